@@ -1,0 +1,89 @@
+"""What every script shares: common options, progress on standard error, and exit statuses."""
+
+import argparse
+import logging
+import os
+import re
+import signal
+import sys
+from collections.abc import Callable
+from typing import NoReturn
+
+from fishway import settings
+from fishway.errors import FishwayError
+
+_PASSWORD = re.compile(r"(://[^:/@\s]*:)\S*(?=@)|(password\s*=\s*)(?:'[^']*'|[^\s&]+)", re.IGNORECASE)
+
+
+def without_passwords(text: str) -> str:
+    return _PASSWORD.sub(lambda match: f"{match[1] or match[2]}***", text)
+
+
+class SafeFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        text = without_passwords(super().format(record))
+        return f"Warning: {text}" if record.levelno == logging.WARNING else text
+
+
+def parser(description: str | None, *, bundle: bool = False) -> argparse.ArgumentParser:
+    """An argument parser; with `bundle`, it takes --config and --schema."""
+    result = argparse.ArgumentParser(
+        description=description, formatter_class=argparse.RawDescriptionHelpFormatter, allow_abbrev=False
+    )
+    if bundle:
+        result.add_argument("--config", help="a bundle's name or path (default: bcfishpass)")
+        result.add_argument("--schema", help="the output schema (default: the bundle's)")
+    return result
+
+
+def comma_list(text: str) -> list[str]:
+    """The distinct words of `A,B`, as people type them."""
+    return list(dict.fromkeys(word for word in re.split(r"[,;\s]+", text) if word))
+
+
+def log_to_stderr() -> None:
+    log = logging.getLogger("fishway")
+    if not log.handlers:
+        handler = logging.StreamHandler()
+        handler.setFormatter(SafeFormatter())
+        handler.setLevel(logging.INFO)
+        log.addHandler(handler)
+        log.setLevel(logging.DEBUG)
+
+
+def describe(error: BaseException) -> str:
+    """An error in a line or two, fit for an operator and for a log."""
+    text = str(error).strip()
+    if _is_database_error(error):
+        text = f"Database error: {text.splitlines()[0] if text else type(error).__name__}"
+    elif not isinstance(error, FishwayError | OSError):
+        text = f"{type(error).__name__}: {text}"
+    return without_passwords(text)
+
+
+def _is_database_error(error: BaseException) -> bool:
+    return type(error).__module__.startswith("psycopg")
+
+
+def run(main: Callable[[], int]) -> NoReturn:
+    """Run a script's `main` and exit with its status, or with a message and the error's status."""
+    # numpy's BLAS threads only add start-up time: nothing here multiplies large matrices.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    log_to_stderr()
+    try:
+        settings.load_env_file()
+        status = main()
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        status = 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 1
+    except Exception as error:
+        if not isinstance(error, FishwayError | OSError) and not _is_database_error(error):
+            raise
+        print(describe(error), file=sys.stderr)
+        status = getattr(error, "exit_status", 1)
+    sys.exit(status)

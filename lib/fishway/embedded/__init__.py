@@ -1,0 +1,1 @@
+"""Servers and tools that Fishway installs from conda-forge for itself."""

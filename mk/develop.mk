@@ -1,0 +1,17 @@
+##@ Developing
+.PHONY: test lint lock
+
+test: $(VENV) ## Run every test (pytest and bats)
+	@$(RUN) -m pytest -q -n 2 --dist loadfile
+	@.venv/bin/bats tests/bats
+
+lint: $(VENV) ## Run ruff, mypy, import-linter and shellcheck
+	@.venv/bin/ruff check .
+	@.venv/bin/ruff format --check .
+	@.venv/bin/mypy
+	@.venv/bin/lint-imports
+	@.venv/bin/shellcheck -x .ci/run bin/*.sh mk/*.sh tests/bats/*
+
+lock: $(VENV) ## Pin the dependencies of pyproject.toml in requirements.txt
+	@.venv/bin/uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header --no-annotate \
+		pyproject.toml -o requirements.txt

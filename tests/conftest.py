@@ -1,0 +1,36 @@
+import os
+from contextlib import ExitStack
+
+import pytest
+
+# Tests never see an operator's settings, so they cannot reach an operator's database or bucket.
+for name in list(os.environ):
+    if name.endswith("DATABASE_URL") or name.startswith(("S3_", "DATA_", "PG")) or name == "SPECIES" or (name.startswith("AWS_") and name != "AWS_CA_BUNDLE"):
+        del os.environ[name]
+os.environ |= {"FISHWAY_ENV_FILE": os.devnull, "AWS_EC2_METADATA_DISABLED": "true"}
+
+from fishway import db  # noqa: E402
+from support import scratch_database  # noqa: E402
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _logs_outside_the_checkout(tmp_path_factory):
+    os.environ["LOG_DIR"] = str(tmp_path_factory.mktemp("logs"))
+
+
+@pytest.fixture
+def new_database():
+    """Makes databases that last for one test: empty with PostGIS, or a copy of another's URL."""
+    with ExitStack() as stack:
+        yield lambda copy_of=None: stack.enter_context(scratch_database(copy_of))
+
+
+@pytest.fixture
+def database_url(new_database):
+    return new_database()
+
+
+@pytest.fixture
+def conn(database_url):
+    with db.connect(database_url) as connection:
+        yield connection
