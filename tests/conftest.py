@@ -5,7 +5,8 @@ import pytest
 
 # Tests never see an operator's settings, so they cannot reach an operator's database or bucket.
 for name in list(os.environ):
-    if name.endswith("DATABASE_URL") or name.startswith(("S3_", "DATA_", "PG")) or name == "SPECIES" or (name.startswith("AWS_") and name != "AWS_CA_BUNDLE"):
+    is_setting = name.endswith("DATABASE_URL") or name.startswith(("S3_", "DATA_", "PG", "AWS_", "SPECIES"))
+    if is_setting and name != "AWS_CA_BUNDLE":
         del os.environ[name]
 os.environ |= {"FISHWAY_ENV_FILE": os.devnull, "AWS_EC2_METADATA_DISABLED": "true"}
 

@@ -25,7 +25,7 @@ from fishway.errors import FishwayError
 
 log = logging.getLogger(__name__)
 
-ROLE = "fishway"
+ROLE = "modeller"
 START_SECONDS = 300  # crash recovery after a provincial run can take minutes
 
 _SETTINGS = {

@@ -1,0 +1,32 @@
+# Shared by the bats files. Tests never see an operator's settings.
+ROOT=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
+unset DATABASE_URL REFERENCE_DATABASE_URL DATA_ENV PRODUCTION_DATABASE_URL UA_DATABASE_URL DEV_DATABASE_URL
+unset S3_BUCKET S3_WRITE_ENABLED DATA_BASE_URL SPECIES MAKEFLAGS MAKELEVEL
+export FISHWAY_ENV_FILE=/dev/null
+bats_require_minimum_version 1.5.0
+
+fishway_make() {
+    make -s -C "$ROOT" "$@"
+}
+
+# sql URL STATEMENT prints the rows, with | between columns.
+sql() {
+    "$ROOT/.venv/bin/python" -c 'import sys, psycopg
+with psycopg.connect(sys.argv[1], autocommit=True) as conn:
+    result = conn.execute(sys.argv[2])
+    for row in result.fetchall() if result.description else []:
+        print(*row, sep="|")' "$@"
+}
+
+# new_database [URL] prints the URL of a new database on the embedded server: empty, or a copy of URL.
+new_database() {
+    local server name template=${1:-template1}
+    server=$(fishway_make db-url)
+    name="bats_$$_$RANDOM$RANDOM"
+    sql "$server" "CREATE DATABASE $name TEMPLATE ${template##*/}"
+    echo "${server%/*}/$name"
+}
+
+drop_database() {
+    sql "${1%/*}/postgres" "DROP DATABASE ${1##*/} WITH (FORCE)"
+}
