@@ -19,7 +19,7 @@ option = $(if $(value $(2)),$(1)=$(call quoted,$(2)))
 switch = $(if $(filter-out 0 false no FALSE NO False No,$(value $(2))),$(1))
 bundle = $(call option,--config,CONFIG) $(call option,--schema,SCHEMA)
 
-AUDIENCES := start sources model compare plan map export publish develop
+AUDIENCES := start sources fetch model compare plan map export publish develop bench
 include $(wildcard $(AUDIENCES:%=mk/%.mk))
 
 .PHONY: help
