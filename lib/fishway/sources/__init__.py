@@ -1,0 +1,1 @@
+"""Source data: from files and public downloads into PostGIS."""

@@ -1,0 +1,27 @@
+"""Limits on what a load accepts, each well above the province's needs."""
+
+from dataclasses import dataclass
+
+from fishway.errors import UsageError
+
+
+@dataclass(frozen=True)
+class Limit:
+    most: int
+    unit: str
+
+    def check(self, amount: int, subject: object) -> None:
+        if amount > self.most:
+            raise UsageError(f"{subject} is past the limit of {self.most:,} {self.unit}.")
+
+
+FILE_BYTES = Limit(30 * 10**9, "bytes in a file")
+UNZIPPED_BYTES = Limit(50 * 10**9, "bytes unzipped")
+COMPRESSION = Limit(200, "bytes unzipped for each byte zipped")
+FILES = Limit(20_000, "files")
+ROWS = Limit(50_000_000, "rows in a layer")
+FOLDER_DEPTH = Limit(10, "levels of folders")
+ZIP_DEPTH = Limit(2, "levels of zip files")
+SHEET_BYTES = Limit(50 * 10**6, "bytes in a spreadsheet")
+SHEET_UNZIPPED_BYTES = Limit(200 * 10**6, "bytes in an unzipped workbook")
+SHEET_ROWS = Limit(500_000, "rows in a spreadsheet")
