@@ -1,0 +1,1 @@
+"""Watershed codes, upstream and downstream, and line geometry, on arrays alone."""

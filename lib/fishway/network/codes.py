@@ -1,0 +1,98 @@
+"""Watershed codes as ranks, so that "greater than" and "begins with" are integer comparisons."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from fishway.table import Column, Index, Mask, Table, sort_order
+
+NULL = -1
+
+
+class CodeBook:
+    """Some codes and all their prefixes, ranked label by label with a prefix before its extensions."""
+
+    def __init__(self, codes: set[Any]) -> None:
+        parent_of: dict[str, str] = {}
+        unseen = codes - {None}
+        while unseen:
+            parents = {code: code.rpartition(".")[0] for code in unseen}
+            parent_of |= parents
+            unseen = set(parents.values()).difference(parent_of)
+        # "." sorts before every digit, so text order is label order.
+        ordered = sorted(parent_of)
+        self.rank: dict[str | None, int] = {code: rank for rank, code in enumerate(ordered)}
+        self.rank[None] = NULL
+        # Each array has a last entry for NULL, which is index -1.
+        self.parent = np.array([*(self.rank[parent_of[code]] for code in ordered), NULL])
+        self.depth = np.array([*(code.count(".") + 1 if code else 0 for code in ordered), 0])
+        self.prefixes = np.repeat(np.append(np.arange(len(ordered)), NULL)[:, None], self.depth.max() + 1, 1)
+        for depth in range(self.depth.max() - 1, -1, -1):
+            longer = self.depth > depth
+            self.prefixes[longer, depth] = self.parent[self.prefixes[longer, depth + 1]]
+
+    def __len__(self) -> int:
+        return len(self.parent)
+
+    def ranks(self, codes: Column) -> Index:
+        return np.fromiter(map(self.rank.__getitem__, codes.tolist()), dtype=np.int64, count=len(codes))
+
+    def cut(self, code: Index, depth: Index) -> Index:
+        """The first `depth` labels of each code."""
+        return self.prefixes[code, depth]
+
+    def is_prefix(self, prefix: Index, code: Index) -> Mask:
+        return (self.cut(code, self.depth[prefix]) == prefix) & (prefix != NULL)
+
+
+@dataclass(frozen=True)
+class Positions:
+    """Places on the network. A segment or a feature stands at its start."""
+
+    book: CodeBook
+    line: Column
+    measure: Column
+    wscode: Index
+    localcode: Index
+
+    def __len__(self) -> int:
+        return len(self.line)
+
+    def __getitem__(self, rows: Mask | Index) -> "Positions":
+        return Positions(
+            self.book, self.line[rows], self.measure[rows], self.wscode[rows], self.localcode[rows]
+        )
+
+    def upward_order(self) -> Index:
+        """By watershed code, local code and measure. Reversed, it lists what is downstream nearest first."""
+        # SQL sorts null last, so a null local code leads a descending list.
+        localcode = np.where(self.localcode == NULL, len(self.book), self.localcode)
+        return sort_order(self.wscode, localcode, self.measure, self.line)
+
+    def is_malformed(self) -> Mask:
+        """A local code should be the watershed code, or that with one more label."""
+        well_formed = (self.localcode == self.wscode) | (self.book.parent[self.localcode] == self.wscode)
+        return (self.localcode != NULL) & ~well_formed
+
+
+def positions(*tables: Table) -> list[Positions]:
+    """The rows of each table as positions that can be related to one another."""
+    columns = [table[name] for table in tables for name in ("wscode_ltree", "localcode_ltree")]
+    book = CodeBook(set().union(*(column.tolist() for column in columns)))
+    return [
+        Positions(
+            book,
+            table.blue_line_key,
+            table.downstream_route_measure,
+            book.ranks(table.wscode_ltree),
+            book.ranks(table.localcode_ltree),
+        )
+        for table in tables
+    ]
+
+
+def is_connected(table: Table) -> Mask:
+    """Rows with a local code, off the isolated lines that the Atlas codes 999."""
+    codes = zip(table.wscode_ltree.tolist(), table.localcode_ltree.tolist(), strict=True)
+    return np.array([bool(local and code) and code[:3] != "999" for code, local in codes], dtype=bool)

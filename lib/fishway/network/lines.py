@@ -1,0 +1,123 @@
+"""Measured 3D lines in one flat array: lengths, points at a measure, and pieces between measures."""
+
+import struct
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from fishway.errors import UsageError
+from fishway.table import Column, Index, expand, objects
+
+SRID = 3005
+_ZM_AND_SRID = 0xE0000000
+_POINT_HEADER = struct.pack("<BII", 1, _ZM_AND_SRID | 1, SRID)
+_LINE_HEADER = struct.pack("<BII", 1, _ZM_AND_SRID | 2, SRID)
+X, Y, Z, M = range(4)
+
+
+@dataclass(frozen=True)
+class Lines:
+    vertices: Column  # one row of x, y, z, m for each vertex
+    offsets: Index  # line i is vertices[offsets[i]:offsets[i + 1]]
+
+    @classmethod
+    def from_ewkb(cls, geometries: Column) -> "Lines":
+        blobs = geometries.tolist()
+        if not all(blob and len(blob) >= 77 and blob.startswith(_LINE_HEADER) for blob in blobs):
+            raise UsageError(f"Every stream must be a LineString with Z and M, in EPSG:{SRID}.")
+        counts = np.fromiter(map(len, blobs), dtype=np.int64, count=len(blobs)) // 32
+        vertices = np.frombuffer(b"".join([blob[13:] for blob in blobs]), dtype="<f8").reshape(-1, 4)
+        return cls(vertices, np.concatenate([[0], np.cumsum(counts)]))
+
+    def to_ewkb(self) -> Column:
+        data, bounds = self.vertices.tobytes(), (self.offsets * 32).tolist()
+        counts = np.diff(self.offsets).tolist()
+        headers = {count: _LINE_HEADER + struct.pack("<I", count) for count in set(counts)}
+        return objects(
+            headers[count] + data[start:stop]
+            for count, start, stop in zip(counts, bounds, bounds[1:], strict=False)
+        )
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    @cached_property
+    def first(self) -> Column:
+        return self.vertices[self.offsets[:-1]]
+
+    @cached_property
+    def last(self) -> Column:
+        return self.vertices[self.offsets[1:] - 1]
+
+    @cached_property
+    def line_of_vertex(self) -> Index:
+        return np.repeat(np.arange(len(self)), np.diff(self.offsets))
+
+    @cached_property
+    def _steps(self) -> Column:
+        """The distance in plan from the vertex before, along the same line."""
+        dx, dy = (np.diff(self.vertices[:, axis], prepend=0) for axis in (X, Y))
+        steps = np.sqrt(dx * dx + dy * dy)
+        steps[self.offsets[:-1]] = 0
+        return steps
+
+    @cached_property
+    def lengths(self) -> Column:
+        return np.bincount(self.line_of_vertex, self._steps, minlength=len(self))
+
+    def fractions(self) -> Column:
+        """How far along its line each vertex is, from 0 to 1."""
+        travelled = np.cumsum(self._steps)
+        along = travelled - travelled[self.offsets[:-1]][self.line_of_vertex]
+        return along / np.maximum(self.lengths, 1e-300)[self.line_of_vertex]
+
+    def at(self, line: Index, measure: Column) -> Column:
+        """The x, y, z and m of each line at a measure, which is held to the line's ends."""
+        return self._between(self._edge(line, measure), measure)
+
+    def elevation_at(self, line: Index, measure: Column) -> Column:
+        edge = self._edge(line, measure)
+        z = self.vertices[:, Z]
+        return z[edge] + (z[edge + 1] - z[edge]) * self._share(edge, measure)
+
+    def pieces(self, line: Index, start: Column, end: Column) -> "Lines":
+        """The part of each line from one measure to another."""
+        measures = self.vertices[:, M]
+        is_first, is_last = start <= self.first[line, M], end >= self.last[line, M]
+        first_edge = np.where(is_first, self.offsets[line], self._edge(line, start))
+        last_edge = self._edge(line, end)
+        last_edge -= (measures[last_edge] >= end) & (last_edge > first_edge)
+        last_edge = np.where(is_last, self.offsets[line + 1] - 2, last_edge)
+        vertices = self.vertices.take(expand(first_edge, last_edge + 2)[1], axis=0)
+        offsets = np.concatenate([[0], np.cumsum(last_edge + 2 - first_edge)])
+        vertices[offsets[:-1][~is_first]] = self._between(first_edge[~is_first], start[~is_first])
+        vertices[offsets[1:][~is_last] - 1] = self._between(last_edge[~is_last], end[~is_last])
+        return Lines(vertices, offsets)
+
+    @cached_property
+    def _axis(self) -> tuple[Column, Column]:
+        """All lines laid end to end, a metre apart: each line's shift, and each vertex's place."""
+        spans = self.last[:, M] - self.first[:, M] + 1
+        shift = np.cumsum(spans) - spans - self.first[:, M]
+        return shift, self.vertices[:, M] + shift[self.line_of_vertex]
+
+    def _edge(self, line: Index, measure: Column) -> Index:
+        shift, axis = self._axis
+        edge = np.searchsorted(axis, measure + shift[line], side="right") - 1
+        return np.clip(edge, self.offsets[line], self.offsets[line + 1] - 2)
+
+    def _share(self, edge: Index, measure: Column) -> Column:
+        low, high = self.vertices[:, M][edge], self.vertices[:, M][edge + 1]
+        return np.clip((measure - low) / np.maximum(high - low, 1e-300), 0, 1)
+
+    def _between(self, edge: Index, measure: Column) -> Column:
+        low, high = self.vertices[edge], self.vertices[edge + 1]
+        points = low + (high - low) * self._share(edge, measure)[:, None]
+        points[:, M] = measure
+        return points
+
+
+def points_to_ewkb(points: Column) -> Column:
+    data = points.tobytes()
+    return objects(_POINT_HEADER + data[start : start + 32] for start in range(0, len(data), 32))

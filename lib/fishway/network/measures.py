@@ -1,0 +1,41 @@
+"""Rounding as PostgreSQL does it, and finding the piece of a blue line that holds a measure."""
+
+import numpy as np
+
+from fishway.table import Column, Index, Table
+
+_FIRST_BLUE_LINE_KEY = 354087610
+
+
+def rounded(values: Column, decimals: int = 0) -> Column:
+    """As `round(x::numeric, n)`: to 15 significant digits first, then halves away from zero."""
+    scaled = np.abs(values) * 10.0**decimals
+    result = np.floor(scaled + 0.5)
+    near_half = np.flatnonzero(result + 0.5 - scaled < 1e-3)
+    last_digit = 10.0 ** (np.floor(np.log10(scaled[near_half])) - 14)
+    result[near_half] += result[near_half] + 0.5 - scaled[near_half] <= last_digit / 2
+    return np.copysign(result, values) / 10.0**decimals + 0.0
+
+
+def position_ids(points: Table) -> Column:
+    """bcfishpass's id for a place: its blue line and whole metre."""
+    line = points.blue_line_key.astype(np.int64) - _FIRST_BLUE_LINE_KEY
+    return line * 10**7 + np.rint(points.downstream_route_measure).astype(np.int64)
+
+
+def last_starting_by(line: Column, measure: Column, piece_line: Column, piece_start: Column) -> Index:
+    """For each (line, measure), the last piece of that line to start at or below the measure, or -1."""
+    if not len(piece_line):
+        return np.full(len(line), -1)
+    # Complex numbers sort by their real part first, which makes an exact two-column search.
+    pieces = piece_line + 1j * piece_start
+    order = np.argsort(pieces, kind="stable")
+    place = np.searchsorted(pieces[order], line + 1j * measure, side="right") - 1
+    piece = order[place]
+    return np.where((place >= 0) & (piece_line[piece] == line), piece, -1)
+
+
+def piece_at(line: Column, measure: Column, piece_line: Column, start: Column, end: Column) -> Index:
+    """The piece with start <= measure < end, or -1."""
+    piece = last_starting_by(line, measure, piece_line, start)
+    return np.where(measure < np.append(end, -np.inf)[piece], piece, -1)

@@ -1,0 +1,76 @@
+"""What is near what in plan: snapping points to lines, and clustering lines that touch."""
+
+import numpy as np
+import shapely
+
+from fishway.network.lines import Lines
+from fishway.table import Column, Index, Mask, first_rows, sort_order, take_or_null
+
+
+def shapes(geometries: Column) -> Column:
+    return shapely.from_wkb(geometries)
+
+
+def points(xy: Column) -> Column:
+    return shapely.points(xy[:, :2])
+
+
+def line_shapes(lines: Lines) -> Column:
+    return shapely.from_ragged_array(shapely.GeometryType.LINESTRING, lines.vertices[:, :2], (lines.offsets,))
+
+
+def within(these: Column, those: Column, distance: float) -> tuple[Index, Index, Column]:
+    """Every (this, that, their distance) no further apart than `distance`: by this, nearest first."""
+    this, that = _boxes_within(these, those, distance)
+    apart = shapely.distance(these[this], those[that])
+    order = sort_order(this, apart, that)
+    order = order[apart[order] <= distance]
+    return this[order], that[order], apart[order]
+
+
+def nearest(these: Column, those: Column, distance: float) -> tuple[Index, Column]:
+    """For each of these, the nearest of those no further than `distance` and how far: or -1 and NaN."""
+    this, that, apart = within(these, those, distance)
+    pair = np.full(len(these), -1)
+    best = first_rows(this)
+    pair[this[best]] = best
+    return np.append(that, -1)[pair], take_or_null(apart, pair)
+
+
+def distances(these: Column, those: Column) -> Column:
+    return shapely.distance(these, those)
+
+
+def fractions_along(lines: Column, near: Column) -> Column:
+    """How far along each line, from 0 to 1, it comes closest to a point."""
+    return np.nan_to_num(shapely.line_locate_point(lines, near, normalized=True))
+
+
+def touching(lines: Lines, distance: float) -> tuple[Index, Index]:
+    """Each pair of lines that come within `distance` of each other, once."""
+    these = line_shapes(lines)
+    this, that = _boxes_within(these, these, distance)
+    this, that = this[this < that], that[this < that]
+    # Most such lines share an end, which is far cheaper to test than their distance.
+    ends = [end[:, 0] + 1j * end[:, 1] for end in (lines.first, lines.last)]
+    touches = np.any([np.abs(one[this] - other[that]) <= distance for one in ends for other in ends], axis=0)
+    touches[~touches] = shapely.dwithin(these[this[~touches]], these[that[~touches]], distance)
+    return this[touches], that[touches]
+
+
+def clusters(members: Mask, this: Index, that: Index) -> Index:
+    """Label each row with the first row that it is linked to through members."""
+    linked = members[this] & members[that]
+    this, that = this[linked], that[linked]
+    label = np.arange(len(members))
+    while (label[this] != label[that]).any():
+        np.minimum.at(label, np.maximum(label[this], label[that]), np.minimum(label[this], label[that]))
+        while (label[label] != label).any():
+            label = label[label]
+    return label
+
+
+def _boxes_within(these: Column, those: Column, distance: float) -> tuple[Index, Index]:
+    boxes = shapely.box(*(shapely.bounds(these) + np.array([-1, -1, 1, 1]) * distance).T)
+    this, that = shapely.STRtree(those).query(boxes)
+    return this, that

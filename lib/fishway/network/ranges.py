@@ -1,0 +1,161 @@
+"""A relation kept as ranges, and the counts, totals and lists that come from it without visiting each pair."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fishway.table import Column, Index, Mask, expand, first_rows, marked, objects
+
+
+@dataclass(frozen=True)
+class Relation:
+    """Which "others" each "point" is related to.
+
+    Upper position `upper[i]` is related to the lower positions `lower_at[start[i]:stop[i]]`, unless a range
+    that `subtracts` takes them away again.
+    """
+
+    upper_count: int
+    lower_count: int
+    lower_at: Index
+    upper: Index
+    start: Index
+    stop: Index
+    subtracts: Mask
+    points_are_upper: bool = True
+
+    def reversed(self) -> "Relation":
+        """The same pairs, with points and others swapped."""
+        return replace(self, points_are_upper=not self.points_are_upper)
+
+    def count(self) -> Index:
+        return self.total(np.ones(self._other_count, dtype=np.int64))
+
+    def any(self, among: Mask | None = None) -> Mask:
+        return (self.count() if among is None else self.total(among.astype(np.int64))) > 0
+
+    def total(self, weights: Index) -> Index:
+        """For each point, the sum of its others' weights. Whole numbers make it the same in any order."""
+        sign = np.where(self.subtracts, -1, 1)
+        if self.points_are_upper:
+            running = np.concatenate([[0], np.cumsum(weights[self.lower_at])])
+            return _sum_by(self.upper, sign * (running[self.stop] - running[self.start]), self.upper_count)
+        added, size = sign * weights[self.upper], len(self.lower_at) + 1
+        running = np.cumsum(_sum_by(self.start, added, size) - _sum_by(self.stop, added, size))
+        return _sum_by(self.lower_at, running[:-1], self.lower_count)
+
+    def totals(self, weights: list[Index]) -> list[Index]:
+        """`total` for many weights. Others that relate to the same points are added up first."""
+        example, kind = self.reversed().alike()
+        reduced = self.among(marked(self._other_count, example))
+        return [reduced.total(_sum_by(example[kind], weight, self._other_count)) for weight in weights]
+
+    def distinct_totals(self, item: Index, weights: list[Index]) -> list[Index]:
+        """Like `totals`, counting each item once for a point however many of its others share it.
+
+        `item` is -1 for an other that has none, and `weights` go by item.
+        """
+        _, kind = self.reversed().alike()
+        rows = first_rows(item, kind)
+        rows = rows[item[rows] >= 0]
+        is_split = np.bincount(item[rows])[item[rows]] > 1
+        whole = marked(len(item), rows[~is_split])
+        results = self.totals([np.where(whole, np.append(weight, 0)[item], 0) for weight in weights])
+        point, other = self.among(marked(len(item), rows[is_split])).pairs()
+        once = first_rows(point, item[other])
+        for result, weight in zip(results, weights, strict=True):
+            np.add.at(result, point[once], weight[item[other[once]]])
+        return results
+
+    def among(self, others: Mask) -> "Relation":
+        """The pairs whose other is one of these. Row numbers stay as they were."""
+        if not self.points_are_upper:
+            return self._ranges(others[self.upper])
+        kept = others[self.lower_at]
+        place = np.concatenate([[0], np.cumsum(kept)])
+        result = replace(self, lower_at=self.lower_at[kept], start=place[self.start], stop=place[self.stop])
+        return result._ranges(result.stop > result.start)
+
+    def of(self, points: Mask) -> "Relation":
+        """The pairs whose point is one of these."""
+        return self.reversed().among(points).reversed()
+
+    def nearest(self, rank: Index, length: Column, distance: float) -> "Relation":
+        """Drop far ends: keep at least each point's highest-ranked others that make up `distance`."""
+        assert self.points_are_upper
+        running = np.concatenate([[0], np.cumsum(length[self.lower_at])])
+        enough = np.searchsorted(running, running[self.stop] - distance - 1, side="right") - 1
+        can_cut = (enough > self.start) & ~marked(self.upper_count, self.upper[self.subtracts])[self.upper]
+        start = self.start.copy()
+        ranked = rank[self.lower_at]
+        for first in np.unique(self.start[can_cut]):
+            ranges = np.flatnonzero(can_cut & (self.start == first))
+            run = ranked[first : self.stop[ranges].max()]
+            lowest_needed = np.minimum.accumulate(run[::-1])[::-1][enough[ranges] - first]
+            start[ranges] += np.searchsorted(np.maximum.accumulate(run), lowest_needed)
+        return replace(self, start=start)
+
+    def pairs(self) -> tuple[Index, Index]:
+        """Every (point, other), in no particular order."""
+        which, place = expand(self.start, self.stop)
+        upper, lower = self.upper[which], self.lower_at[place]
+        if self.subtracts.any():
+            pair = upper * self.lower_count + lower
+            keep = ~np.isin(pair, pair[self.subtracts[which]], kind="sort")
+            upper, lower = upper[keep], lower[keep]
+        return (upper, lower) if self.points_are_upper else (lower, upper)
+
+    def ordered_pairs(self, order: Index) -> tuple[Index, Index]:
+        """Every (point, other), by point, with each point's others as they come in `order`."""
+        point, other = self.pairs()
+        bits = len(order).bit_length()
+        packed = np.sort((point << bits) | np.argsort(order)[other])
+        return packed >> bits, order[packed & ((1 << bits) - 1)]
+
+    def alike(self) -> tuple[Index, Index]:
+        """Points with the same others are of one kind: an example of each kind, and each point's kind."""
+        # Two different sets have the same sum of random 64-bit numbers once in 2**64 times.
+        random = np.random.default_rng(0).bit_generator.random_raw(self._other_count).view(np.int64)
+        _, example, kind = np.unique(self.total(random), return_index=True, return_inverse=True)
+        return example, kind
+
+    def lists(self, names: Column, order: Index) -> Column:
+        """For each point, its others' names joined with ";". Points with the same list share one string."""
+        example, kind = self.alike()
+        point, other = self.of(marked(len(kind), example)).ordered_pairs(order)
+        flat = names[other].tolist()
+        bounds = zip(*(np.searchsorted(point, example + end).tolist() for end in (0, 1)), strict=True)
+        return objects(";".join(flat[start:stop]) for start, stop in bounds)[kind]
+
+    def labels(self, label: Column) -> Column:
+        """For each point, the distinct labels of its others, sorted and joined with ";"."""
+        return joined_labels(
+            {name: self.any(label == name) for name in set(label.tolist())}, self._point_count
+        )
+
+    @property
+    def _other_count(self) -> int:
+        return self.lower_count if self.points_are_upper else self.upper_count
+
+    @property
+    def _point_count(self) -> int:
+        return self.upper_count if self.points_are_upper else self.lower_count
+
+    def _ranges(self, keep: Mask) -> "Relation":
+        kept = {name: getattr(self, name)[keep] for name in ("upper", "start", "stop", "subtracts")}
+        return replace(self, **kept)
+
+
+def joined_labels(flags: dict[str, Mask], length: int) -> Column:
+    """For each row, the names whose flag is set, sorted and joined with ";"."""
+    names = sorted(flags)
+    bits = sum((flags[name].astype(np.int64) << bit for bit, name in enumerate(names)), np.zeros(length, int))
+    sets, which = np.unique(bits, return_inverse=True)
+    joined = (";".join(name for bit, name in enumerate(names) if set_ >> bit & 1) for set_ in sets.tolist())
+    return objects(joined)[which]
+
+
+def _sum_by(rows: Index, values: Index, length: int) -> Index:
+    result = np.zeros(length, dtype=np.int64)
+    np.add.at(result, rows, values)
+    return result

@@ -1,0 +1,156 @@
+"""What is downstream and upstream of what, by the Freshwater Atlas's codes (docs/method.md, "Relations").
+
+Both relations join an upper position to lower ones. Sorted well, the lower ones form a few ranges:
+
+- By code. Lower positions are put in blocks of one watershed code and one length of local code. In each
+  block whose watershed code begins the upper one's, the related ones are those under some local code.
+- On the upper position's own blue line the clauses differ, and measure counts too. There the lower
+  positions are put in stretches along which measure and local code both rise, and a range is added or
+  taken away to correct what the blocks gave.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from fishway.network.codes import NULL, Positions
+from fishway.network.ranges import Relation
+from fishway.table import Column, Index, Mask, expand, matching_pairs, sort_order, starts_run
+
+
+def downstream(
+    points: Positions, others: Positions, tolerance: float = 0.001, *, inclusive: bool = False
+) -> Relation:
+    """For each point, the others that are downstream of it."""
+    return _relate(points, others, _Down(tolerance, inclusive))
+
+
+def upstream(
+    points: Positions, others: Positions, tolerance: float = 0.001, *, inclusive: bool = False
+) -> Relation:
+    """For each point, the others that are upstream of it. With malformed codes this is not the converse."""
+    return _relate(others, points, _Up(tolerance, inclusive)).reversed()
+
+
+@dataclass(frozen=True)
+class _Down:
+    tolerance: float
+    inclusive: bool
+
+    def localcode_limit(self, upper: Positions, lower: Positions, same_line: bool) -> Index:
+        """A position in `lower`'s block is related when its local code is under this limit."""
+        book = upper.book
+        same_stream = upper.wscode == lower.wscode
+        limit = book.cut(upper.localcode, book.depth[lower.localcode])  # D2
+        limit = np.where(~same_stream & (lower.localcode == lower.wscode), len(book), limit)  # D3
+        return limit if same_line else np.where(same_stream, upper.localcode, limit)  # D4
+
+    def measure_counts(self, upper: Positions, lower: Positions) -> Mask:
+        return np.ones(len(upper), dtype=bool)
+
+    def is_clear_below(self, upper: Column, lower: Column) -> Mask:
+        return lower <= upper - self.tolerance  # D1
+
+
+class _Up(_Down):
+    def localcode_limit(self, upper: Positions, lower: Positions, same_line: bool) -> Index:
+        book = upper.book
+        same_stream = upper.wscode == lower.wscode
+        limit = book.cut(upper.wscode, book.depth[lower.localcode])  # U3
+        limit = np.where(same_stream, np.maximum(limit, upper.localcode), limit)  # U4
+        past_a_confluence = ~same_stream | ((upper.localcode != NULL) & (upper.localcode != lower.wscode))
+        from_the_mouth = np.where(past_a_confluence & (not same_line), len(book), NULL)  # U2
+        return np.where(lower.localcode == lower.wscode, from_the_mouth, limit)
+
+    def measure_counts(self, upper: Positions, lower: Positions) -> Mask:
+        return upper.book.is_prefix(lower.wscode, upper.wscode) & (lower.localcode != NULL)
+
+    def is_clear_below(self, upper: Column, lower: Column) -> Mask:
+        return upper >= lower + self.tolerance  # U1
+
+
+class _Runs:
+    """Lower positions in sorted runs, searchable by any rank that rises along each run."""
+
+    def __init__(self, lower: Positions, order: Index, is_first: Mask) -> None:
+        self.order = order
+        self.run = np.cumsum(is_first) - 1
+        self.start = np.flatnonzero(is_first)
+        self.head = lower[order[self.start]]
+
+    def stop(self, run: Index, rank: Index, limit: Index) -> Index:
+        """Where, in each run, the ranks under `limit` end."""
+        span = max(rank.max(initial=0), limit.max(initial=0)) + 2
+        return np.searchsorted(self.run * span + rank[self.order], run * span + np.maximum(limit, NULL))
+
+
+def _relate(upper: Positions, lower: Positions, rule: _Down) -> Relation:
+    book = upper.book
+    kind = np.where(lower.localcode == lower.wscode, -1, book.depth[lower.localcode])
+    has_codes = (lower.localcode != NULL) & (lower.wscode != NULL)
+
+    order = sort_order(lower.wscode, kind, lower.localcode)
+    order = order[has_codes[order]]
+    blocks = _Runs(lower, order, starts_run(lower.wscode[order], kind[order]))
+    by_code, block = _blocks_on_the_way_down(upper, blocks.head)
+    limit = rule.localcode_limit(upper[by_code], blocks.head[block], same_line=False)
+    block_stop = blocks.stop(block, lower.localcode, limit)
+
+    order = sort_order(lower.line, lower.wscode, kind, lower.measure, lower.localcode)
+    is_first = starts_run(lower.line[order], lower.wscode[order], kind[order])
+    is_first[1:] |= np.diff(lower.localcode[order]) < 0
+    stretches = _Runs(lower, order, is_first)
+    by_line, stretch = matching_pairs(upper.line, stretches.head.line)
+    above, head = upper[by_line], stretches.head[stretch]
+    codes_count = book.is_prefix(head.wscode, above.wscode) & (head.localcode != NULL)
+    given, due = (
+        stretches.stop(
+            stretch,
+            lower.localcode,
+            np.where(codes_count, rule.localcode_limit(above, head, same_line), NULL),
+        )
+        for same_line in (False, True)
+    )
+    measures, measure_rank = np.unique(lower.measure, return_inverse=True)
+    limit = np.where(rule.measure_counts(above, head), _count_below(measures, above.measure, rule), 0)
+    due = np.maximum(due, stretches.stop(stretch, measure_rank, limit))
+
+    offset = len(blocks.order)
+    start = np.concatenate([blocks.start[block], offset + np.minimum(given, due)])
+    stop = np.concatenate([block_stop, offset + np.maximum(given, due)])
+    keep = stop > start
+    return Relation(
+        upper_count=len(upper),
+        lower_count=len(lower),
+        lower_at=np.concatenate([blocks.order, stretches.order]),
+        upper=np.concatenate([by_code, by_line])[keep],
+        start=start[keep],
+        stop=stop[keep],
+        subtracts=np.concatenate([np.zeros(len(block), dtype=bool), due < given])[keep],
+    )
+
+
+def _blocks_on_the_way_down(upper: Positions, heads: Positions) -> tuple[Index, Index]:
+    """Every (upper position, block) where the block's watershed code begins the position's."""
+    book = upper.book
+    first_block = np.searchsorted(heads.wscode, np.arange(len(book) + 1))
+    has_blocks = np.diff(first_block) > 0
+    on_the_way = has_blocks[book.prefixes] & (np.arange(book.prefixes.shape[1]) <= book.depth[:, None])
+    rows, depth = np.nonzero(on_the_way[upper.wscode])
+    prefix = book.cut(upper.wscode[rows], depth)
+    which, block = expand(first_block[prefix], first_block[prefix + 1])
+    return rows[which], block
+
+
+def _count_below(measures: Column, upper: Column, rule: _Down) -> Index:
+    """How many of the sorted measures pass the measure clause, to the last bit of floating point."""
+    tolerance = rule.tolerance
+    passes: Callable[[Column, Column], Mask] = rule.is_clear_below
+    if rule.inclusive:
+        passes = lambda upper, lower: lower - upper <= tolerance  # noqa: E731
+    count = np.searchsorted(measures, upper + (tolerance if rule.inclusive else -tolerance) - 1e-6)
+    padded = np.append(measures, np.inf)
+    while (one_more := passes(upper, padded[count])).any():
+        count += one_more
+    return count
