@@ -37,7 +37,10 @@ licences:
 group_list: {host: bchamp, path: fwapg/fwa_watershed_groups_poly.parquet}
 
 # A dataset has one credit and one licence; `files` gives the path that fills each table.
-# `rows` is a file's usual size, where that is known: far fewer are called out.
+#   by_group  the file covers the province, and only the wanted groups' rows are loaded
+#   rows      the file's usual size, where that is known: far fewer are called out
+#   optional  access and habitat do not depend on it, so a file that is gone is only a warning
+#   editable  people keep their own versions of these, which a fetch leaves in place
 datasets:
   atlas:
     credit: Freshwater Atlas, Province of British Columbia, by way of fwapg
@@ -45,17 +48,27 @@ datasets:
     host: bchamp
     files:
       whse_basemapping.fwa_stream_networks_sp: {path: "fwapg/fwa_stream_networks_sp/{group}.parquet"}
-      whse_basemapping.fwa_lakes_poly: {path: fwapg/fwa_lakes_poly.parquet}
-      whse_basemapping.fwa_manmade_waterbodies_poly: {path: fwapg/fwa_manmade_waterbodies_poly.parquet}
-      whse_basemapping.fwa_rivers_poly: {path: fwapg/fwa_rivers_poly.parquet}
-      whse_basemapping.fwa_wetlands_poly: {path: fwapg/fwa_wetlands_poly.parquet}
+      whse_basemapping.fwa_lakes_poly:
+        path: fwapg/fwa_lakes_poly.parquet
+        by_group: true
+      whse_basemapping.fwa_manmade_waterbodies_poly:
+        path: fwapg/fwa_manmade_waterbodies_poly.parquet
+        by_group: true
+      whse_basemapping.fwa_rivers_poly:
+        path: fwapg/fwa_rivers_poly.parquet
+        by_group: true
+      whse_basemapping.fwa_wetlands_poly:
+        path: fwapg/fwa_wetlands_poly.parquet
+        by_group: true
 
   channel_width:
     credit: Channel widths by fwapg, from data of the Province of British Columbia
     licence: ogl-bc
     host: bchamp
     files:
-      whse_basemapping.fwa_stream_networks_channel_width: {path: fwapg/fwa_stream_networks_channel_width.csv.gz}
+      whse_basemapping.fwa_stream_networks_channel_width:
+        path: fwapg/fwa_stream_networks_channel_width.csv.gz
+        by_group: true
 
   discharge:
     credit: >-
@@ -64,15 +77,28 @@ datasets:
     licence: pcic
     host: bchamp
     files:
-      whse_basemapping.fwa_stream_networks_discharge: {path: fwapg/fwa_stream_networks_discharge.csv.gz}
+      whse_basemapping.fwa_stream_networks_discharge:
+        path: fwapg/fwa_stream_networks_discharge.csv.gz
+        by_group: true
 
   precipitation:
     credit: Precipitation by fwapg, from ClimateBC (Wang, Hamann, Spittlehouse and Murdock 2012)
     licence: climatebc
     host: bchamp
+    optional: true
     files:
       whse_basemapping.fwa_stream_networks_mean_annual_precip:
         path: fwapg/fwa_stream_networks_mean_annual_precip.csv.gz
+        by_group: true
+
+  upstream_area:
+    credit: Upstream areas by fwapg, from the Freshwater Atlas, Province of British Columbia
+    licence: ogl-bc
+    host: bchamp
+    optional: true
+    files:
+      whse_basemapping.fwa_watersheds_poly: {path: "fwapg/fwa_watersheds_poly/{group}.parquet"}
+      whse_basemapping.fwa_watersheds_upstream_area: {path: fwapg/fwa_watersheds_upstream_area.csv.gz}
 
   observations:
     credit: Known BC Fish Observations, Province of British Columbia, placed on streams by bcfishobs
@@ -108,7 +134,10 @@ datasets:
     licence: odbl
     host: bchamp
     files:
-      bcfishpass.modelled_stream_crossings: {path: modelled_stream_crossings.gpkg.zip, rows: 532000}
+      bcfishpass.modelled_stream_crossings:
+        path: modelled_stream_crossings.gpkg.zip
+        by_group: true
+        rows: 532000
 
   roads:
     credit: >-
@@ -116,14 +145,20 @@ datasets:
       Province of British Columbia
     licence: bc-catalogue
     host: bchamp
+    optional: true
     files:
-      whse_basemapping.transport_line: {path: bcdata/whse_basemapping.transport_line.parquet}
+      whse_basemapping.transport_line:
+        path: bcdata/whse_basemapping.transport_line.parquet
+        by_group: true
       whse_basemapping.transport_line_type_code: {path: bcdata/whse_basemapping.transport_line_type_code.csv}
       whse_basemapping.transport_line_surface_code:
         path: bcdata/whse_basemapping.transport_line_surface_code.csv
-      whse_basemapping.gba_railway_tracks_sp: {path: bcdata/whse_basemapping.gba_railway_tracks_sp.parquet}
+      whse_basemapping.gba_railway_tracks_sp:
+        path: bcdata/whse_basemapping.gba_railway_tracks_sp.parquet
+        by_group: true
       whse_forest_tenure.ften_road_section_lines_svw:
         path: bcdata/whse_forest_tenure.ften_road_section_lines_svw.parquet
+        by_group: true
       whse_mineral_tenure.og_road_segment_permit_sp:
         path: bcdata/whse_mineral_tenure.og_road_segment_permit_sp.parquet
       whse_mineral_tenure.og_petrlm_dev_rds_pre06_pub_sp:
@@ -133,7 +168,6 @@ datasets:
     credit: Field corrections, species presence and habitat parameters from bcfishpass
     licence: odbl
     host: bcfishpass
-    # People keep their own versions of these, which a fetch leaves in place.
     editable: true
     files:
       bcfishpass.cabd_additions: {path: data/cabd_additions.csv}
@@ -159,4 +193,4 @@ datasets:
     licence: odbl
     host: newgraph
     files:
-      bcfishpass.streams_vw: {path: bcfishpass.streams_vw.fgb.zip}
+      bcfishpass.streams_vw: {path: bcfishpass.streams_vw.fgb.zip, by_group: true}

@@ -38,27 +38,27 @@ class Host:
 
 @dataclass(frozen=True)
 class Source:
-    """One file upstream."""
+    """A file upstream. data-raw/sources.yaml explains the options."""
 
     dataset: str
     table: str
     host: Host
     url: str
     suffix: str
-    usual_rows: int = 0
-    editable: bool = False
-    group: str | None = None
+    usual_rows: int
+    by_group: bool
+    optional: bool
+    editable: bool
+    group: str | None = None  # where there is a file for each group
 
     @property
     def name(self) -> str:
         return f"{self.table}/{self.group}" if self.group else self.table
 
-    @property
-    def is_split_by_group(self) -> bool:
-        return "{group}" in self.url
-
-    def of_group(self, group: str) -> "Source":
-        return replace(self, url=self.url.replace("{group}", group), group=group)
+    def files_for(self, groups: Iterable[str]) -> list["Source"]:
+        if "{group}" not in self.url:
+            return [self]
+        return [replace(self, url=self.url.replace("{group}", group), group=group) for group in groups]
 
 
 @cache
@@ -70,16 +70,26 @@ def _source(name: str, dataset: dict[str, Any], table: str, file: dict[str, Any]
     host = Host(**_catalogue()["hosts"][dataset["host"]])
     # A table's name, which some files repeat, has a dot of its own.
     suffix = dataset.get("suffix") or "".join(PurePosixPath(file["path"].replace(table, "table")).suffixes)
-    url = host.locate(file["path"])
-    return Source(name, table, host, url, suffix, file.get("rows", 0), dataset.get("editable", False))
+    return Source(
+        dataset=name,
+        table=table,
+        host=host,
+        url=host.locate(file["path"]),
+        suffix=suffix,
+        usual_rows=file.get("rows", 0),
+        by_group=file.get("by_group", False),
+        optional=dataset.get("optional", False),
+        editable=dataset.get("editable", False),
+    )
 
 
-def sources() -> list[Source]:
-    return [
-        _source(name, dataset, table, file)
+def sources() -> dict[str, Source]:
+    """By the table that each fills, named with its schema."""
+    return {
+        table: _source(name, dataset, table, file)
         for name, dataset in _catalogue()["datasets"].items()
         for table, file in dataset["files"].items()
-    ]
+    }
 
 
 def group_list_url() -> str:
