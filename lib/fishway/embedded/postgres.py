@@ -10,8 +10,10 @@ import secrets
 import shutil
 import signal
 import socket
+import stat
 import subprocess
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -21,7 +23,7 @@ from psycopg import sql
 
 from fishway import paths, settings
 from fishway.embedded import programs
-from fishway.errors import FishwayError
+from fishway.errors import FishwayError, UsageError
 
 log = logging.getLogger(__name__)
 
@@ -151,10 +153,10 @@ class Server:
         raise FishwayError(f"The embedded database in {self.folder} did not start:\n" + "\n".join(last_words))
 
     def stop(self) -> None:
-        pid_file = self.data / "postmaster.pid"
-        if self.is_alive() and pid_file.exists():
-            os.kill(int(pid_file.read_text().split()[0]), signal.SIGINT)
         while self.is_alive():
+            # A server that is just starting has no pid yet, and a killed one leaves its workers to notice.
+            with suppress(FileNotFoundError, ValueError, ProcessLookupError):
+                os.kill(int((self.data / "postmaster.pid").read_text().partition("\n")[0]), signal.SIGINT)
             time.sleep(0.05)
 
     def database(self, name: str) -> str:
@@ -167,6 +169,7 @@ class Server:
         return psycopg.pq.PGconn.ping(f"{self.url('postgres')}?connect_timeout=2".encode()) == 0
 
     def _launch(self) -> None:
+        _check_reach(programs.home())
         prefix = programs.install("postgresql-18-postgis-3.6", ["postgresql=18", "postgis=3.6"])
         if not self.data.exists():
             self._initialise(prefix)
@@ -178,7 +181,7 @@ class Server:
         with (self.folder / "alive").open("a") as alive, (self.folder / "server.log").open("w") as output:
             fcntl.flock(alive, fcntl.LOCK_EX)
             subprocess.Popen(
-                [prefix / "bin/postgres", "-D", self.data, "-p", str(port)]
+                [f"{prefix}/bin/postgres", f"-D{self.data}", f"-p{port}"]
                 + [f"--{name}={value}" for name, value in _SETTINGS.items()],
                 stdin=subprocess.DEVNULL,
                 stdout=output,
@@ -202,12 +205,23 @@ class Server:
             for path in (owned, owned / "password"):
                 os.chown(path, identity["user"], identity["group"])
         options = ["--auth=scram-sha-256", "--encoding=UTF8", "--locale=C", "--no-data-checksums"]
-        command = [prefix / "bin/initdb", "-D", owned / "draft", "-U", ROLE, "--pwfile", owned / "password"]
+        command = [f"{prefix}/bin/initdb", f"-D{owned}/draft", f"-U{ROLE}", f"--pwfile={owned}/password"]
         result = subprocess.run([*command, *options], capture_output=True, text=True, **identity)
         (owned / "password").unlink()
         if result.returncode:
             raise FishwayError(f"Cannot create the embedded database in {owned}: {result.stderr.strip()}")
         (owned / "draft").rename(self.data)
+
+
+def _check_reach(home: Path) -> None:
+    if os.geteuid() != 0:
+        return
+    for folder in (home.resolve(), *home.resolve().parents):
+        if not folder.stat().st_mode & stat.S_IXOTH:
+            raise UsageError(
+                f'Under root the embedded database runs as "nobody", who may not enter {folder}. '
+                "Set FISHWAY_HOME to a folder that every user can reach, or unset it."
+            )
 
 
 def _unprivileged(prefix: Path) -> dict[str, Any]:
