@@ -62,8 +62,10 @@ def test_measures_are_distances_from_the_mouth_of_each_line(generated):
 def test_codes_orders_and_magnitudes_follow_the_confluences(generated):
     _, streams = generated
     assert streams.wscode_ltree.str.fullmatch(ROOT_CODE + r"(\.\d{6})*").all()
-    for _, above in main_flow_and_below(streams).groupby("linear_feature_id_below"):
-        rows = list(above.itertuples())
+    inflows = {}
+    for row in main_flow_and_below(streams).itertuples():
+        inflows.setdefault(row.linear_feature_id_below, []).append(row)
+    for rows in inflows.values():
         (onward,) = (row for row in rows if row.blue_line_key == row.blue_line_key_below)
         codes = [row.wscode_ltree for row in rows if row is not onward]
         assert onward.wscode_ltree == onward.wscode_ltree_below
