@@ -1,0 +1,55 @@
+"""References, by name.
+
+`KIND` or `KIND:ARGUMENT` names the module KIND in this package. To add a reference, add a module with
+
+    USAGE = "kind:ARGUMENT"
+    def open_reference(conn, argument: str) -> Reference | None
+
+which does no slow work and returns None when the reference has not been set up. Callers do not change.
+"""
+
+import logging
+import pkgutil
+from importlib import import_module
+from typing import Protocol
+
+from fishway import db
+from fishway.compare.segments import Segments
+from fishway.errors import UsageError
+
+log = logging.getLogger(__name__)
+
+DEFAULT = "bcfishpass"
+NONE = "none"
+
+
+class Reference(Protocol):
+    """It travels to workers, so it must pickle. `conn` is always the model's database."""
+
+    @property
+    def name(self) -> str: ...
+
+    def check(self, conn: db.Connection) -> None:
+        """Raise if no group could be read now."""
+
+    def version(self, conn: db.Connection, wsg: str) -> str:
+        """What `read(conn, wsg).version` would be, found as cheaply as possible."""
+
+    def read(self, conn: db.Connection, wsg: str) -> Segments:
+        """The group's segments, with a version that changes whenever they do."""
+
+
+def find_reference(conn: db.Connection, name: str | None) -> Reference | None:
+    """The reference of that name; or None, said in the log, when there is none to compare with."""
+    kind, colon, argument = (part.strip() for part in ((name or "").strip() or DEFAULT).partition(":"))
+    kind = kind.lower()
+    if kind == NONE and not colon:
+        log.info("Comparison skipped: the reference is none.")
+        return None
+    kinds = [module.name for module in pkgutil.iter_modules(__path__)]
+    if kind in kinds:
+        module = import_module(f"{__name__}.{kind}")
+        if (":" in module.USAGE) == bool(argument):
+            return module.open_reference(conn, argument)
+    usages = [import_module(f"{__name__}.{known}").USAGE for known in kinds]
+    raise UsageError(f'Reference "{name}" is not one of {", ".join([*usages, NONE])}.')
