@@ -1,0 +1,95 @@
+"""Which groups to export, and one snapshot of the database to read them from."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from psycopg import sql
+
+from fishway import db
+from fishway.config import Config
+from fishway.errors import FishwayError
+from fishway.pipeline.groups import resolve_wsgs
+from fishway.pipeline.state import wsg_states
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """The chosen groups of one output schema, as they stood at one moment."""
+
+    conn: db.Connection
+    cfg: Config
+    groups: list[str]
+    stale: list[str]
+    missing: list[str]
+
+    def query(self, name: str, **parts: str | sql.Composable) -> sql.Composed:
+        """sql/export/<name>.sql, with `{schema}` and `{groups}` filled in."""
+        groups = sql.SQL("{}::text[]").format(sql.Literal(self.groups))
+        return db.query(f"export/{name}", schema=self.cfg.schema, groups=groups, **parts)
+
+    def batches(self, statement: sql.Composed, size: int) -> Iterator[list[tuple[Any, ...]]]:
+        """The rows of a query, `size` at a time; the rest wait on the server."""
+        with self.conn.cursor("fishway_export", binary=True) as cursor:
+            cursor.execute(statement)
+            while rows := cursor.fetchmany(size):
+                yield rows
+
+    def column_types(self, relation: str) -> dict[str, str]:
+        return dict(self.conn.execute(self.query("column_types"), [self.cfg.schema, relation]).fetchall())
+
+    @cached_property
+    def mapped_species(self) -> list[str]:
+        """Every x that has a `mapping_code_<x>`. Those that can reach a stream in these groups come first."""
+        columns = [name for name in self.column_types("streams_vw") if name.startswith("mapping_code_")]
+
+        def is_absent(column: str) -> bool:
+            return not db.value(self.conn, self.query("has_mapping_code", column=column))
+
+        return [column.removeprefix("mapping_code_") for column in sorted(columns, key=is_absent)]
+
+    @cached_property
+    def bounds(self) -> list[float]:
+        """West, south, east and north of the streams, in degrees."""
+        return db.value(self.conn, self.query("bounds"))
+
+
+@contextmanager
+def snapshot(
+    conn: db.Connection, cfg: Config, wsgs: Sequence[str] | None, *, allow_stale: bool
+) -> Iterator[Snapshot]:
+    """A dispatch that commits meanwhile is neither seen nor held up."""
+    with conn.transaction():
+        conn.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+        conn.execute("SET LOCAL cursor_tuple_fraction = 1")
+        # The check may cache digests. Rolling those back frees their rows for a running dispatch.
+        with conn.transaction(force_rollback=True):
+            states = wsg_states(conn, cfg, resolve_wsgs(conn, list(wsgs)) if wsgs else None)
+        stale, missing = (
+            sorted(wsg for wsg in states if states[wsg].state == state) for state in ("stale", "missing")
+        )
+        groups = sorted(set(states) - set(missing))
+        faults = "\n".join(
+            f"{label}: {', '.join(codes)}."
+            for label, codes in (("Stale", stale), ("Missing", missing))
+            if codes
+        )
+        if not groups:
+            raise FishwayError(
+                f"{faults}\nNo group is modelled in {cfg.schema}. Run `make dispatch`.".strip()
+            )
+        if faults and not allow_stale:
+            raise FishwayError(
+                f"{faults}\nRun `make dispatch`, choose other groups with WSGS=, or take what is stored "
+                "with ALLOW_STALE=1 (--allow-stale). Nothing was written."
+            )
+        if stale:
+            log.warning("Stale, and written as they were last modelled: %s.", ", ".join(stale))
+        if missing:
+            log.warning("Not modelled, and left out: %s.", ", ".join(missing))
+        yield Snapshot(conn, cfg, groups, stale, missing)
