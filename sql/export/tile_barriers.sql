@@ -13,4 +13,4 @@ SELECT
 FROM {schema}.barriers
 WHERE watershed_group_code = ANY({groups})
     AND cardinality(blocks_species) > 0
-    AND barrier_source NOT IN ('PSCIS', 'CABD', 'MODELLED', 'USER_CROSSING')
+    AND barrier_source = ANY({sources}::text[])

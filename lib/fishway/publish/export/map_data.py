@@ -85,9 +85,8 @@ def _write_ranking(snapshot: Snapshot, species: list[str], path: Path) -> int:
 def _described(snapshot: Snapshot, code: str) -> dict[str, Any]:
     """A mapped species, or a group of species that share an access model, with its members."""
     cfg = snapshot.cfg
-    if code in cfg.species:
-        return {"code": code, "name": cfg.species[code].name, "members": [code]}
-    return {"code": code, "name": code.capitalize(), "members": list(cfg.access_models[code].species)}
+    name = cfg.species[code].name if code in cfg.species else code.replace("_", " ").capitalize()
+    return {"code": code, "name": name, "members": cfg.mapping_subjects[code][1]}
 
 
 def write_map_data(snapshot: Snapshot, credits: list[str], folder: Path) -> dict[str, int]:

@@ -46,12 +46,11 @@ class Snapshot:
     @cached_property
     def mapped_species(self) -> list[str]:
         """Every x that has a `mapping_code_<x>`. Those that can reach a stream in these groups come first."""
-        columns = [name for name in self.column_types("streams_vw") if name.startswith("mapping_code_")]
 
-        def is_absent(column: str) -> bool:
-            return not db.value(self.conn, self.query("has_mapping_code", column=column))
+        def is_absent(x: str) -> bool:
+            return not db.value(self.conn, self.query("has_mapping_code", column=f"mapping_code_{x}"))
 
-        return [column.removeprefix("mapping_code_") for column in sorted(columns, key=is_absent)]
+        return sorted(self.cfg.mapping_subjects, key=is_absent)
 
     @cached_property
     def bounds(self) -> list[float]:

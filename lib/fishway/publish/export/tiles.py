@@ -23,11 +23,12 @@ def _features(snapshot: Snapshot) -> Iterator[tuple[str, sql.Composed]]:
         sql.SQL("{}, nullif({}, '')").format(f"mapping_code_{x}", sql.Identifier(f"mapping_code_{x}"))
         for x in species
     )
+    closing_sources = sql.Literal(snapshot.cfg.sources_that("closes"))
     zoom = sql.Literal(MAX_ZOOM)
     streams = snapshot.query("tile_streams", codes=codes, max_zoom=zoom)
     yield "streams", snapshot.query("tile_streams_merged", segments=streams, max_zoom=zoom)
     yield "streams", streams
-    yield "barriers", snapshot.query("tile_barriers", max_zoom=zoom)
+    yield "barriers", snapshot.query("tile_barriers", sources=closing_sources, max_zoom=zoom)
     yield "crossings", snapshot.query("tile_crossings", max_zoom=zoom)
 
 
