@@ -1,0 +1,49 @@
+name: Promote or roll back
+
+on:
+  workflow_dispatch:
+    inputs:
+      data_environment:
+        description: Data environment
+        type: choice
+        options: [ua, dev, production]
+        default: ua
+      release:
+        description: A release's id, an environment that serves it, or "previous"
+        required: true
+
+permissions:
+  contents: read
+
+jobs:
+  promote:
+    runs-on: ubuntu-latest
+    timeout-minutes: 90
+    environment: ${{ inputs.data_environment }}
+    concurrency:
+      group: release-${{ inputs.data_environment }}
+      cancel-in-progress: false
+    env:
+      DATA_ENV: ${{ inputs.data_environment }}
+      DATA_BASE_URL: ${{ vars.DATA_BASE_URL }}
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+          cache: pip
+      - name: Promote
+        run: make promote RELEASE="$RELEASE"
+        env:
+          S3_WRITE_ENABLED: "true"
+          S3_BUCKET: ${{ vars.S3_BUCKET }}
+          AWS_ENDPOINT_URL: ${{ vars.AWS_ENDPOINT_URL }}
+          AWS_DEFAULT_REGION: ${{ vars.AWS_DEFAULT_REGION }}
+          AWS_ACCESS_KEY_ID: ${{ secrets.AWS_ACCESS_KEY_ID }}
+          AWS_SECRET_ACCESS_KEY: ${{ secrets.AWS_SECRET_ACCESS_KEY }}
+          AWS_SESSION_TOKEN: ${{ secrets.AWS_SESSION_TOKEN }}
+          RELEASE: ${{ inputs.release }}
+      - name: Check from the public URL
+        run: make --keep-going deployment-check published-smoke DATA_ENV="$DATA_ENV"

@@ -1,0 +1,36 @@
+#!/usr/bin/env python3
+"""Publish the present barrier status and remediations of crossings from DATA_ENV's database."""
+
+import _fishway_venv  # noqa: F401
+
+import logging
+
+from fishway import cli, data_env, db, settings
+from fishway.publish import commands, conditions
+from fishway.publish.bucket import Writer
+
+
+def main() -> int:
+    parser = commands.parser(__doc__, bundle=True)
+    parser.add_argument(
+        "--if-configured", action="store_true", help="only warn if the environment has no database"
+    )
+    args = parser.parse_args()
+    environment = data_env.required()
+    setting = data_env.database_setting(environment)
+    if args.if_configured and not settings.get(setting):
+        message = f"Environment {environment}: {setting} is not set, so no conditions were published."
+        logging.getLogger("fishway").warning(message)
+        if settings.get("GITHUB_ACTIONS"):
+            print(f"::warning::{message}")
+        return 0
+    writer = Writer(dry_run=args.dry_run)
+    from fishway.config import load_config
+
+    with db.connect() as conn:
+        conditions.publish_conditions(writer, conn, load_config(args.config, args.schema).schema)
+    return commands.report(writer)
+
+
+if __name__ == "__main__":
+    cli.run(main)

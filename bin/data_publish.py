@@ -1,0 +1,27 @@
+#!/usr/bin/env python3
+"""Export DATA_ENV's model as a release, verify it, and serve it there. Prints the release's id."""
+
+import _fishway_venv  # noqa: F401
+
+from fishway import cli
+from fishway.publish import commands
+from fishway.publish.bucket import Writer
+
+
+def main() -> int:
+    parser = commands.parser(__doc__, bundle=True)
+    parser.add_argument("--wsgs", type=cli.comma_list, help="the groups, as A,B (default: every run group)")
+    parser.add_argument(
+        "--allow-stale", action="store_true", help="publish though groups are stale or missing"
+    )
+    args = parser.parse_args()
+    writer = Writer(dry_run=args.dry_run)
+    from fishway.config import load_config
+    from fishway.publish.publishing import publish
+
+    release = publish(writer, load_config(args.config, args.schema), args.wsgs, allow_stale=args.allow_stale)
+    return commands.report(writer, release)
+
+
+if __name__ == "__main__":
+    cli.run(main)

@@ -1,0 +1,15 @@
+#!/usr/bin/env python3
+"""Check whether the public sources have moved on from the versions in the published build_state.json."""
+
+import _fishway_venv  # noqa: F401
+
+from fishway import cli
+from fishway.publish.checks import freshness, report
+
+
+def main() -> int:
+    return report.report(report.parser(__doc__).parse_args(), freshness.check_freshness)
+
+
+if __name__ == "__main__":
+    cli.run(main)

@@ -1,0 +1,41 @@
+#!/usr/bin/env python3
+"""Publish crossing photos in DATA_ENV, resized and without metadata, or withdraw them.
+
+A photo's name, or its folder's, begins with its crossing's id: 197378_inlet.jpg, or 197378/IMG_0042.JPG.
+"""
+
+import _fishway_venv  # noqa: F401
+
+from pathlib import Path
+
+from fishway import cli, db
+from fishway.publish import commands, conditions, photos
+from fishway.publish.bucket import Writer
+
+
+def main() -> int:
+    parser = commands.parser(__doc__, bundle=True)
+    action = parser.add_mutually_exclusive_group(required=True)
+    action.add_argument("folder", nargs="?", type=Path, help="a folder of JPEG or PNG photos")
+    action.add_argument(
+        "--withdraw",
+        action="append",
+        metavar="PHOTO",
+        help="a photo's digest, key or URL, or its original file",
+    )
+    parser.add_argument("--restore", action="store_true", help="publish withdrawn photos in the folder again")
+    args = parser.parse_args()
+    writer = Writer(dry_run=args.dry_run)
+    if args.withdraw:
+        photos.withdraw(writer, args.withdraw)
+    else:
+        from fishway.config import load_config
+
+        with db.connect() as conn:
+            crossings = conditions.crossing_ids(conn, load_config(args.config, args.schema).schema)
+        photos.publish_photos(writer, args.folder, crossings, restore=args.restore)
+    return commands.report(writer)
+
+
+if __name__ == "__main__":
+    cli.run(main)

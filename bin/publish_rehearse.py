@@ -1,0 +1,21 @@
+#!/usr/bin/env python3
+"""Rehearse publish, verify, promote and rollback on a local bucket, with a synthetic basin.
+
+It needs no account, ignores the settings for buckets and databases, and deletes what it made.
+"""
+
+import _fishway_venv  # noqa: F401
+
+from fishway import cli
+
+
+def main() -> int:
+    cli.parser(__doc__).parse_args()
+    from fishway.publish.rehearsal import rehearse
+
+    rehearse()
+    return 0
+
+
+if __name__ == "__main__":
+    cli.run(main)

@@ -1,0 +1,29 @@
+#!/usr/bin/env python3
+"""List the releases in the bucket, oldest first, with the reason that each is kept."""
+
+import _fishway_venv  # noqa: F401
+
+from tabulate import tabulate
+
+from fishway import cli
+from fishway.publish import documents
+from fishway.publish.bucket import Bucket
+from fishway.publish.retention import Retention, survey
+
+
+def main() -> int:
+    cli.parser(__doc__).parse_args()
+    rows = [
+        (
+            release.id,
+            "whole" if release.is_whole else "unfinished",
+            ", ".join(release.kept_because) or "due to be pruned",
+        )
+        for release in survey(Bucket(), Retention(), documents.now())
+    ]
+    print(tabulate(rows, headers=["release", "state", "kept because"]))
+    return 0
+
+
+if __name__ == "__main__":
+    cli.run(main)

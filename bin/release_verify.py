@@ -1,0 +1,25 @@
+#!/usr/bin/env python3
+"""Check every hash of a release at the public URL, and that nothing has been lost or has shrunk much."""
+
+import _fishway_venv  # noqa: F401
+
+from fishway import cli
+from fishway.publish.checks import integrity, report
+
+
+def main() -> int:
+    parser = report.parser(__doc__)
+    parser.add_argument("--release", help="a candidate's id, to hold against the served release")
+    parser.add_argument(
+        "--max-shrink",
+        type=float,
+        default=integrity.MAX_SHRINK_PCT,
+        metavar="PCT",
+        help="how much a file may shrink (default: %(default)s)",
+    )
+    args = parser.parse_args()
+    return report.report(args, lambda site: integrity.check_release(site, args.release, args.max_shrink))
+
+
+if __name__ == "__main__":
+    cli.run(main)

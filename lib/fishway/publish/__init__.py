@@ -1,0 +1,1 @@
+"""Exports, and what is published from them to an S3-compatible bucket."""

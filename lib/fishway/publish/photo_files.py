@@ -1,0 +1,94 @@
+"""Crews' photos on disk: which crossing each is of, and the copy that is fit to publish."""
+
+import hashlib
+import io
+import logging
+import re
+import warnings
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+from PIL import Image, ImageOps
+
+from fishway.errors import UsageError
+
+log = logging.getLogger(__name__)
+
+LONGEST_SIDE_PX = 1600
+MAX_BYTES = 50 * 2**20
+MAX_PIXELS = 120_000_000
+
+_EXTENSIONS = {".jpg": "jpg", ".jpeg": "jpg", ".png": "png"}
+_CROSSING_ID = re.compile(r"([0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9]+)(?![0-9a-z])")
+
+
+@dataclass(frozen=True)
+class PhotoFile:
+    path: Path
+    crossing: str
+    digest: str
+
+    @property
+    def extension(self) -> str:
+        return _EXTENSIONS[self.path.suffix.lower()]
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def find_photos(folder: Path, crossings: Collection[str]) -> list[PhotoFile]:
+    """The photos in and below a folder. Every file that cannot be placed is reported at once."""
+    if not folder.is_dir():
+        raise UsageError(f"{folder} is not a folder.")
+    found, faults = [], []
+    for path in sorted(folder.rglob("*")):
+        below = path.relative_to(folder).parts
+        if not path.is_file() or any(part.startswith(".") for part in below):
+            continue
+        # Folders before the file, whose own name may be a camera's counter or a date.
+        names = [*reversed(below[:-1]), folder.resolve().name, path.stem]
+        ids = [match[0] for name in names if (match := _CROSSING_ID.match(name.lower()))]
+        known = list(dict.fromkeys(id for id in ids if id in crossings))
+        if path.suffix.lower() not in _EXTENSIONS:
+            log.warning("Leaving out %s: only JPEG and PNG photos are published.", path)
+        elif not known:
+            cause = f"the model has no crossing {ids[0]}" if ids else "no crossing is named"
+            faults.append(f"{path}: {cause}. Begin its name, or its folder's, with the crossing's id.")
+        elif len(known) > 1:
+            faults.append(f"{path}: its path names the crossings {' and '.join(known)}. Rename one part.")
+        elif path.stat().st_size > MAX_BYTES:
+            faults.append(f"{path}: it is larger than {MAX_BYTES // 2**20} MiB.")
+        else:
+            found.append(PhotoFile(path, known[0], file_digest(path)))
+    refuse(faults)
+    if not found:
+        raise UsageError(f"There are no JPEG or PNG photos in {folder}.")
+    return found
+
+
+def refuse(faults: list[str]) -> None:
+    if faults:
+        raise UsageError("\n".join([*faults, "Nothing was uploaded."]))
+
+
+def public_copy(path: Path) -> bytes:
+    """An upright, smaller JPEG of the pixels alone: no place, time, camera or comment."""
+    try:
+        with (
+            warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning),
+            Image.open(path, formats=["JPEG", "PNG"]) as image,
+        ):
+            if image.width * image.height > MAX_PIXELS:
+                raise UsageError(f"{path}: it has more than {MAX_PIXELS:,} pixels.")
+            image.thumbnail((LONGEST_SIDE_PX, LONGEST_SIDE_PX))
+            upright = ImageOps.exif_transpose(image).convert("RGBA")
+    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
+        raise UsageError(f"{path}: it cannot be read as a photo ({error}).") from None
+    bare = Image.new("RGB", upright.size, "white")
+    bare.paste(upright, mask=upright)
+    output = io.BytesIO()
+    bare.save(output, "JPEG", quality=82, optimize=True)
+    return output.getvalue()

@@ -1,0 +1,48 @@
+import secrets
+from functools import cache
+
+import boto3
+import botocore.session
+import pytest
+
+from buckets import Store, write_export
+from fishway.embedded import minio
+from fishway.publish.local_bucket import local_bucket
+
+
+@pytest.fixture(scope="session")
+def s3_server():
+    with minio.server() as server:
+        yield server
+
+
+@cache
+def _service_descriptions():
+    return botocore.session.get_session().get_component("data_loader")
+
+
+@pytest.fixture
+def store(s3_server, monkeypatch):
+    """A new public bucket on loopback, which the settings name for the length of the test."""
+    real_session = boto3.Session
+
+    def session():
+        # Parsing S3's description again for each client would take most of these tests' time.
+        core = botocore.session.get_session()
+        core.register_component("data_loader", _service_descriptions())
+        return real_session(botocore_session=core)
+
+    monkeypatch.setattr(boto3, "Session", session)
+    with local_bucket(s3_server, f"bucket-{secrets.token_hex(4)}"):
+        yield Store()
+
+
+@pytest.fixture
+def export_of(tmp_path):
+    """Makes small exports: the same words give the same bytes."""
+
+    def make(words, **options):
+        files = {"streams.fgb": f"streams of {words}\n".encode() * 20, "summary.csv": b"group\nLOWR\n"}
+        return write_export(tmp_path / secrets.token_hex(4), files, **options)
+
+    return make

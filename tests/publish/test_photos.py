@@ -1,0 +1,124 @@
+import hashlib
+import io
+from datetime import timedelta
+
+import pytest
+import requests
+from PIL import ExifTags, Image
+
+from buckets import on_request, write_photo, writer
+from fishway.errors import UsageError
+from fishway.publish import documents, photo_files, photos
+from fishway.publish.retention import Retention, prune
+
+DAM = "6f1c2a9e-0b7d-4c55-9a10-3e2f8d7c6b5a"
+CROSSINGS = {"101", "102", DAM}
+
+
+def index(store, prefix=""):
+    return store.json(f"{prefix}photos/index.json")["crossings"]
+
+
+def test_a_public_photo_is_small_upright_and_bare_and_its_original_is_private(store, tmp_path):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation], exif[ExifTags.Base.Artist] = 6, "secret"
+    exif[ExifTags.IFD.GPSInfo] = {ExifTags.GPS.GPSLatitude: (54.0, 24.0, 0.0)}
+    original = write_photo(
+        tmp_path / "101" / "IMG_0042.JPG", size=(2000, 500), exif=exif, comment="secret", xmp=b"secret"
+    )
+    photos.publish_photos(writer("production"), tmp_path, CROSSINGS)
+    (key,) = index(store)["101"]
+    body = requests.get(f"{store.url}/{key}").content
+    assert key == f"photos/{hashlib.sha256(body).hexdigest()}.jpg"
+    image = Image.open(io.BytesIO(body))
+    assert (image.size, dict(image.getexif()), b"secret" in body) == ((400, 1600), {}, False)
+    (kept,) = store.listing("originals/")
+    assert store.read(kept) == original.read_bytes()
+    assert requests.get(f"{store.url}/{kept}").status_code == 403
+
+
+def test_photos_are_placed_by_the_names_that_crews_give_them(tmp_path, caplog):
+    names = {
+        "101_inlet.jpg": "101",
+        "2026 season/102 Toboggan Creek/20260612_101010.jpeg": "102",
+        f"{DAM.upper()}.png": DAM,
+    }
+    for name in [*names, "._101_inlet.jpg"]:
+        write_photo(tmp_path / name)
+    (tmp_path / "101.heic").touch()
+    found = photo_files.find_photos(tmp_path, CROSSINGS)
+    assert {str(file.path.relative_to(tmp_path)): file.crossing for file in found} == names
+    assert "101.heic" in caplog.text
+
+
+def test_every_bad_photo_is_named_and_nothing_is_uploaded(store, tmp_path, monkeypatch):
+    for name in ("a/101.jpg", "a/IMG_1.jpg", "a/999.jpg", "a/101/102.jpg", "b/101.jpg"):
+        write_photo(tmp_path / name)
+    whole = write_photo(tmp_path / "b/102_large.jpg", size=(200, 200)).read_bytes()
+    (tmp_path / "b/102_cut.jpg").write_bytes(whole[:300])
+    monkeypatch.setattr(photo_files, "MAX_PIXELS", 10_000)
+    for folder, complaints in [
+        ("a", ["IMG_1.jpg: no crossing is named", "no crossing 999", "crossings 101 and 102"]),
+        ("b", ["102_cut.jpg: it cannot be read", "102_large.jpg: it has more than 10,000 pixels"]),
+        ("c", ["is not a folder"]),
+    ]:
+        with pytest.raises(UsageError) as refusal:
+            photos.publish_photos(writer("ua"), tmp_path / folder, CROSSINGS)
+        assert [complaint for complaint in complaints if complaint not in str(refusal.value)] == []
+    assert store.listing() == {}
+
+
+def test_each_environment_uploads_only_what_it_lacks(store, tmp_path):
+    def uploads(environment):
+        run = writer(environment)
+        photos.publish_photos(run, tmp_path, CROSSINGS)
+        return len(run.changes)
+
+    write_photo(tmp_path / "101.jpg")
+    assert [uploads("production"), uploads("production"), uploads("ua")] == [3, 0, 3]
+    write_photo(tmp_path / "102.png", "blue")
+    assert uploads("ua") == 3
+    assert index(store, "environments/ua/").keys() == {"101", "102"}
+    assert index(store).keys() == {"101"}
+
+
+def test_a_withdrawal_in_ua_lasts_and_leaves_productions_copy(store, tmp_path):
+    original = write_photo(tmp_path / "101.jpg")
+    write_photo(tmp_path / "102.jpg", "blue")
+    photos.publish_photos(writer("production"), tmp_path, CROSSINGS)
+    before, ua = store.snapshot(), writer("ua")
+    with pytest.raises(UsageError, match="is not a photo in ua"):
+        photos.withdraw(ua, [str(original)])
+    for name in (str(original), f"{store.url}/{index(store)['101'][0]}"):
+        photos.publish_photos(ua, tmp_path, CROSSINGS, restore=True)
+        assert index(store, "environments/ua/") == index(store)
+        photos.withdraw(ua, [name])
+        photos.publish_photos(ua, tmp_path, CROSSINGS)
+        assert index(store, "environments/ua/").keys() == {"102"}
+        assert len(store.listing("environments/ua/originals/")) == 1
+        assert f"environments/ua/{index(store)['101'][0]}" not in store.listing()
+    assert before.items() <= store.snapshot().items()
+
+
+def test_two_crews_uploading_at_once_are_both_in_the_index(store, tmp_path):
+    write_photo(tmp_path / "first/101.jpg")
+    write_photo(tmp_path / "second/102.jpg", "blue")
+    first = writer("production")
+
+    def second_crew_gets_in(request):
+        if request.method == "PUT" and request.url.endswith("index.json"):
+            photos.publish_photos(writer("production"), tmp_path / "second", CROSSINGS)
+
+    on_request(first, second_crew_gets_in)
+    photos.publish_photos(first, tmp_path / "first", CROSSINGS)
+    assert index(store).keys() == {"101", "102"}
+
+
+def test_old_photos_are_pruned_from_ua_and_never_from_production(store, tmp_path):
+    write_photo(tmp_path / "101.jpg")
+    for environment in ("production", "ua"):
+        photos.publish_photos(writer(environment), tmp_path, CROSSINGS)
+        prune(writer(environment), Retention(), documents.now() + timedelta(365))
+    assert list(store.listing("environments/")) == ["environments/ua/photos/index.json"]
+    assert index(store, "environments/ua/") == {}
+    assert len(store.listing()) == 4
