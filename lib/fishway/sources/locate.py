@@ -1,0 +1,70 @@
+"""Which watershed group a row is in, for tables with a group code and without."""
+
+from collections.abc import Collection
+
+from psycopg import sql
+
+from fishway import db
+from fishway.sources import registry
+from fishway.sources.kinds import GROUP, KINDS, STREAMS, Kind
+
+_PSCIS = tuple(name for name in KINDS if name.startswith("pscis_") and not KINDS[name].is_fix)
+
+# For each way of locating: the column to join on, and the tables that it refers to.
+REFERENCES = {
+    "feature": ("linear_feature_id", (STREAMS.name,)),
+    "line": ("blue_line_key", (STREAMS.name,)),
+    "position": ("blue_line_key", (STREAMS.name,)),
+    "waterbody": ("waterbody_key", (STREAMS.name,)),
+    "observation": ("observation_key", ("observations",)),
+    "modelled": ("modelled_crossing_id", ("modelled_stream_crossings",)),
+    "pscis": ("stream_crossing_id", _PSCIS),
+    "cabd": ("cabd_id", ("dams", "waterfalls")),
+}
+_NOWHERE = sql.SQL("SELECT NULL::tid AS place, NULL::text AS watershed_group_code WHERE false")
+
+
+def located(
+    conn: db.Connection, kind: Kind, rows: sql.Composable, groups: Collection[str] | None
+) -> sql.Composed:
+    """A query for (place, watershed_group_code) of the `rows` that lie in `groups`, or in any group.
+
+    `rows` has the kind's columns and `place`. A row that cannot be located is left out.
+    """
+    parts: list[sql.Composable] = [_NOWHERE]
+    if GROUP in kind.columns:
+        parts.append(sql.SQL("SELECT place, watershed_group_code FROM ({}) t").format(rows))
+        rows = sql.SQL("SELECT * FROM ({}) t WHERE watershed_group_code IS NULL").format(rows)
+    if kind.located_by == "nearest":
+        parts += _nearest(conn, rows, groups)
+    elif kind.located_by:
+        column, names = REFERENCES[kind.located_by]
+        for other in (KINDS[name] for name in names if registry.exists(conn, KINDS[name])):
+            joined = db.query(
+                "sources/locate_by_position" if kind.located_by == "position" else "sources/locate_by_key",
+                rows=rows,
+                other=registry.identifier(other),
+                key=column,
+                cast=sql.SQL("::text" if kind.columns[column] == "text" else ""),
+                wanted=GROUP if GROUP in other.columns else "geom",
+            )
+            parts += [joined] if GROUP in other.columns else _nearest(conn, joined, groups)
+    wanted = sql.SQL("IS NOT NULL") if groups is None else sql.SQL("= ANY ({})").format(_array(groups))
+    return sql.SQL("SELECT * FROM ({}) l WHERE watershed_group_code {}").format(
+        sql.SQL(" UNION ALL ").join(parts), wanted
+    )
+
+
+def _nearest(conn: db.Connection, rows: sql.Composable, groups: Collection[str] | None) -> list[sql.Composed]:
+    if not registry.exists(conn, STREAMS):
+        return []
+    nearby = sql.SQL("true") if groups is None else db.query("sources/near_groups", groups=_array(groups))
+    return [db.query("sources/locate_by_nearest", rows=rows, nearby=nearby)]
+
+
+def _array(groups: Collection[str]) -> sql.Composed:
+    return sql.SQL("{}::text[]").format(sql.Literal(sorted(groups)))
+
+
+def all_rows(table: sql.Composable) -> sql.Composed:
+    return sql.SQL("SELECT ctid AS place, * FROM {}").format(table)

@@ -1,0 +1,168 @@
+"""A sheet's rows as typed records. Every bad row is noted on its sheet, so that all are reported at once."""
+
+import re
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from fishway.source_tables import PRESENCE_SPECIES, THRESHOLD_COLUMNS
+from fishway.sources import coordinates
+from fishway.sources.files import SourceFile
+from fishway.sources.kinds import CREW_OBSERVATIONS, GROUP, POSITION, THRESHOLDS, Kind
+from fishway.sources.spreadsheet import Row, Sheet
+
+_STATUSES = ("BARRIER", "POTENTIAL", "PASSABLE", "UNKNOWN")
+_CHOICES: dict[str, tuple[Any, ...]] = {
+    "user_barrier_status": _STATUSES,
+    "barrier_status": _STATUSES,
+    "structure": ("CBS", "OBS", "FORD", "NONE"),
+    "crossing_type_code": ("CBS", "OBS", "OTHER"),
+    "feature_type": ("dams", "waterfalls"),
+    "model": ("cw", "mad"),
+    "spawning": (1, -1, -4),
+    "rearing": (1, -1, -4),
+    "passability_status_code": (1, 2, 3, 4, 5, 6),
+}
+_UPPER_CASE = (GROUP, "species_code", "barrier_type", "crossing_subtype_code")
+_LOWER_CASE = ("cabd_id", "observation_key")
+_NEVER_BLANK = ("model", "user_barrier_status", "barrier_status", "passability_status_code", "blue_line_key")
+_NEVER_NEGATIVE = ("downstream_route_measure", "upstream_route_measure", *THRESHOLD_COLUMNS)
+# Rows that differ only in these say the same thing.
+_REMARKS = re.compile(rf"review.*|source.*|notes|.*name|{GROUP}|distance_to_stream")
+# What R, databases and GIS programs write for a missing number, date or code.
+_BLANKS = ("", "na", "n/a", "#n/a", "null", "<null>", "nan")
+_BITS = {"int4": 31, "int8": 63}
+
+
+@dataclass(frozen=True)
+class Record:
+    file: SourceFile
+    sheet: Sheet
+    line: int
+    values: dict[str, Any]
+    point: coordinates.Point | None  # where it is to be snapped from, if it has no measure
+
+
+def read_records(kind: Kind, file: SourceFile, sheet: Sheet, species: Collection[str]) -> list[Record]:
+    columns = [column for column in kind.columns if column in sheet.columns]
+    is_presence = PRESENCE_SPECIES[0] in kind.columns
+    if is_presence and not set(columns) & set(PRESENCE_SPECIES):
+        sheet.fault(1, f"no column is named for a species: {', '.join(PRESENCE_SPECIES)}.")
+    records = []
+    for row in sheet.rows:
+        values, problems = {}, []
+        for column in columns:
+            try:
+                values[column] = _value(kind, sheet, column, row.cells[column], species)
+            except ValueError as error:
+                problems.append(f"{column} {error}")
+        point = None
+        try:
+            point = _point(kind, sheet, row, values)
+            problems = problems or _inconsistencies(kind, values, is_snapped=point is not None)
+        except ValueError as error:
+            problems.append(str(error))
+        if problems:
+            sheet.fault(row.line, "; ".join(problems) + ".")
+        else:
+            records.append(Record(file, sheet, row.line, values, point))
+    return records
+
+
+def _value(kind: Kind, sheet: Sheet, column: str, text: str, species: Collection[str]) -> Any:
+    postgres_type = kind.columns[column]
+    if not text or (
+        text.lower() in _BLANKS
+        and (postgres_type != "text" or not _REMARKS.fullmatch(column) or column == GROUP)
+    ):
+        return None
+    value: Any = text
+    if postgres_type in _BITS:
+        value = sheet.integer(text)
+        if abs(value) >= 2 ** _BITS[postgres_type]:
+            raise ValueError(f'"{text}" is too large')
+    elif postgres_type == "float8":
+        value = sheet.number(
+            text.removesuffix("m").rstrip() if column.endswith(("measure", "height")) else text
+        )
+        if value < 0 and column in _NEVER_NEGATIVE:
+            raise ValueError(f'"{text}" is negative')
+    elif postgres_type == "bool":
+        value = sheet.boolean(text)
+    elif postgres_type == "date":
+        value = sheet.date(text)
+    elif column == "review_date":
+        # Nothing is computed from it, so one that cannot be understood is kept as typed.
+        with suppress(ValueError):
+            value = sheet.date(text).isoformat()
+    elif column in _UPPER_CASE:
+        value = text.upper()
+    elif column in _LOWER_CASE:
+        value = text.lower()
+    choices = species if column == "species_code" and kind is not THRESHOLDS else _CHOICES.get(column)
+    if choices is None or not kind.is_fix:
+        return value
+    for choice in choices:
+        if str(choice).lower() == str(value).lower():
+            return choice
+    raise ValueError(f'"{text}" is not one of {", ".join(map(str, choices))}')
+
+
+def _point(kind: Kind, sheet: Sheet, row: Row, values: dict[str, Any]) -> coordinates.Point | None:
+    has_position = all(values.get(column) is not None for column in POSITION.split())
+    if has_position or not kind.is_fix or "distance_to_stream" not in kind.columns:
+        return None
+    return coordinates.read_point(sheet, row)
+
+
+def _inconsistencies(kind: Kind, values: dict[str, Any], *, is_snapped: bool) -> list[str]:
+    needed = [*kind.key, *_NEVER_BLANK, *POSITION.split()] if kind.is_fix else kind.key[:1]
+    excused = [
+        *(POSITION.split() if is_snapped else ()),
+        *(["observation_date"] if kind is CREW_OBSERVATIONS else ()),
+    ]
+    if kind.name == "cabd_additions":
+        needed = [*needed, "feature_type"]
+    problems = [
+        f"{column} is blank"
+        for column in kind.columns
+        if column in needed and column not in excused and values.get(column) is None
+    ]
+    if not problems and "upstream_route_measure" in kind.key:
+        lower, upper = values["downstream_route_measure"], values["upstream_route_measure"]
+        if upper < lower:
+            problems.append(f"upstream_route_measure {upper:g} is below downstream_route_measure {lower:g}")
+    return problems
+
+
+def without_repeats(kind: Kind, records: Iterable[Record]) -> list[Record]:
+    """One record for each key. Rows that repeat a key must agree, or both are faults."""
+    first: dict[tuple[Any, ...], Record] = {}
+    for record in records:
+        key = (record.point, *(record.values.get(column) for column in kind.key))
+        earlier = first.setdefault(key, record)
+        if earlier is record:
+            continue
+        differing = [
+            column
+            for column in kind.columns
+            if record.values.get(column) != earlier.values.get(column) and not _REMARKS.fullmatch(column)
+        ]
+        if differing:
+            same = ", ".join(
+                f"{column} {record.values[column]}"
+                for column in kind.key
+                if record.values.get(column) is not None
+            )
+            for one, other in ((earlier, record), (record, earlier)):
+                where = (
+                    f"line {other.line}"
+                    if one.sheet is other.sheet
+                    else f"{other.sheet.label}, line {other.line}"
+                )
+                one.sheet.fault(
+                    one.line,
+                    f"conflicts with {where}: both are for {same or 'one place'}, but differ in {', '.join(differing)}.",
+                )
+    return list(first.values())

@@ -1,0 +1,123 @@
+"""The tables that the loader owns, and its record of what it has put in them."""
+
+from dataclasses import dataclass
+
+import psycopg
+from psycopg import sql
+
+from fishway import db
+from fishway.errors import UsageError
+from fishway.sources.kinds import STREAMS, Kind
+from fishway.sources.staging import column_definitions
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """What a load did to one table."""
+
+    table: str
+    rows: int
+    added: int = 0
+    removed: int = 0
+
+
+def identifier(kind: Kind) -> sql.Identifier:
+    return sql.Identifier(kind.schema, kind.name)
+
+
+def exists(conn: db.Connection, kind: Kind) -> bool:
+    return db.table_exists(conn, kind.schema, kind.name)
+
+
+def has_rows(conn: db.Connection, kind: Kind) -> bool:
+    statement = sql.SQL("SELECT EXISTS (SELECT FROM {})").format(identifier(kind))
+    return exists(conn, kind) and db.value(conn, statement)
+
+
+def is_foreign(conn: db.Connection, kind: Kind) -> bool:
+    """Whether the table exists without the loader having made it."""
+    return exists(conn, kind) and not db.value(conn, db.query("sources/is_owned"), [kind.schema, kind.name])
+
+
+def loaded_groups(conn: db.Connection) -> set[str]:
+    if not exists(conn, STREAMS):
+        return set()
+    return {group for (group,) in conn.execute(db.query("sources/loaded_groups"))}
+
+
+def prepare(conn: db.Connection, kinds: list[Kind]) -> None:
+    """Wait for any other load, create what a first load needs, and refuse to touch others' tables."""
+    conn.execute("SELECT pg_advisory_xact_lock(hashtext('fishway.source_tables'))")
+    for extension in ("postgis", "ltree"):
+        try:
+            conn.execute(sql.SQL("CREATE EXTENSION IF NOT EXISTS {}").format(sql.Identifier(extension)))
+        except (
+            psycopg.errors.InsufficientPrivilege,
+            psycopg.NotSupportedError,
+            psycopg.errors.UndefinedFile,
+        ) as error:
+            raise UsageError(
+                f"The database lacks the {extension} extension: {error.diag.message_primary}. "
+                f"Ask its administrator to run CREATE EXTENSION {extension}."
+            ) from None
+    if not db.table_exists(conn, "fishway", "source_tables"):
+        _create_schema(conn, "fishway")
+        conn.execute(db.query("sources/registry"))
+    if foreign := [kind.qualified for kind in kinds if is_foreign(conn, kind)]:
+        raise UsageError(
+            f"Fishway did not create {', '.join(foreign)}, and never replaces another's table. "
+            "Leave those files out and the tables are read in place, or load into another database."
+        )
+
+
+def _create_schema(conn: db.Connection, schema: str) -> None:
+    # IF NOT EXISTS would still demand the right to create schemas.
+    if not db.value(conn, "SELECT to_regnamespace(%s)::text", [schema]):
+        conn.execute(sql.SQL("CREATE SCHEMA {}").format(sql.Identifier(schema)))
+
+
+def create(conn: db.Connection, kind: Kind) -> int:
+    """Make the table from the view `incoming`, and return its row count."""
+    table = identifier(kind)
+    columns = kind.columns | ({"geom": "geometry(LineStringZM, 3005)"} if kind is STREAMS else {})
+    _create_schema(conn, kind.schema)
+    conn.execute(sql.SQL("CREATE TABLE {} ({})").format(table, column_definitions(columns)))
+    rows = conn.execute(
+        sql.SQL("INSERT INTO {} SELECT * FROM incoming {}").format(table, storage_order(kind))
+    ).rowcount
+    for index in kind.indexes:
+        method = sql.SQL("gist" if index == "geom" else "btree")
+        indexed = sql.SQL(", ").join(map(sql.Identifier, index.split(",")))
+        conn.execute(sql.SQL("CREATE INDEX ON {} USING {} ({})").format(table, method, indexed))
+    conn.execute(db.query("sources/register", table=table, qualified=sql.Literal(kind.qualified)))
+    return rows
+
+
+def storage_order(kind: Kind) -> sql.SQL:
+    """The model reads streams a group at a time."""
+    return sql.SQL("ORDER BY watershed_group_code" if kind is STREAMS else "")
+
+
+def record(conn: db.Connection, kind: Kind, origin: str | None = None, version: str | None = None) -> int:
+    """Note where the table's latest rows came from, and return its row count."""
+    given = {"table": kind.qualified, "origin": origin, "version": version}
+    return db.value(conn, db.query("sources/record", table=identifier(kind)), given)
+
+
+def recall(conn: db.Connection, kind: Kind, subject: str) -> list[str]:
+    """A list that an earlier load left for later ones; see sql/sources/registry.sql."""
+    statement = "SELECT items FROM fishway.source_notes WHERE table_name = %s AND subject = %s"
+    return db.value(conn, statement, [kind.qualified, subject]) or []
+
+
+def remember(conn: db.Connection, kind: Kind, subject: str, items: list[str]) -> None:
+    conn.execute(
+        "INSERT INTO fishway.source_notes VALUES (%s, %s, %s)"
+        " ON CONFLICT (table_name, subject) DO UPDATE SET items = excluded.items",
+        [kind.qualified, subject, items],
+    )
+
+
+def version(conn: db.Connection, kind: Kind) -> str | None:
+    """Moves at every write to the table. None if the table, or the trigger that moves it, is gone."""
+    return db.value(conn, db.query("sources/version"), [kind.qualified])

@@ -1,0 +1,1 @@
+DELETE FROM {table} t USING stale WHERE t.ctid = stale.place

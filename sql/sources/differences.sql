@@ -1,0 +1,1 @@
+SELECT (SELECT count(*) FROM fresh), (SELECT count(*) FROM stale)

@@ -1,0 +1,1 @@
+SELECT DISTINCT watershed_group_code FROM {table}
