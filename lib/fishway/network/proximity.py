@@ -4,7 +4,7 @@ import numpy as np
 import shapely
 
 from fishway.network.lines import Lines
-from fishway.table import Column, Index, Mask, first_rows, sort_order, take_or_null
+from fishway.table import Column, Index, Mask, first_rows, marked, sort_order, take_or_null
 
 
 def shapes(geometries: Column) -> Column:
@@ -35,6 +35,11 @@ def nearest(these: Column, those: Column, distance: float) -> tuple[Index, Colum
     best = first_rows(this)
     pair[this[best]] = best
     return np.append(that, -1)[pair], take_or_null(apart, pair)
+
+
+def is_within(these: Column, those: Column, distance: float) -> Mask:
+    """Whether each of these is near any of those, which are few and large."""
+    return marked(len(these), shapely.STRtree(these).query(those, "dwithin", distance)[1])
 
 
 def distances(these: Column, those: Column) -> Column:

@@ -16,7 +16,7 @@ import numpy as np
 
 from fishway.network.codes import NULL, Positions
 from fishway.network.ranges import Relation
-from fishway.table import Column, Index, Mask, expand, matching_pairs, sort_order, starts_run
+from fishway.table import Column, Index, Mask, expand, first_rows, matching_pairs, sort_order, starts_run
 
 
 def downstream(
@@ -154,3 +154,34 @@ def _count_below(measures: Column, upper: Column, rule: _Down) -> Index:
     while (one_more := passes(upper, padded[count])).any():
         count += one_more
     return count
+
+
+def above_confluence(tributaries: Positions, others: Positions) -> Mask:
+    """For each position, whether any other lies on its parent stream's network above its own mouth."""
+    book = others.book
+    # For each stream, the highest tributary code that some other position is above, or level with.
+    highest = np.full(len(book), NULL)
+    np.maximum.at(highest, others.wscode, others.localcode)
+    for depth in range(book.prefixes.shape[1] - 1):
+        stream, branch = book.prefixes[others.wscode, depth], book.prefixes[others.wscode, depth + 1]
+        counts = book.is_prefix(stream, others.localcode) & (branch != stream)
+        np.maximum.at(highest, stream[counts], np.minimum(branch, others.localcode)[counts] - 1)
+    return highest[book.parent[tributaries.wscode]] >= tributaries.wscode
+
+
+def furthest_upstream(others: Positions, kind: Column, local: Positions) -> Index:
+    """A few of `others` that stand for them all: of each kind, one is upstream of whatever any is in `local`."""
+    book = others.book
+    is_local = np.zeros(len(book), dtype=bool)
+    is_local[local.wscode] = True
+    prefixes = book.prefixes[others.wscode]
+    joins = np.where(is_local[prefixes], prefixes, NULL).max(axis=1)
+    line = np.where(np.isin(others.line, local.line), others.line, NULL)
+    best = []
+    for keys in ((others.wscode, others.localcode), (others.localcode, others.wscode), (others.measure,)):
+        order = sort_order(*keys, others.measure, others.line)[::-1]
+        order = order[(joins[order] != NULL) & ((line[order] != NULL) | (len(keys) > 1))]
+        best.append(
+            order[first_rows(kind[order], joins[order], line[order], (others.wscode == joins)[order])]
+        )
+    return np.unique(np.concatenate(best))

@@ -1,0 +1,122 @@
+"""A whole bundle, and the names that follow from it."""
+
+import hashlib
+from functools import cached_property
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, StringConstraints, model_validator
+
+from fishway.config import rules
+from fishway.config.rules import Code
+
+STRUCTURE_SETS = ("anthropogenic", "pscis", "dams", "dams_hydro")
+_RESERVED = {*STRUCTURE_SETS, "total", "crossings", "remediations", "gradient", "falls", "below"}
+
+
+class Config(rules.Part):
+    name: str
+    description: str = ""
+    output_schema: str = Field(alias="schema")
+    use_source_thresholds: bool = False
+    base_thresholds: dict[Code, rules.Thresholds] = {}
+    species: dict[Code, rules.Species]
+    access_models: dict[Code, rules.AccessModel] = Field(min_length=1, max_length=16)
+    barrier_sources: dict[
+        Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_]*$")],
+        Literal["closes", "labels", "ignored"],
+    ]
+    break_order: list[Literal["observations", "barriers", "known_habitat", "crossings"]]
+    observation_aliases: dict[str, str] = {}
+    channels: dict[str, list[rules.ChannelKind]]
+    quirks: rules.Quirks
+    network: rules.Network
+    gradient: rules.Gradient
+    habitat: rules.Habitat
+    structures: rules.Structures
+    pscis: rules.Pscis
+    totals: rules.Totals
+
+    @property
+    def schema(self) -> str:  # type: ignore[override]
+        return self.output_schema
+
+    def in_schema(self, schema: str) -> "Config":
+        return self.model_copy(update={"output_schema": schema})
+
+    @cached_property
+    def digest(self) -> str:
+        """Of everything that can change a result, so not of names."""
+        content = self.model_dump_json(exclude={"name", "description", "output_schema"})
+        return hashlib.sha256(content.encode()).hexdigest()[:16]
+
+    @property
+    def habitat_species(self) -> list[str]:
+        return [code for code, species in self.species.items() if species.spawning]
+
+    @property
+    def habitat_columns(self) -> list[str]:
+        rearing = [code for code, species in self.species.items() if species.rearing]
+        return [f"spawning_{code}" for code in self.habitat_species] + [f"rearing_{code}" for code in rearing]
+
+    @property
+    def access_subjects(self) -> dict[str, tuple[str, list[str]]]:
+        """For each x of the `access_<x>` columns: its access model, and the species that it stands for."""
+        subjects = {
+            code: (species.access_model, [code])
+            for code, species in self.species.items()
+            if species.spawning or not self.access_models[species.access_model].summary
+        }
+        for name, model in self.access_models.items():
+            if model.summary:
+                subjects[model.summary] = (name, model.species + model.also_counts)
+        return subjects
+
+    @property
+    def mapping_subjects(self) -> dict[str, tuple[str, list[str]]]:
+        """The same for the `mapping_code_<x>` columns, which need habitat."""
+        with_habitat = {
+            subject: (
+                model,
+                [c for c in self.access_models[model].species if c in codes and self.species[c].spawning],
+            )
+            for subject, (model, codes) in self.access_subjects.items()
+        }
+        return {subject: entry for subject, entry in with_habitat.items() if entry[1]}
+
+    def sources_that(self, role: str) -> list[str]:
+        return [source for source, its_role in self.barrier_sources.items() if its_role == role]
+
+    @model_validator(mode="after")
+    def _names_exist(self) -> Self:
+        faults = [f'"{name}" cannot name an access model' for name in _RESERVED & set(self.access_models)]
+        for code, species in self.species.items():
+            if species.access_model not in self.access_models:
+                faults.append(
+                    f'species.{code}.access_model: there is no access model "{species.access_model}"'
+                )
+            faults += [f"species.{code}: {fault}" for fault in self._species_faults(code, species)]
+        for name, model in self.access_models.items():
+            if not model.species or model.species != [
+                c for c, s in self.species.items() if s.access_model == name
+            ]:
+                faults.append(f"access_models.{name}: give it species by naming it as their access_model")
+            if model.summary in self.species:
+                faults.append(f'access_models.{name}.summary: "{model.summary}" is a species')
+        if self.totals.stream_channel not in self.channels:
+            faults.append(f'totals.stream_channel: there is no channel "{self.totals.stream_channel}"')
+        if faults:
+            raise ValueError("; ".join(faults))
+        return self
+
+    def _species_faults(self, code: str, species: rules.Species) -> list[str]:
+        spawning, rearing = species.spawning, species.rearing
+        if not spawning:
+            return ["rearing needs a spawning entry too, even an empty one"] if rearing else []
+        rearing_rules = [*rearing.rules, *(rearing.on_spawning_rules or [])] if rearing else []
+        channels = {spawning.channel, *(rule.channel for rule in rearing_rules)}
+        faults = [f'there is no channel "{name}"' for name in sorted(channels - set(self.channels))]
+        if spawning.near_lake and (not rearing or rearing.needs_spawning):
+            faults.append("spawning near a lake needs rearing with needs_spawning: false")
+        if code not in self.base_thresholds and not species.thresholds.model_fields_set:
+            faults.append("it has habitat rules but no thresholds")
+        return faults

@@ -1,0 +1,121 @@
+"""What lies downstream and upstream of each segment, and so which fish can reach it."""
+
+import numpy as np
+
+from fishway.config.bundle import STRUCTURE_SETS
+from fishway.model.barrier_sets import CROSSINGS, first_ids, species_set
+from fishway.model.evidence import confirmed, kept_observations
+from fishway.model.group import Group
+from fishway.network.codes import Positions, positions
+from fishway.network.measures import rounded
+from fishway.network.ranges import Relation, joined_labels
+from fishway.network.relations import downstream, upstream
+from fishway.table import Column, Mask, Table, is_in, is_null, matching_pairs, sort_order
+
+ABSENT, BLOCKED, MODELLED, OBSERVED = -9, 0, 1, 2
+# A point that was too close to a segment's end to cut it still counts as being at that end.
+TOLERANCE_M = 1
+
+
+def access(
+    group: Group,
+    streams: Table,
+    barrier_sets: Table,
+    observations: Table,
+    observations_above: Table,
+    known_habitat: Table,
+) -> dict[str, Table]:
+    """List the barriers below and the fish above each segment, and give it an access code for each species."""
+    fish = own_observations(group, observations)
+    segments, at_barriers, at_fish, at_fish_above = positions(streams, barrier_sets, fish, observations_above)
+    below = downstream(segments, at_barriers, TOLERANCE_M, inclusive=True)
+    columns = _downstream_lists(group, barrier_sets, below, at_barriers)
+
+    fish_upstream = upstream(segments, at_fish, TOLERANCE_M)
+    seen = _species_upstream(
+        group, fish, fish_upstream, observations_above, upstream(segments, at_fish_above, TOLERANCE_M)
+    )
+    columns |= {
+        "observation_key_upstr": fish_upstream.lists(fish.observation_key, sort_order(fish.observation_key)),
+        "obsrvtn_species_codes_upstr": joined_labels(seen, len(streams)),
+        "species_codes_dnstr": _species_downstream(streams, segments, fish, at_fish, known_habitat),
+    }
+    for subject, (model, species) in group.cfg.access_subjects.items():
+        is_blocked = below.any(is_in(barrier_sets.barrier_set, [model, species_set(subject)]))
+        if subject in group.cfg.species:
+            species = [group.cfg.species[subject].observed_as or subject]
+        is_observed = np.zeros(len(streams), dtype=bool)
+        for code in species:
+            is_observed |= seen.get(code.upper(), False)
+        codes = np.select([is_blocked, is_observed], [BLOCKED, OBSERVED], MODELLED)
+        columns[f"access_{subject}"] = codes if group.has_model(model) else np.full(len(streams), ABSENT)
+    return {"streams_access": Table(segmented_stream_id=streams.segmented_stream_id, **columns)}
+
+
+def own_observations(group: Group, observations: Table) -> Table:
+    return kept_observations(group, observations.take(observations.watershed_group_code == group.wsg))
+
+
+def accessible(streams_access: Table, subject: str) -> Mask:
+    return streams_access[f"access_{subject}"] > BLOCKED
+
+
+def _downstream_lists(
+    group: Group, sets: Table, below: Relation, at_barriers: Positions
+) -> dict[str, Column]:
+    nearest_first = at_barriers.upward_order()[::-1]
+
+    def listed(name: str, if_none: str | None = None) -> Column:
+        lists = below.among(sets.barrier_set == name).lists(sets.id, nearest_first)
+        return np.where(lists.astype(bool), lists, if_none)
+
+    def ids(name: str) -> set[str]:
+        return set(sets.id[sets.barrier_set == name].tolist())
+
+    columns = {f"barriers_{name}_dnstr": listed(name) for name in STRUCTURE_SETS}
+    for name in group.cfg.access_models:
+        columns[f"barriers_{name}_dnstr"] = listed(name, "" if group.has_model(name) else None)
+    nearest = first_ids(columns["barriers_anthropogenic_dnstr"])
+    return columns | {
+        "crossings_dnstr": listed(CROSSINGS),
+        "dam_dnstr_ind": is_in(nearest, ids("dams")),
+        "dam_hydro_dnstr_ind": is_in(nearest, ids("dams_hydro")),
+        "remediated_dnstr_ind": is_in(
+            first_ids(listed("remediations")), ids("remediations") - ids("anthropogenic")
+        ),
+    }
+
+
+def _species_upstream(
+    group: Group, fish: Table, fish_upstream: Relation, elsewhere: Table, elsewhere_upstream: Relation
+) -> dict[str, Mask]:
+    counts = fish_upstream.any() | (not group.cfg.quirks.upstream_species_need_own_observation)
+    return {
+        code: counts
+        & (
+            fish_upstream.any(fish.species_code == code)
+            | elsewhere_upstream.any(elsewhere.species_code == code)
+        )
+        for code in {*fish.species_code.tolist(), *elsewhere.species_code.tolist()}
+    }
+
+
+def _species_downstream(
+    streams: Table, segments: Positions, fish: Table, at_fish: Positions, known_habitat: Table
+) -> Column:
+    """Species whose lowest observation, or the start of whose known habitat, is at or below the segment."""
+    fish_below_fish = downstream(at_fish, at_fish, TOLERANCE_M)
+    fish_below = downstream(segments, at_fish, TOLERANCE_M, inclusive=True)
+    habitat = confirmed(known_habitat.take(~is_null(known_habitat.species_code)))
+    row, start = matching_pairs(
+        habitat.blue_line_key + 1j * rounded(habitat.downstream_route_measure),
+        streams.blue_line_key + 1j * rounded(streams.downstream_route_measure),
+    )
+    habitat_below = downstream(segments, segments[start], TOLERANCE_M, inclusive=True)
+    found = {}
+    for code in {*fish.species_code.tolist(), *habitat.species_code.tolist()}:
+        of_species = fish.species_code == code
+        is_lowest = of_species & ~fish_below_fish.any(of_species)
+        found[code] = fish_below.any(is_lowest) | habitat_below.any(habitat.species_code[row] == code)
+    lists = joined_labels(found, len(streams))
+    return np.where(lists.astype(bool), lists, None)

@@ -1,0 +1,72 @@
+"""Gradient barriers: where the slope over the next stretch of stream enters a steep class."""
+
+import numpy as np
+
+from fishway.model.group import Group
+from fishway.model.placing import Streams
+from fishway.network.lines import Z
+from fishway.network.measures import last_starting_by, piece_at, position_ids, rounded
+from fishway.table import Table, is_in, starts_run
+
+
+def gradient_barriers(group: Group, streams: Streams) -> Table:
+    """The first sample of each run of one class, in classes steep enough to stop some species."""
+    features = streams.features
+    samples = _samples(group, streams)
+    firsts = samples.take(
+        starts_run(samples.blue_line_key, samples.gradient_class) & (samples.gradient_class > 0)
+    )
+    firsts = firsts.assign(downstream_route_measure=rounded(firsts.downstream_route_measure, 2))
+    firsts = firsts.sort("blue_line_key", "downstream_route_measure", -firsts.gradient_class)
+    # Ids are whole metres, so a gentle class can displace a steep one that starts just above it.
+    firsts = firsts.distinct(position_ids(firsts))
+
+    gentlest = min(model.gradient_limit for model in group.cfg.access_models.values())
+    steep = firsts.take(firsts.gradient_class / 100 >= gentlest)
+    # Rounding can move a barrier off its first vertex and onto the feature below, whose codes it takes.
+    measure = steep.downstream_route_measure
+    host = last_starting_by(
+        steep.blue_line_key, measure, features.blue_line_key, features.downstream_route_measure
+    )
+    found = (host >= 0) & (measure <= features.upstream_route_measure[host])
+    placed = streams.place(host[found], measure[found])
+    return steep.take(found).assign(**placed.columns).assign(watershed_group_code=group.wsg)
+
+
+def _samples(group: Group, streams: Streams) -> Table:
+    """The gradient class at every vertex that has a whole window of stream above it."""
+    rule, features, lines = group.cfg.gradient, streams.features, streams.lines
+    is_sampled = (
+        (features.watershed_group_code == group.wsg)
+        & (features.blue_line_key == features.watershed_key)
+        & is_in(features.edge_type, rule.edge_types)
+    )[lines.line_of_vertex]
+    is_sampled[lines.offsets[1:] - 1] = False
+    vertex = np.flatnonzero(is_sampled)
+    feature = lines.line_of_vertex[vertex]
+    line = features.blue_line_key[feature]
+    measure = (
+        features.downstream_route_measure[feature]
+        + lines.fractions()[vertex] * features.length_metre[feature]
+    )
+
+    ahead = measure + rule.window_m
+    usable = ~is_in(features.edge_type, group.cfg.network.excluded_edge_types)
+    leaves = np.flatnonzero(ahead >= features.upstream_route_measure[feature])
+    pieces = features.select("blue_line_key", "downstream_route_measure", "upstream_route_measure").take(
+        usable
+    )
+    feature[leaves] = np.append(np.flatnonzero(usable), -1)[
+        piece_at(line[leaves], ahead[leaves], *pieces.columns.values())
+    ]
+    found = np.flatnonzero(feature >= 0)
+    rise = lines.elevation_at(feature[found], ahead[found]) - lines.vertices[:, Z][vertex[found]]
+    gradient = rounded(rise / rule.window_m, 4)
+
+    classes = np.array([0, *sorted(rule.classes)])
+    return Table(
+        blue_line_key=line[found],
+        downstream_route_measure=measure[found],
+        gradient=gradient,
+        gradient_class=classes[np.searchsorted(classes[1:] / 100, np.nan_to_num(gradient), side="right")],
+    )

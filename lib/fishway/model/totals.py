@@ -1,0 +1,140 @@
+"""Length and habitat above each crossing, in all and up to the next barriers, from every group's parts."""
+
+import json
+from collections import defaultdict
+
+import numpy as np
+
+from fishway.config.totals import access_totals, below_barriers
+from fishway.model.access import TOLERANCE_M
+from fishway.model.group import Group
+from fishway.model.upstream_parts import UNITS, sum_names
+from fishway.network.codes import positions
+from fishway.network.measures import rounded
+from fishway.network.relations import upstream
+from fishway.table import (
+    Column,
+    Index,
+    Mask,
+    Table,
+    concat,
+    is_in,
+    is_null,
+    lookup,
+    marked,
+    matching_pairs,
+    objects,
+)
+
+
+class Totals:
+    """`crossings` are the group's own; `barriers_above` are the anthropogenic barriers of the groups above."""
+
+    def __init__(self, group: Group, crossings: Table, barriers_above: Table) -> None:
+        self.group, self.crossings = group, crossings
+        self.barriers = concat(crossings.take(crossings.is_barrier), barriers_above)
+        self.at_crossings, self.at_barriers = positions(crossings, self.barriers)
+        self.is_open = is_in(crossings.barrier_status, ("PASSABLE", "UNKNOWN"))
+        self.crossing, self.next_barrier = self._next_barriers()
+
+    def ids_needed(self) -> list[str]:
+        """The crossings whose parts the totals are made from."""
+        ids = self.barriers.aggregated_crossings_id[self.next_barrier]
+        return sorted({*self.crossings.aggregated_crossings_id.tolist(), *ids.tolist()})
+
+    def table(self, parts: Table, inflows: Table) -> Table:
+        """`inflows` gives, for each run group above, how far up each line here it drains through."""
+        ids = objects(self.ids_needed())
+        own = lookup(self.crossings.aggregated_crossings_id, ids)
+        next_barrier = lookup(self.barriers.aggregated_crossings_id[self.next_barrier], ids)
+        sums = dict(zip(sum_names(self.group), self._summed(parts, ids).T, strict=True))
+        missing = self._missing_groups(parts, inflows)
+        return Table(
+            aggregated_crossings_id=self.crossings.aggregated_crossings_id,
+            totals_missing_groups=np.where(missing.astype(bool), missing, None),
+            **self._barrier_lists(),
+            **self._figures(sums, own, next_barrier),
+        )
+
+    def _next_barriers(self) -> tuple[Index, Index]:
+        """Every (crossing, barrier) where the barrier's total is taken off the crossing's."""
+        crossings, barriers = self.crossings, self.barriers
+        parent = lookup(barriers.parent_id, crossings.aggregated_crossings_id)
+        child = np.flatnonzero(parent >= 0)
+        crossing, barrier = upstream(self.at_crossings, self.at_barriers).of(self.is_open).pairs()
+        parents = lookup(barriers.parent_id, barriers.parent_id)
+        its_parent = lookup(crossings.parent_id, barriers.parent_id)
+        is_next = (parents[barrier] < 0) | (parents[barrier] == its_parent[crossing])
+        return np.concatenate([parent[child], crossing[is_next]]), np.concatenate([child, barrier[is_next]])
+
+    def _summed(self, parts: Table, ids: Column) -> Column:
+        column_of = {name: column for column, name in enumerate(sum_names(self.group))}
+        row = lookup(parts.aggregated_crossings_id, ids)
+        sums = np.zeros((len(ids), len(column_of)), dtype=np.int64)
+        np.add.at(sums, row, np.frombuffer(b"".join(parts.sums.tolist()), "<i8").reshape(-1, len(column_of)))
+        shared: dict[tuple[int, str], dict[str, int]] = defaultdict(dict)
+        for part in np.flatnonzero(~is_null(parts.shared_areas)):
+            for waterbody, areas in json.loads(parts.shared_areas[part]).items():
+                shared[row[part], waterbody] |= areas
+        for (crossing, _), areas in shared.items():
+            sums[crossing, [column_of[name] for name in areas]] += np.array(
+                list(areas.values()), dtype=np.int64
+            )
+        return sums
+
+    def _figures(self, sums: dict[str, Index], own: Index, next_barrier: Index) -> dict[str, Column]:
+        cfg, count = self.group.cfg, len(self.crossings)
+        main_flow = self.crossings.blue_line_key == self.crossings.watershed_key
+        has_next = marked(count, self.crossing)
+        of_access = set(access_totals(cfg))
+        values = {
+            name: rounded(sum_ / UNITS, 2) if name in of_access else sum_ / UNITS
+            for name, sum_ in sums.items()
+        }
+        figures = {}
+        for name, below_name in below_barriers(cfg).items():
+            total = values[name][own]
+            if name in of_access:
+                is_known = main_flow | name.endswith("_ha")
+            else:
+                is_unfilled = name.endswith("_ha") and cfg.quirks.some_totals_are_unfilled
+                is_known = (sums["segments"][own] > 0) & (not is_unfilled)
+            above_next = values[cfg.quirks.below_barriers_subtracts.get(name, name)][next_barrier]
+            below = np.where(
+                has_next, rounded(total - np.bincount(self.crossing, above_next, count), 2), total
+            )
+            is_blank = self.is_open & ~has_next & (name in of_access and cfg.quirks.some_totals_are_unfilled)
+            figures[name] = np.where(is_known, total, np.nan)
+            figures[below_name] = np.where(is_known & ~is_blank, below, np.nan)
+        return figures
+
+    def _barrier_lists(self) -> dict[str, Column]:
+        cfg, barriers = self.group.cfg, self.barriers
+        above = upstream(self.at_crossings, self.at_barriers, TOLERANCE_M)
+        members: dict[str, Mask] = {"": np.ones(len(barriers), dtype=bool)}
+        if not cfg.quirks.some_totals_are_unfilled:
+            members |= {f"_{name}": barriers[f"reaches_{name}"] for name in cfg.access_models}
+        order = self.at_barriers.upward_order()[::-1]
+        columns = {}
+        for suffix, among in members.items():
+            lists = above.among(among).lists(barriers.aggregated_crossings_id, order)
+            columns[f"barriers_anthropogenic{suffix}_upstr"] = np.where(lists.astype(bool), lists, None)
+            columns[f"barriers_anthropogenic{suffix}_upstr_count"] = above.among(among).count()
+        return columns
+
+    def _missing_groups(self, parts: Table, inflows: Table) -> Column:
+        """The groups that drain through each crossing and have given it no part."""
+        crossings = self.crossings
+        row, inflow = matching_pairs(crossings.blue_line_key, inflows.blue_line_key)
+        drains = crossings.downstream_route_measure[row] <= inflows.measure_max[inflow]
+        drains &= (crossings.blue_line_key == crossings.watershed_key)[row]
+        given = set(
+            zip(parts.aggregated_crossings_id.tolist(), parts.watershed_group_code.tolist(), strict=True)
+        )
+        missing: list[set[str]] = [set() for _ in range(len(crossings))]
+        for crossing, wsg in zip(
+            row[drains].tolist(), inflows.watershed_group_code[inflow[drains]], strict=True
+        ):
+            if (crossings.aggregated_crossings_id[crossing], wsg) not in given:
+                missing[crossing].add(wsg)
+        return objects(";".join(sorted(groups)) for groups in missing)

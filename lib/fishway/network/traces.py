@@ -1,0 +1,41 @@
+"""Walking down the main flow from a place, for a limited distance."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fishway.network.codes import Positions
+from fishway.network.relations import downstream
+from fishway.table import Column, Index, Mask, sort_order, starts_run
+
+
+@dataclass(frozen=True)
+class Traces:
+    """Steps downstream: origin by origin, nearest first."""
+
+    origin: Index
+    segment: Index
+
+    def before_any(self, stops: Mask) -> "Traces":
+        """The steps that come before the first segment that stops its trace."""
+        keep = _running_total(stops[self.segment].astype(np.int64), self.origin) == 0
+        return Traces(self.origin[keep], self.segment[keep])
+
+
+def trace(segments: Positions, origins: Index, main_flow: Mask, length: Column, distance: float) -> Traces:
+    """The main-flow segments below each origin that have less than `distance` of others before them."""
+    main = np.flatnonzero(main_flow)
+    upward = sort_order(segments.wscode[main], segments.measure[main], segments.line[main])
+    relation = downstream(segments[origins], segments[main]).nearest(
+        np.argsort(upward), length[main], distance
+    )
+    origin, step = relation.ordered_pairs(upward[::-1])
+    micrometres = np.rint(length[main[step]] * 1e6).astype(np.int64)
+    near = _running_total(micrometres, origin) - micrometres < distance * 1e6
+    return Traces(origins[origin[near]], main[step[near]])
+
+
+def _running_total(values: Index, origin: Index) -> Index:
+    total = np.cumsum(values)
+    is_first = starts_run(origin)
+    return total - (total - values)[is_first][np.cumsum(is_first) - 1]
