@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from fishway import db
-from fishway.errors import UsageError
-from fishway.source_tables import PRESENCE_SPECIES
 from fishway.sources import merge, registry, staging
 from fishway.sources.kinds import CREW_OBSERVATIONS, GROUP, METHOD, OBSERVATIONS, PRESENCE, STREAMS, Kind
 from fishway.sources.registry import Loaded
@@ -14,15 +12,6 @@ from fishway.sources.registry import Loaded
 log = logging.getLogger(__name__)
 
 _SPECIES_NOTE = "Given with SPECIES"
-
-
-def species_codes(words: list[str]) -> list[str]:
-    codes = [word.lower() for word in words]
-    if unknown := [code for code in codes if code not in PRESENCE_SPECIES]:
-        raise UsageError(
-            f"Unknown species {', '.join(unknown)}. The species are {', '.join(PRESENCE_SPECIES)}."
-        )
-    return codes
 
 
 def groups_with_rows(conn: db.Connection, kind: Kind) -> set[str]:
@@ -34,7 +23,9 @@ def groups_with_rows(conn: db.Connection, kind: Kind) -> set[str]:
     }
 
 
-def add_presence(conn: db.Connection, species: list[str], groups: set[str]) -> Iterator[Loaded]:
+def add_presence(
+    conn: db.Connection, presence: Kind, species: list[str], groups: set[str]
+) -> Iterator[Loaded]:
     """For every loaded group without a row, and for those of `groups` whose row came this way too."""
     listed = groups_with_rows(conn, PRESENCE)
     if listed:
@@ -46,7 +37,7 @@ def add_presence(conn: db.Connection, species: list[str], groups: set[str]) -> I
         )
     flags = dict.fromkeys(species, True) | {"notes": _SPECIES_NOTE}
     yield from _add(
-        conn, PRESENCE, [{GROUP: group} | flags for group in sorted(registry.loaded_groups(conn) - listed)]
+        conn, presence, [{GROUP: group} | flags for group in sorted(registry.loaded_groups(conn) - listed)]
     )
 
 
@@ -65,7 +56,7 @@ def _add(conn: db.Connection, kind: Kind, rows: list[dict[str, Any]]) -> Iterato
 
 
 def copy_crew_observations(conn: db.Connection) -> Iterator[Loaded]:
-    """The model reads one table of observations, so crews' own are kept there too, under keys of their own."""
+    """The model reads one table of observations, so crews' are kept there too, under keys of their own."""
     if not registry.exists(conn, CREW_OBSERVATIONS) or not registry.exists(conn, STREAMS):
         return
     staging.create_stage(conn, OBSERVATIONS)

@@ -51,13 +51,16 @@ def take_inventory(sources: Sequence[SourceFile], workspace: Path) -> tuple[dict
         for kind, file, part in found:
             if kind is None:
                 continue
-            if isinstance(part, Layer):
-                supplies[kind.name].layers.append(part)
-            else:
-                supplies[kind.name].sheets.append((file, part))
+
             columns = recognise.field_map(kind, part) if isinstance(part, Layer) else part.columns
             if missing := recognise.missing_columns(kind, columns):
                 faults.append(f"{part.label} has no column {', '.join(missing)}, which {kind.name} needs.")
+            elif isinstance(part, Layer):
+                supplies[kind.name].layers.append(part)
+            else:
+                supplies[kind.name].sheets.append((file, part))
+            if not file.table and kind.name not in column_name(f"{file.path.parent.name} {part.label}"):
+                log.info("Taking %s as %s", part.label, kind.name)
     return dict(supplies), faults
 
 

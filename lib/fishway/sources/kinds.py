@@ -1,6 +1,6 @@
 """Every table that can be loaded: the columns kept, what identifies a row, and which group a row is in."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from fishway.source_tables import PRESENCE_SPECIES, SOURCE_TABLES
 
@@ -12,10 +12,10 @@ POSITION = "blue_line_key downstream_route_measure"
 class Kind:
     schema: str
     name: str
-    columns: dict[str, str]  # name: PostgreSQL type
+    columns: dict[str, str] = field(compare=False)  # name: PostgreSQL type
     required: tuple[str, ...]  # a file must have these columns
     key: tuple[str, ...]  # an incoming row replaces the stored rows with its key
-    located_by: str | None  # the query in sql/sources/group_of/ for a row without a group code
+    located_by: str | None  # how a row without a group code is placed in a group; see locate.py
     indexes: tuple[str, ...]
     is_fix: bool  # edited by hand: checked row by row, and the last word on the rows it supplied before
     is_unique: bool
@@ -133,7 +133,8 @@ _KINDS = [
         "observations",
         "observation_key",
         """fish_observation_point_id:int8 species_name agency_name source source_ref activity_code activity
-        life_stage_code life_stage linear_feature_id:int8 match_type distance_to_stream:float8 geom:geometry""",
+        life_stage_code life_stage linear_feature_id:int8 match_type distance_to_stream:float8
+        geom:geometry""",
         indexes=f"observation_key {GROUP} blue_line_key geom",
     ),
     _mapped("waterfalls", "cabd_id", optional="fall_name_en fall_height_m"),

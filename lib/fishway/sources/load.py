@@ -10,7 +10,7 @@ from psycopg import sql
 
 from fishway import db
 from fishway.errors import UsageError
-from fishway.source_tables import PRESENCE_SPECIES, SOURCE_TABLES
+from fishway.source_tables import SOURCE_TABLES
 from fishway.sources import implied, locate, registry
 from fishway.sources.derive import derive_tables
 from fishway.sources.files import SourceFile
@@ -23,11 +23,11 @@ from fishway.sources.kinds import (
     OBSERVATIONS,
     PRESENCE,
     STREAMS,
-    THRESHOLDS,
     Kind,
 )
 from fishway.sources.records import Record, read_records, without_repeats
 from fishway.sources.registry import Loaded
+from fishway.sources.species import known_species
 from fishway.sources.spreadsheet import refuse
 from fishway.sources.table_load import Setting, load_table
 
@@ -47,26 +47,31 @@ def load_sources(
         path if isinstance(path, SourceFile) else SourceFile(Path(path).expanduser()) for path in paths
     ]
     try:
-        codes = implied.species_codes(species or [])
         with tempfile.TemporaryDirectory(prefix="fishway-") as workspace:
             supplies, missing_columns = take_inventory(sources, Path(workspace))
-            records = _checked_records(supplies, missing_columns)
+            codes = [word.lower() for word in species or []]
+            known = known_species(conn, supplies, codes)
+            kinds = [known.presence if kind == PRESENCE else kind for kind in KINDS.values()]
+            kinds = [kind for kind in kinds if kind.name in supplies]
+            records = _checked_records(kinds, supplies, known.codes, missing_columns)
             with conn.transaction():
-                return _load(conn, supplies, records, codes)
+                return _load(conn, kinds, supplies, records, known.presence, codes)
     except UsageError as error:
         raise UsageError(f"{str(error).strip()} Nothing was loaded.") from None
 
 
-def _checked_records(supplies: dict[str, Supply], missing_columns: list[str]) -> dict[str, list[Record]]:
+def _checked_records(
+    kinds: list[Kind], supplies: dict[str, Supply], species: list[str], missing_columns: list[str]
+) -> dict[str, list[Record]]:
     """The rows of every sheet, or else one error with all that is wrong in any of them."""
-    species = {code.upper() for code in PRESENCE_SPECIES}
-    records: dict[str, list[Record]] = {}
-    for kind in (KINDS[name] for name in KINDS if name in supplies):
-        sheets = supplies[kind.name].sheets
-        rows = [row for file, sheet in sheets for row in read_records(kind, file, sheet, sorted(species))]
+    records = {}
+    for kind in kinds:
+        rows = (
+            row
+            for file, sheet in supplies[kind.name].sheets
+            for row in read_records(kind, file, sheet, species)
+        )
         records[kind.name] = without_repeats(kind, rows)
-        if kind is THRESHOLDS:
-            species |= {row.values["species_code"] for row in rows}
     faults = [fault for supply in supplies.values() for _, sheet in supply.sheets for fault in sheet.faults]
     if missing_columns and not faults:
         raise UsageError("\n".join(missing_columns))
@@ -75,9 +80,13 @@ def _checked_records(supplies: dict[str, Supply], missing_columns: list[str]) ->
 
 
 def _load(
-    conn: db.Connection, supplies: dict[str, Supply], records: dict[str, list[Record]], species: list[str]
+    conn: db.Connection,
+    kinds: list[Kind],
+    supplies: dict[str, Supply],
+    records: dict[str, list[Record]],
+    presence: Kind,
+    species: list[str],
 ) -> list[Loaded]:
-    kinds = [kind for kind in KINDS.values() if kind.name in supplies]
     registry.prepare(conn, kinds + [PRESENCE] * bool(species) + [OBSERVATIONS] * (CREW_OBSERVATIONS in kinds))
     earlier_groups = registry.loaded_groups(conn)
     had_methods = registry.has_rows(conn, METHOD)
@@ -95,7 +104,7 @@ def _load(
     if changed & {STREAMS.name, CREW_OBSERVATIONS.name, OBSERVATIONS.name}:
         results += implied.copy_crew_observations(conn)
     if species:
-        results += implied.add_presence(conn, species, stream_groups or earlier_groups)
+        results += implied.add_presence(conn, presence, species, stream_groups or earlier_groups)
     if METHOD not in kinds:
         results += implied.add_run_groups(conn, stream_groups - earlier_groups)
     elif stream_groups and not had_methods:

@@ -66,12 +66,13 @@ def merge(conn: db.Connection, kind: Kind, scope: Scope, label: str | None = Non
     else:
         # Rows are matched by their place on disk, which another writer would move.
         conn.execute(sql.SQL("LOCK TABLE {} IN SHARE ROW EXCLUSIVE MODE").format(table))
+        registry.add_missing_columns(conn, kind)
         conn.execute(sql.SQL("ANALYZE staged ({})").format(sql.SQL(", ").join(map(sql.Identifier, kind.key))))
         parts = {"table": table, "columns": _columns(kind), "key": key_of(kind)}
         _find_dropped(conn, kind, scope)
         conn.execute(db.query("sources/compare", **parts, staged_key=key_of(kind, "s")))
         if label:
-            _warn_if_shrunken(conn, kind, label)
+            _warn_of_losses(conn, kind, label)
         added, removed = conn.execute(db.query("sources/differences")).fetchall()[0]
         # A statement that touches no row would still move the table's version.
         if removed:
@@ -135,16 +136,20 @@ def _spare_neighbours(conn: db.Connection, kind: Kind, staged: dict[str, int]) -
         conn.execute("DELETE FROM dropped WHERE watershed_group_code = ANY (%s)", [spared])
 
 
-def _warn_if_shrunken(conn: db.Connection, kind: Kind, label: str) -> None:
+def _warn_of_losses(conn: db.Connection, kind: Kind, label: str) -> None:
     group = sql.Identifier(GROUP) if kind in (STREAMS, OBSERVATIONS) else sql.SQL("NULL::text")
     counts = conn.execute(db.query("sources/row_counts", group=group, table=registry.identifier(kind)))
     for code, before, now in counts:
-        if now <= before / 2 and (before >= _SHRUNKEN_FROM or now == 0):
+        if now <= before / 2 and (before >= _SHRUNKEN_FROM or (now == 0 and not kind.is_fix)):
+            where = f" in {code}" if code else ""
             log.warning(
-                "%s has shrunk sharply%s, from %s rows to %s. Is %s complete?",
-                kind.name,
-                f" in {code}" if code else "",
-                f"{before:,}",
-                f"{now:,}",
-                label,
+                f"{kind.name} has shrunk sharply{where}: rows fell from {before:,} to {now:,}. "
+                f"Is {label} complete?"
+            )
+    if kind.is_fix:
+        count, groups = conn.execute(db.query("sources/dropped_from_other_files")).fetchall()[0]
+        if count:
+            log.warning(
+                f"{label} replaces the {kind.name} of {', '.join(groups)}, which removes {count:,} loaded "
+                "from another file. To keep the rows of both, load them together."
             )

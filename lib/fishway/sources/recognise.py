@@ -99,15 +99,15 @@ def missing_columns(kind: Kind, columns: Collection[str]) -> list[str]:
 
 
 def sheet_kind(named: Kind | None, columns: Collection[str]) -> Kind | None:
-    if named is OBSERVATIONS and "observation_key" not in columns:
-        return CREW_OBSERVATIONS
-    return named or _best(
-        {
-            kind.name: [name for name in kind.columns if name in columns]
-            for kind in KINDS.values()
-            if not missing_columns(kind, columns)
-        }
-    )
+    if named:
+        return CREW_OBSERVATIONS if named is OBSERVATIONS and "observation_key" not in columns else named
+    fits = {}
+    for kind in KINDS.values():
+        found = [name for name in kind.columns if name in columns]
+        # Many a sheet has an id column; that alone must not make it a list of exclusions.
+        if not missing_columns(kind, columns) and (len(kind.required) > 1 or len(found) == len(columns)):
+            fits[kind.name] = found
+    return _best(fits)
 
 
 def layer_kind(layer: Layer) -> Kind | None:
@@ -147,21 +147,23 @@ def field_map(kind: Kind, layer: Layer) -> dict[str, str]:
     }
 
 
+def _catalogue_short_name(name: str) -> str:
+    """The catalogue's shapefiles drop vowels: FWA_WATERSHED_CODE is FWWTRSHDCD."""
+    return re.sub("[aeiouy_]", "", name)[:10]
+
+
 def _uncut(kind: Kind, layer: Layer) -> dict[str, str]:
-    """Full names for cut ones: WATERSHED_, WATERSHE_1 and WATERSHE_2 all began with `watershed_`."""
+    """Full names for a shapefile's. GDAL cuts at ten letters and numbers clashes: WATERSHED_, WATERSHE_1."""
     unclaimed = {field.lower(): field for field in layer.fields if field.lower() not in kind.columns}
     stems = set(unclaimed)
     restored = {}
-    for column in kind.columns:
-        if len(column) <= 10 or column[:10] not in stems:
-            continue
-        cut = [name for name in unclaimed if re.fullmatch(rf"{column[:10]}|{column[:8]}(_\d|\d\d)", name)]
+    for column in (column for column in kind.columns if len(column) > 10):
+        stem = next((stem for stem in (column[:10], _catalogue_short_name(column)) if stem in stems), None)
+        cut = [name for name in unclaimed if stem and re.fullmatch(rf"{stem}|{stem[:8]}.\d", name)]
         shape = _VALUE_SHAPES.get(column)
-        if shape and (len(cut) > 1 or column not in kind.required):
+        if cut and shape and (len(cut) > 1 or column not in kind.required):
             sample = _sample(layer)
-            cut = [
-                name for name in cut if all(re.fullmatch(shape, value) for value in sample[unclaimed[name]])
-            ]
+            cut = [name for name in cut if all(re.fullmatch(shape, text) for text in sample[unclaimed[name]])]
             cut.sort(key=lambda name: not sample[unclaimed[name]])
         if cut:
             restored[column] = unclaimed.pop(cut[0])
@@ -171,7 +173,9 @@ def _uncut(kind: Kind, layer: Layer) -> dict[str, str]:
 def _sample(layer: Layer) -> dict[str, set[str]]:
     """The values in each field of the first rows, as text."""
     fields = [field for field in layer.fields if field != layer.geometry]
-    first = next((batch.slice(0, 1000).to_pydict() for batch in layer.batches(fields)), {})
+    first: dict[str, list[object]] = next(
+        (batch.slice(0, 1000).to_pydict() for batch in layer.batches(fields)), {}
+    )
     return {
         field: {str(value) for value in first.get(field, []) if value not in (None, "")} for field in fields
     }

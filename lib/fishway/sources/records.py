@@ -6,10 +6,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from fishway.source_tables import PRESENCE_SPECIES, THRESHOLD_COLUMNS
+from fishway.source_tables import THRESHOLD_COLUMNS
 from fishway.sources import coordinates
 from fishway.sources.files import SourceFile
-from fishway.sources.kinds import CREW_OBSERVATIONS, GROUP, POSITION, THRESHOLDS, Kind
+from fishway.sources.kinds import CREW_OBSERVATIONS, GROUP, POSITION, PRESENCE, THRESHOLDS, Kind
 from fishway.sources.spreadsheet import Row, Sheet
 
 _STATUSES = ("BARRIER", "POTENTIAL", "PASSABLE", "UNKNOWN")
@@ -46,9 +46,8 @@ class Record:
 
 def read_records(kind: Kind, file: SourceFile, sheet: Sheet, species: Collection[str]) -> list[Record]:
     columns = [column for column in kind.columns if column in sheet.columns]
-    is_presence = PRESENCE_SPECIES[0] in kind.columns
-    if is_presence and not set(columns) & set(PRESENCE_SPECIES):
-        sheet.fault(1, f"no column is named for a species: {', '.join(PRESENCE_SPECIES)}.")
+    if kind == PRESENCE and "bool" not in map(kind.columns.get, columns):
+        sheet.fault(1, f"no column is named for a species: {', '.join(species).lower()}.")
     records = []
     for row in sheet.rows:
         values, problems = {}, []
@@ -150,19 +149,13 @@ def without_repeats(kind: Kind, records: Iterable[Record]) -> list[Record]:
             if record.values.get(column) != earlier.values.get(column) and not _REMARKS.fullmatch(column)
         ]
         if differing:
-            same = ", ".join(
-                f"{column} {record.values[column]}"
-                for column in kind.key
-                if record.values.get(column) is not None
+            key_cells = [
+                f"{name} {record.values[name]}" for name in kind.key if record.values.get(name) is not None
+            ]
+            clash = (
+                f"both are for {', '.join(key_cells) or 'one place'}, but differ in {', '.join(differing)}"
             )
             for one, other in ((earlier, record), (record, earlier)):
-                where = (
-                    f"line {other.line}"
-                    if one.sheet is other.sheet
-                    else f"{other.sheet.label}, line {other.line}"
-                )
-                one.sheet.fault(
-                    one.line,
-                    f"conflicts with {where}: both are for {same or 'one place'}, but differ in {', '.join(differing)}.",
-                )
+                file = "" if one.sheet is other.sheet else f"{other.sheet.label}, "
+                one.sheet.fault(one.line, f"conflicts with {file}line {other.line}: {clash}.")
     return list(first.values())

@@ -93,6 +93,18 @@ def create(conn: db.Connection, kind: Kind) -> int:
     return rows
 
 
+def stored_columns(conn: db.Connection, kind: Kind) -> dict[str, str]:
+    return dict(conn.execute(db.query("sources/stored_columns"), [kind.schema, kind.name]).fetchall())
+
+
+def add_missing_columns(conn: db.Connection, kind: Kind) -> None:
+    """For a new species, or a column that someone dropped."""
+    stored = stored_columns(conn, kind)
+    for name in (name for name in kind.columns if name not in stored):
+        definition = column_definitions({name: kind.columns[name]})
+        conn.execute(sql.SQL("ALTER TABLE {} ADD COLUMN {}").format(identifier(kind), definition))
+
+
 def storage_order(kind: Kind) -> sql.SQL:
     """The model reads streams a group at a time."""
     return sql.SQL("ORDER BY watershed_group_code" if kind is STREAMS else "")

@@ -2,8 +2,9 @@
 
 import hashlib
 import logging
-import os.path
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from psycopg import sql
 
@@ -174,10 +175,12 @@ def _warn_of_empty(kind: Kind, label: str) -> None:
 
 
 def _common_origin(files: list[SourceFile]) -> str:
+    """The one file, or the folder that holds them all."""
     origins = sorted({str(file.origin) for file in files})
-    folder = os.path.commonprefix(origins).rpartition("/")[0]
-    return origins[0] if len(origins) == 1 else f"{folder}/" if folder else ", ".join(origins)
+    levels = zip(*(origin.split("/") for origin in origins), strict=False)
+    shared = takewhile(lambda names: len(set(names)) == 1, levels)
+    return "/".join(names[0] for names in shared) or ", ".join(origins)
 
 
-def _digest(items: list[object] | list[str]) -> str:
+def _digest(items: Sequence[object]) -> str:
     return hashlib.sha256(repr(items).encode()).hexdigest()
