@@ -52,7 +52,7 @@ def publish_conditions(writer: Writer, conn: db.Connection, schema: str) -> None
     log.info("%d crossings, of which %d are remediated", len(crossings), len(remediations))
     document = {
         "format": 1,
-        "generated_at": documents.now().isoformat(),
+        "generated_at": documents.now().isoformat(timespec="seconds"),
         "crossings": crossings,
         "remediations": remediations,
     }

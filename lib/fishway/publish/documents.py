@@ -24,7 +24,7 @@ class Reader(Protocol):
 
 
 def now() -> datetime:
-    return datetime.now(UTC).replace(microsecond=0)
+    return datetime.now(UTC)
 
 
 class Stored(BaseModel):
