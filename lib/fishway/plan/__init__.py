@@ -1,0 +1,1 @@
+"""From a model to a decision: explanations, scenarios, rankings and repair plans."""

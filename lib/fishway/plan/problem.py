@@ -1,0 +1,65 @@
+"""What a repair plan chooses from: barriers with costs, and the habitat between them."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fishway.errors import UsageError, did_you_mean
+from fishway.plan.tree import Tree
+from fishway.table import Column, Mask, is_in
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A target is something that has habitat: usually a species."""
+
+    tree: Tree
+    ids: Column
+    cost: Column  # NaN: cannot be repaired
+    passability: Column  # barrier × target
+    habitat: Column  # fragment × target
+    weights: Mapping[str, float]  # by target
+    forced_in: tuple[str, ...] = ()
+
+    @property
+    def weighted_habitat(self) -> Column:
+        return self.habitat * np.array(list(self.weights.values()))
+
+    def reached(self, repaired: Mask) -> Column:
+        """Each target's habitat, counted by the share of its fish that reach it."""
+        share = self.tree.reachable(np.where(repaired[:, None], 1, self.passability))
+        return (share * self.habitat).sum(axis=0)
+
+    def value(self, repaired: Mask) -> float:
+        return float(self.reached(repaired) @ np.array(list(self.weights.values())))
+
+    def mask(self, ids: Iterable[str]) -> Mask:
+        return is_in(self.ids, ids)
+
+    def weighted(self, weights: Mapping[str, float]) -> "Problem":
+        """Targets that are not named keep their weights."""
+        for target in weights.keys() - self.weights.keys():
+            raise UsageError(f"There is no {target} to weight. The choices are: {', '.join(self.weights)}.")
+        return replace(self, weights={**self.weights, **weights})
+
+    def forcing(self, forced_in: Collection[str] = (), forced_out: Collection[str] = ()) -> "Problem":
+        """The same problem, with barriers that every plan repairs and barriers that none may."""
+        known = set(self.ids)
+        for barrier in (*forced_in, *forced_out):
+            if barrier not in known:
+                raise UsageError(f"{barrier} is not one of these barriers.{did_you_mean(barrier, known)}")
+        if both := sorted(set(forced_in) & set(forced_out)):
+            raise UsageError(f"{', '.join(both)} cannot be forced both in and out.")
+        if unpriced := list(self.ids[self.mask(forced_in) & np.isnan(self.cost)]):
+            raise UsageError(f"{', '.join(unpriced)} cannot be forced in without a cost.")
+        return replace(
+            self,
+            cost=np.where(self.mask(forced_out), np.nan, self.cost),
+            forced_in=(*self.forced_in, *forced_in),
+        )
+
+
+def spendable(budget: float) -> float:
+    """Costs of 0.1 and 0.2 fit a budget of 0.3, although their floating-point sum does not."""
+    return budget * (1 + 1e-12)
