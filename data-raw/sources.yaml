@@ -40,7 +40,6 @@ group_list: {host: bchamp, path: fwapg/fwa_watershed_groups_poly.parquet}
 #   by_group  the file covers the province, and only the wanted groups' rows are loaded
 #   rows      the file's usual size, where that is known: far fewer are called out
 #   optional  access and habitat do not depend on it, so a file that is gone is only a warning
-#   editable  people keep their own versions of these, which a fetch leaves in place
 datasets:
   atlas:
     credit: Freshwater Atlas, Province of British Columbia, by way of fwapg
@@ -168,7 +167,6 @@ datasets:
     credit: Field corrections, species presence and habitat parameters from bcfishpass
     licence: odbl
     host: bcfishpass
-    editable: true
     files:
       bcfishpass.cabd_additions: {path: data/cabd_additions.csv}
       bcfishpass.cabd_blkey_xref: {path: data/cabd_blkey_xref.csv}

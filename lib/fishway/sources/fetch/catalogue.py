@@ -48,7 +48,6 @@ class Source:
     usual_rows: int
     by_group: bool
     optional: bool
-    editable: bool
     group: str | None = None  # where there is a file for each group
 
     @property
@@ -79,7 +78,6 @@ def _source(name: str, dataset: dict[str, Any], table: str, file: dict[str, Any]
         usual_rows=file.get("rows", 0),
         by_group=file.get("by_group", False),
         optional=dataset.get("optional", False),
-        editable=dataset.get("editable", False),
     )
 
 

@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
 
 MAX_BYTES = 20 * 10**9
 NOTE_FORMAT = 1
+PARTIAL = ".partial"  # the folder of unfinished downloads
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ def download(source: Source, found: Stamp, folder: Path) -> Download:
     if note and path.exists() and contents.sha256(path) == note["sha256"]:
         return Download(**note)
     _refuse_too_large(source, found.size_bytes or 0)
-    transfer = _Transfer(source, found, folder / ".partial" / path.relative_to(folder))
+    transfer = _Transfer(source, found, folder / PARTIAL / path.relative_to(folder))
     result = remote.retrying(source.url, transfer.attempt, transfer.bytes_held)
     path.parent.mkdir(parents=True, exist_ok=True)
     transfer.partial.replace(path)

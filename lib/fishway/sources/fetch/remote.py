@@ -2,10 +2,10 @@
 
 import io
 import logging
-import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from multiprocessing.pool import ThreadPool
+from time import sleep
 from typing import Any, TypeVar
 
 import requests
@@ -85,7 +85,7 @@ def retrying(url: str, attempt: Callable[[], Result], bytes_held: Callable[[], i
             backoff = FIRST_WAIT_SECONDS * 2 ** (failures - 1)
             wait = min(max(backoff, getattr(error, "wait_seconds", 0)), LONGEST_WAIT_SECONDS)
             log.info("%s: %s; trying again in %g s", url, _cause(error), wait)
-            time.sleep(wait)
+            sleep(wait)
 
 
 def _cause(error: BaseException) -> str:

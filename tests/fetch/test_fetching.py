@@ -1,0 +1,322 @@
+import json
+import shutil
+from collections import namedtuple
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from fishway import db
+from fishway.compare.snapshot import loaded_groups
+from fishway.errors import FishwayError, UsageError
+from fishway.source_tables import SOURCE_TABLES
+from fishway.sources.fetch import catalogue, remote
+from fishway.sources.fetch.run import fetch_sources
+from fishway.sources.fetch.versions import check_versions, recorded_versions
+from fishway.sources.load import load_sources
+from fishway.synthetic import write_basin
+from public_hosts import (
+    BCHAMP,
+    CABD,
+    COMMIT,
+    OBSERVATIONS,
+    REFERENCE,
+    REPOSITORY,
+    STREAMS,
+    PublicHosts,
+    parquet_bytes,
+    published_files,
+    zipped_layer,
+)
+from support import reference_data, run_script, scratch_database
+
+# The group above the one at the mouth.
+ASKED = "SYAB"
+METHOD = f"{REPOSITORY}/{COMMIT}/parameters/example_newgraph/parameters_habitat_method.csv"
+ROADS = f"{BCHAMP}/bcdata/whse_basemapping.transport_line.parquet"
+Upstream = namedtuple("Upstream", "basin files hosts fetched_url fetched")
+
+
+@pytest.fixture(scope="module")
+def upstream(tmp_path_factory):
+    """A basin as its publishers would hold it, and a database into which one group has been fetched."""
+    scratch = tmp_path_factory.mktemp("upstream")
+    basin = write_basin(scratch / "basin", features=400, groups=6)
+    files = published_files(basin.folder, scratch)
+    with PublicHosts(files) as hosts, scratch_database() as url:
+        with pytest.MonkeyPatch.context() as patch, db.connect(url) as conn:
+            patch.setenv("SOURCES_MIRROR", hosts.url)
+            patch.setenv("DOWNLOAD_DIR", str(scratch / "downloads"))
+            patch.setenv("no_proxy", "127.0.0.1")
+            fetched = fetch_sources(conn, [ASKED.lower()])
+        yield Upstream(basin, files, hosts, url, fetched)
+
+
+@pytest.fixture
+def published(upstream, monkeypatch):
+    """The server that the group was fetched from, as it was then."""
+    upstream.hosts.files = dict(upstream.files)
+    upstream.hosts.faults.clear()
+    upstream.hosts.requests.clear()
+    monkeypatch.setenv("SOURCES_MIRROR", upstream.hosts.url)
+    return upstream.hosts
+
+
+@pytest.fixture
+def fetched_url(upstream, published, new_database):
+    return new_database(copy_of=upstream.fetched_url)
+
+
+@pytest.fixture
+def fetched(fetched_url):
+    with db.connect(fetched_url) as connection:
+        yield connection
+
+
+def column(conn, statement):
+    return sorted(value for (value,) in conn.execute(statement))
+
+
+def stream_groups(conn):
+    return column(conn, "SELECT DISTINCT watershed_group_code FROM whse_basemapping.fwa_stream_networks_sp")
+
+
+def run_groups(conn):
+    return column(conn, "SELECT watershed_group_code FROM bcfishpass.parameters_habitat_method")
+
+
+def table_versions(conn):
+    return dict(conn.execute("SELECT table_name, version FROM fishway.source_tables").fetchall())
+
+
+def keep_rows(hosts, path, rows):
+    hosts.files[path] = parquet_bytes(pq.read_table(pa.BufferReader(hosts.files[path]))[rows])
+
+
+def observation_count(conn):
+    return db.value(conn, "SELECT count(*) FROM bcfishobs.observations")
+
+
+def test_a_group_brings_the_groups_below_and_just_above_and_every_observation(upstream, fetched):
+    drains_into, groups = upstream.basin.drains_into, upstream.fetched.groups
+    assert groups.below == [drains_into[ASKED]] == upstream.basin.groups[:1]
+    assert groups.above == [group for group, lower in drains_into.items() if lower == ASKED] != []
+    assert stream_groups(fetched) == sorted(groups.codes) != upstream.basin.groups
+    observations = pq.read_metadata(upstream.basin.folder / "bcfishobs.observations.parquet")
+    assert observation_count(fetched) == observations.num_rows
+    assert {table.qualified for table in SOURCE_TABLES.values()} <= table_versions(fetched).keys()
+
+
+def test_each_files_address_version_and_size_are_recorded(fetched, published):
+    statement = "SELECT url, version, size_bytes, row_count FROM fishway.downloads WHERE table_name = %s"
+    assert fetched.execute(statement, ["bcfishobs.observations"]).fetchall() == [
+        (
+            published.url + OBSERVATIONS,
+            remote.stamp(published.url + OBSERVATIONS).version,
+            len(published.files[OBSERVATIONS]),
+            observation_count(fetched),
+        )
+    ]
+
+
+def test_a_second_fetch_loads_nothing_even_with_the_downloads_gone(fetched, published):
+    before = table_versions(fetched)
+    assert fetch_sources(fetched, [ASKED]).loaded == []
+    assert table_versions(fetched) == before
+    whole_files = {path for method, path, span in published.requests if method == "GET" and not span}
+    assert whole_files == {CABD.format("dams"), CABD.format("waterfalls")}
+
+
+def test_only_what_moved_is_reported_and_fetched(fetched, published):
+    before, observations = table_versions(fetched), observation_count(fetched)
+    keep_rows(published, OBSERVATIONS, slice(1, None))
+    published.files[CABD.format("dams")] = json.dumps(json.loads(published.files[CABD.format("dams")])[1:])
+    moved = {
+        version.name for version in check_versions(recorded_versions(fetched)) if version.state != "current"
+    }
+    fetch_sources(fetched, [ASKED])
+    written = {name for name, version in table_versions(fetched).items() if version != before[name]}
+    assert moved == written == {"bcfishobs.observations", "cabd.dams"}
+    assert observation_count(fetched) == observations - 1
+    assert {version.state for version in check_versions(recorded_versions(fetched))} == {"current"}
+
+
+def test_the_province_fetched_after_one_group_is_what_a_load_of_the_same_data_gives(upstream, fetched, conn):
+    fetch_sources(fetched, ["all"])
+    load_sources(conn, [path for path in upstream.basin.folder.iterdir() if "_order_" not in path.name])
+    for table in SOURCE_TABLES.values():
+        if table.name != "parameters_habitat_thresholds":
+            # Dams and falls make a trip through degrees, and measures are worked out again from geometry.
+            values = [
+                "ST_AsText(ST_Force2D(ST_GeometryN(geom, 1)), 2)" if name == "geom" else name
+                for name, kind in table.columns.items()
+                if kind != "float8" or table.name != "fwa_stream_networks_sp"
+            ]
+            rows = f"SELECT ROW({', '.join(values)})::text FROM {table.qualified}"
+            assert column(fetched, rows) == column(conn, rows), table.name
+
+
+def test_a_source_that_stays_down_leaves_the_database_as_it_was(fetched, published):
+    before = table_versions(fetched), recorded_versions(fetched)
+    keep_rows(published, OBSERVATIONS, slice(1, None))
+    published.fail(CABD.format("dams"), *[500] * remote.ATTEMPTS)
+    with pytest.raises(FishwayError, match=r"(?s)answered 500.*Nothing was loaded.*SKIP=cabd"):
+        fetch_sources(fetched, [ASKED])
+    assert (table_versions(fetched), recorded_versions(fetched)) == before
+    published.requests.clear()
+    assert [update.source.dataset for update in fetch_sources(fetched, [ASKED], skip=["CABD"]).loaded] == [
+        "observations"
+    ]
+    assert published.paths_got() == set()
+
+
+def test_a_file_that_cannot_be_loaded_is_not_recorded_as_fetched(fetched, published):
+    before = recorded_versions(fetched)
+    published.files[OBSERVATIONS] = parquet_bytes(pa.table({"renamed": range(1000)}))
+    with pytest.raises(UsageError, match="has no column observation_key"):
+        fetch_sources(fetched, [ASKED])
+    assert recorded_versions(fetched) == before
+
+
+def test_every_missing_file_is_named_before_anything_is_downloaded(conn, published):
+    del published.files[OBSERVATIONS], published.files[METHOD]
+    with pytest.raises(
+        FishwayError, match=r"(?s)observations\.parquet.*404.*method\.csv.*SKIP=observations,fixes"
+    ):
+        fetch_sources(conn, ["all"])
+    assert not any(path.endswith("lakes_poly.parquet") for path in published.paths_got())
+
+
+def test_missing_roads_are_only_a_warning(fetched, published, caplog):
+    del published.files[ROADS]
+    fetch_sources(fetched, [ASKED])
+    assert "transport_line.parquet: the server answered 404" in caplog.text
+
+
+def test_a_source_that_has_shrunk_sharply_is_loaded_only_by_force(fetched, published):
+    before = observation_count(fetched)
+    keep_rows(published, OBSERVATIONS, slice(0, 3))
+    with pytest.raises(FishwayError, match=f"has 3 rows, where the loaded version had {before}"):
+        fetch_sources(fetched, [ASKED])
+    assert observation_count(fetched) == before
+    fetch_sources(fetched, [ASKED], force=True)
+    assert observation_count(fetched) == 3
+
+
+def test_streams_that_were_deleted_come_back(upstream, fetched):
+    fetched.execute(
+        "DELETE FROM whse_basemapping.fwa_stream_networks_sp WHERE watershed_group_code = %s", [ASKED]
+    )
+    fetch_sources(fetched, [ASKED])
+    assert stream_groups(fetched) == sorted(upstream.fetched.groups.codes)
+
+
+def test_a_users_own_fixes_outlast_a_change_upstream(upstream, fetched, published, tmp_path, caplog):
+    own = tmp_path / "user_pscis_barrier_status.csv"
+    own.write_text("stream_crossing_id,user_barrier_status\n424242,PASSABLE\n")
+    load_sources(fetched, [own])
+    before = table_versions(fetched)
+    published.files[f"{REPOSITORY}/{COMMIT}/data/{own.name}"] = (
+        b"stream_crossing_id,user_barrier_status\n7,BARRIER\n"
+    )
+    fetch_sources(fetched, [ASKED])
+    assert table_versions(fetched) == before
+    assert "Kept your own bcfishpass.user_pscis_barrier_status" in caplog.text
+
+
+def test_a_table_that_fishway_did_not_load_is_never_replaced(fetched, published):
+    fetched.execute("CREATE TABLE bcfishobs.own AS SELECT * FROM bcfishobs.observations LIMIT 1")
+    fetched.execute("DROP TABLE bcfishobs.observations; ALTER TABLE bcfishobs.own RENAME TO observations")
+    fetch_sources(fetched, [ASKED], force=True)
+    assert observation_count(fetched) == 1
+    assert OBSERVATIONS not in published.paths_got()
+
+
+def test_run_groups_are_bcfishpasss_and_those_asked_for_by_name(upstream, conn, published):
+    mouth, *_, last = upstream.basin.groups
+    published.files[METHOD] = f"watershed_group_code,model\n{last},cw\n".encode()
+    only_needed = {source.dataset for source in catalogue.sources().values()} - {
+        "atlas",
+        "fixes",
+        "reference",
+    }
+    fetch_sources(conn, [ASKED], skip=only_needed)
+    assert run_groups(conn) == [mouth, ASKED, last]
+    fetch_sources(conn, ["all"], skip=only_needed)
+    assert stream_groups(conn) == upstream.basin.groups
+    assert run_groups(conn) == [mouth, ASKED, last]
+
+
+def test_bcfishpasss_own_fix_files_pass_the_row_count(fetched, published):
+    for path in reference_data("fixes").glob("*.csv"):
+        published.files[f"{REPOSITORY}/{COMMIT}/data/{path.name}"] = path.read_bytes()
+    fetch_sources(fetched, [ASKED])
+    assert db.value(fetched, "SELECT count(*) FROM bcfishpass.wsg_species_presence") == 246
+
+
+@pytest.mark.parametrize(
+    ("wsgs", "skip", "message"),
+    [
+        ([], [], "Name the watershed groups"),
+        (["SYAB", "SYABB", "../x"], [], r'"SYABB" is not a watershed group. Did you mean SYAB\?\n"../X"'),
+        (["SYAB"], ["raods"], 'Cannot skip "raods": it is not one of atlas, '),
+    ],
+)
+def test_a_mistyped_request_is_refused_before_any_streams_are_asked_for(published, wsgs, skip, message):
+    with pytest.raises(UsageError, match=message):
+        fetch_sources(None, wsgs, skip=skip)
+    assert STREAMS.format(ASKED) not in {path for _, path, _ in published.requests}
+
+
+def test_a_full_disk_is_found_before_the_downloads_begin(conn, published, monkeypatch):
+    usage = shutil.disk_usage(".")
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: usage._replace(free=1000))
+    with pytest.raises(FishwayError, match="Make room, or set DOWNLOAD_DIR"):
+        fetch_sources(conn, ["all"])
+    assert OBSERVATIONS not in published.paths_got()
+
+
+def test_a_host_that_is_down_is_never_taken_to_be_unchanged(fetched, waits):
+    with PublicHosts({}) as gone:
+        recorded = [
+            entry | {"url": f"{gone.url}/{COMMIT}/{n}"} for n, entry in enumerate(recorded_versions(fetched))
+        ]
+    assert {version.state for version in check_versions(recorded)} == {"unreachable"}
+    assert len(waits) <= remote.CONNECTIONS * remote.ATTEMPTS
+
+
+def test_the_check_script_tells_moved_from_pinned(fetched_url, published):
+    published.files[f"{REPOSITORY}/main/data/cabd_exclusions.csv"] += b"another\n"
+    pinned = run_script("sources_check.py", DATABASE_URL=fetched_url)
+    assert pinned.returncode == 0, pinned.stderr
+    assert "cabd_exclusions" in pinned.stdout
+    assert "1 pinned" in pinned.stdout
+
+    keep_rows(published, STREAMS.format(ASKED), slice(1, None))
+    moved = run_script("sources_check.py", "--json", DATABASE_URL=fetched_url)
+    assert moved.returncode == 1
+    assert [version["groups"] for version in json.loads(moved.stdout) if version["state"] == "moved"] == [
+        [ASKED]
+    ]
+
+
+def test_the_fetch_script_adds_bcfishpasss_results_as_the_reference(
+    upstream, fetched_url, published, tmp_path
+):
+    streams = pq.read_table(upstream.basin.folder / "whse_basemapping.fwa_stream_networks_sp.parquet")
+    for name, value in {
+        "access_bt": 1,
+        "spawning_bt": 0,
+        "rearing_bt": 0,
+        "mapping_code_bt": "ACCESS;NONE",
+    }.items():
+        streams = streams.append_column(name, pa.repeat(value, len(streams)))
+    published.files[REFERENCE] = zipped_layer(streams, tmp_path / "bcfishpass.streams_vw.fgb", "LineString Z")
+    for outcome in ("loaded", "unchanged"):
+        result = run_script("sources_fetch.py", f"--wsgs={ASKED}", "--reference", DATABASE_URL=fetched_url)
+        assert result.returncode == 0, result.stderr
+        assert result.stdout.startswith(f"Groups: {ASKED}\nBelow: SYAA\n")
+        assert result.stdout.endswith(f"Reference: {outcome}\n")
+    assert published.ranges_asked(REFERENCE) == [None]
+    with db.connect(fetched_url) as conn:
+        assert loaded_groups(conn) == sorted(upstream.fetched.groups.codes)
