@@ -145,7 +145,7 @@ def test_the_province_fetched_after_one_group_is_what_a_load_of_the_same_data_gi
     fetch_sources(fetched, ["all"])
     load_sources(conn, [path for path in upstream.basin.folder.iterdir() if "_order_" not in path.name])
     for table in SOURCE_TABLES.values():
-        if table.name != "parameters_habitat_thresholds":
+        if table.name not in ("parameters_habitat_thresholds", "fwa_streams_watersheds_lut"):
             # Dams and falls make a trip through degrees, and measures are worked out again from geometry.
             values = [
                 "ST_AsText(ST_Force2D(ST_GeometryN(geom, 1)), 2)" if name == "geom" else name

@@ -107,7 +107,7 @@ def _kind(source: Source) -> Kind:
 
 def _ours_to_load(conn: db.Connection, sources: list[Source], urls: set[str], force: bool) -> list[Source]:
     """Without the tables of an existing database, or the fixes that the user has loaded."""
-    origins = {}
+    origins: dict[str, str | None] = {}
     if db.table_exists(conn, "fishway", "source_tables"):
         origins = dict(conn.execute("SELECT table_name, origin FROM fishway.source_tables").fetchall())
     present = [source for source in sources if registry.exists(conn, _kind(source))]

@@ -1,0 +1,2 @@
+SELECT linear_feature_id FROM {table}
+WHERE wscode_ltree IS NULL OR (localcode_ltree IS NULL AND wscode_ltree::text NOT LIKE '999%')

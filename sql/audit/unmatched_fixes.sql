@@ -1,0 +1,3 @@
+SELECT {key} FROM {table} f
+WHERE {key} IS NOT NULL AND {in_loaded_group}
+    AND NOT EXISTS (SELECT FROM ({targets}) t WHERE t.{key}::text = f.{key}::text)
