@@ -117,7 +117,7 @@ class Sites:
         surveyed = np.minimum(streams.magnitude, 40) * np.where(streams.is_above_steep, 0.1, 1)
         rows = self._choose(self._count(373_000, 5), surveyed, repeat=True)
         xyzm = self._points(rows)
-        keys = [f"synthetic-{self.group}-{number}" for number in range(len(rows))]
+        keys = [f"synthetic-{self.group.lower()}-{number}" for number in range(len(rows))]
         observations = {
             "observation_key": keys,
             "species_code": self.rng.choice(species, len(rows)),
