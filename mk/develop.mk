@@ -1,5 +1,5 @@
 ##@ Developing
-.PHONY: test lint lock
+.PHONY: test lint lock dag
 
 test: $(VENV) ## Run every test (pytest and bats)
 	@$(RUN) -m pytest -q -n 2 --dist loadfile
@@ -15,3 +15,6 @@ lint: $(VENV) ## Run ruff, mypy, import-linter and shellcheck
 lock: $(VENV) ## Pin the dependencies of pyproject.toml in requirements.txt
 	@.venv/bin/uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header --no-annotate \
 		pyproject.toml -o requirements.txt
+
+dag: $(VENV) ## Write the pipeline diagram into the docs
+	@$(RUN) bin/dag_write.py docs/pipeline.md

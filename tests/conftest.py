@@ -8,9 +8,15 @@ for name in list(os.environ):
     is_setting = name.endswith("DATABASE_URL") or name.startswith(("S3_", "DATA_", "PG", "AWS_", "SPECIES"))
     if is_setting and name != "AWS_CA_BUNDLE":
         del os.environ[name]
+# A malformed mirror is refused before any request, so no test can reach the public sources.
+os.environ["SOURCES_MIRROR"] = "unset-in-tests"
 os.environ |= {"FISHWAY_ENV_FILE": os.devnull, "AWS_EC2_METADATA_DISABLED": "true"}
 
 from fishway import db  # noqa: E402
+from fishway.config import load_config  # noqa: E402
+from fishway.pipeline.dispatch import dispatch  # noqa: E402
+from fishway.sources.load import load_sources  # noqa: E402
+from fishway.synthetic import write_basin  # noqa: E402
 from support import scratch_database  # noqa: E402
 
 
@@ -35,3 +41,26 @@ def database_url(new_database):
 def conn(database_url):
     with db.connect(database_url) as connection:
         yield connection
+
+
+@pytest.fixture(scope="session")
+def basin(tmp_path_factory):
+    return write_basin(tmp_path_factory.mktemp("basin"))
+
+
+@pytest.fixture(scope="session")
+def loaded_url(basin):
+    """The synthetic basin, loaded. Read it or copy it; do not change it."""
+    with scratch_database() as url:
+        with db.connect(url) as connection:
+            load_sources(connection, [basin.folder])
+        yield url
+
+
+@pytest.fixture(scope="session")
+def modelled_url(loaded_url):
+    """The same with every group modelled. Read it or copy it; do not change it."""
+    with scratch_database(loaded_url) as url:
+        results = dispatch(url, load_config(), ["all"], jobs=1)
+        assert {result.model for result in results} == {"ran"}, results
+        yield url

@@ -1,13 +1,14 @@
 """What every script shares: common options, progress on standard error, and exit statuses."""
 
 import argparse
+import gc
 import logging
 import os
 import re
 import signal
 import sys
 from collections.abc import Callable
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from fishway import settings
 from fishway.errors import FishwayError
@@ -41,6 +42,12 @@ def comma_list(text: str) -> list[str]:
     return list(dict.fromkeys(word for word in re.split(r"[,;\s]+", text) if word))
 
 
+def table(rows: list[dict[str, Any]]) -> str:
+    from tabulate import tabulate
+
+    return tabulate(rows, headers="keys", floatfmt=".1f")
+
+
 def log_to_stderr() -> None:
     log = logging.getLogger("fishway")
     if not log.handlers:
@@ -65,10 +72,16 @@ def _is_database_error(error: BaseException) -> bool:
     return type(error).__module__.startswith("psycopg")
 
 
-def run(main: Callable[[], int]) -> NoReturn:
-    """Run a script's `main` and exit with its status, or with a message and the error's status."""
+def tune_process() -> None:
     # numpy's BLAS threads only add start-up time: nothing here multiplies large matrices.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Rows arrive as millions of tuples with no cycles, which the collector would scan again and again.
+    gc.set_threshold(1_000_000)
+
+
+def run(main: Callable[[], int]) -> NoReturn:
+    """Run a script's `main` and exit with its status, or with a message and the error's status."""
+    tune_process()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     log_to_stderr()
     try:

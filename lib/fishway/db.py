@@ -1,5 +1,7 @@
 """Connections, and the queries in sql/."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -21,6 +23,7 @@ _SESSION = {
     "jit": "off",
     "work_mem": "64MB",
     "client_min_messages": "warning",
+    "DateStyle": "ISO",
 }
 
 
@@ -67,14 +70,14 @@ def label(url: str) -> str:
 
 
 @cache
-def _sql_text(name: str) -> str:
+def sql_text(name: str) -> str:
     return (paths.SQL / f"{name}.sql").read_text(encoding="utf-8")
 
 
 def query(name: str, **parts: str | sql.Composable) -> sql.Composed:
     """sql/<name>.sql with each `{part}` filled in. A string is quoted as an identifier."""
     filled = {key: sql.Identifier(part) if isinstance(part, str) else part for key, part in parts.items()}
-    return sql.SQL(_sql_text(name)).format(**filled)
+    return sql.SQL(sql_text(name)).format(**filled)
 
 
 def value(conn: Connection, statement: str | sql.SQL | sql.Composed, params: Any = None) -> Any:
@@ -91,3 +94,18 @@ def table_exists(conn: Connection, schema: str, table: str) -> bool:
         " WHERE n.nspname = %s AND c.relname = %s)",
         [schema, table],
     )
+
+
+def is_idle(conn: Connection) -> bool:
+    """Not inside a transaction."""
+    return conn.info.transaction_status == psycopg.pq.TransactionStatus.IDLE
+
+
+@contextmanager
+def snapshot(conn: Connection) -> Iterator[None]:
+    """Read from one moment of the database. Inside a caller's transaction, that one's rules hold."""
+    is_outermost = is_idle(conn)
+    with conn.transaction():
+        if is_outermost:
+            conn.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+        yield

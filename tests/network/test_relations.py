@@ -2,11 +2,11 @@ import random
 
 import numpy as np
 import pytest
-from literal_relations import is_downstream, is_upstream, places
 
 from fishway.network.codes import positions
 from fishway.network.relations import downstream, upstream
 from fishway.table import Table, objects
+from literal_relations import is_downstream, is_upstream, places
 
 LABELS = ["100000", "250000", "400000", "800000"]
 

@@ -29,7 +29,6 @@ def barriers_unify(
     observations: Table,
     upstream_observations: Table,
     known_habitat: Table,
-    added_barriers: Table,
 ) -> dict[str, Table]:
     """Lift the natural barriers that fish are known to pass, and join the rest with the structures."""
     elsewhere = evidence.kept_observations(group, upstream_observations)
@@ -40,9 +39,7 @@ def barriers_unify(
     structures = _structures(group, crossings)
     by_type = structure_sets(group, structures)
     return {
-        "barriers": concat(
-            _natural(group, natural_barriers, lifting), structures, added_barriers.select(*COLUMNS)
-        ),
+        "barriers": concat(_natural(group, natural_barriers, lifting), structures),
         "observations_above": evidence.furthest_observations(features, elsewhere).select(
             "species_code", *POSITION
         ),

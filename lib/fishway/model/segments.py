@@ -28,10 +28,10 @@ def break_streams(
     observations: Table,
     known_habitat: Table,
     barriers: Table,
-    barriers_below: Table,
+    other_barriers: Table,
 ) -> dict[str, Table]:
     """Reduce the barriers to each model's downstream-most, and cut the streams at them and at other points."""
-    sets = barrier_sets(group, concat(barriers, barriers_below))
+    sets = barrier_sets(group, concat(barriers, other_barriers))
     network = _network(group, features, feature_attributes, waterbodies)
     lines = Lines.from_ewkb(network.geom)
     pieces = Table(

@@ -70,7 +70,6 @@ def crossing_reports(
     matrix = np.column_stack([sums.get(name, nothing) for name in sum_names(group)]).astype("<i8")
     parts = Table(
         aggregated_crossings_id=crossings.id[main_flow],
-        crossing_group_code=crossings.watershed_group_code[main_flow],
         sums=objects(row.tobytes() for row in matrix),
         shared_areas=objects(
             json.dumps(shared, sort_keys=True) if shared else None for shared in areas.shared

@@ -1,0 +1,47 @@
+#!/usr/bin/env python3
+"""Model one watershed group, with no comparison: all at once, or phase by phase in working_<wsg>."""
+
+import _fishway_venv  # noqa: F401
+
+from fishway import cli, db
+from fishway.config import load_config
+from fishway.errors import UsageError
+from fishway.pipeline.declarations import PHASES
+from fishway.pipeline.dispatch import dispatch, exit_status
+
+
+def main() -> int:
+    parser = cli.parser(__doc__, bundle=True)
+    parser.add_argument("--wsg", required=True, help="the group's code")
+    parser.add_argument("--force", action="store_true", help="run the group even if it is current")
+    stepwise = parser.add_mutually_exclusive_group()
+    stepwise.add_argument(
+        "--phase", choices=PHASES, metavar="NAME", help=f"run one phase: {', '.join(PHASES)}"
+    )
+    stepwise.add_argument("--until", choices=PHASES, metavar="NAME", help="run every phase up to this one")
+    parser.add_argument(
+        "--barriers-from", metavar="SCHEMA", help="run access from bcfishpass-shaped tables there"
+    )
+    args = parser.parse_args()
+    cfg = load_config(args.config, args.schema)
+    names = list(PHASES)[: list(PHASES).index(args.until) + 1] if args.until else [args.phase]
+    if args.barriers_from and "access" not in names:
+        raise UsageError("--barriers-from goes with --phase access, or with --until access or a later phase.")
+
+    if not args.phase and not args.until:
+        results = dispatch(db.database_url(), cfg, [args.wsg], force=args.force, jobs=1)
+        print("\n".join(f"{result.wsg}: {result.model}: {result.reason}" for result in results))
+        return exit_status(results)
+
+    from fishway.pipeline.phases import BY_NAME
+
+    with db.connect() as conn:
+        for name in names:
+            options = {"barriers_from": args.barriers_from} if name == "access" else {}
+            BY_NAME[name](conn, args.wsg, cfg, cfg.schema, **options)
+            print(f"{name}: {', '.join(PHASES[name].writes) or 'done'}")
+    return 0
+
+
+if __name__ == "__main__":
+    cli.run(main)

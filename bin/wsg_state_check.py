@@ -1,0 +1,50 @@
+#!/usr/bin/env python3
+"""Say whether groups are current in the database, and if not, why.
+
+Exit status: 0 all are current; 1 some need a run; 2 bad usage, settings or input.
+"""
+
+import _fishway_venv  # noqa: F401
+
+import json
+from dataclasses import asdict
+
+from fishway import cli, db
+from fishway.config import load_config
+from fishway.pipeline.state import WsgState, wsg_states
+
+
+def main() -> int:
+    parser = cli.parser(__doc__, bundle=True)
+    which = parser.add_mutually_exclusive_group(required=True)
+    which.add_argument("--wsg", help="a group's code")
+    which.add_argument("--all", action="store_true", help="list every run group")
+    parser.add_argument("--json", action="store_true", help="print JSON, with the version of every source")
+    args = parser.parse_args()
+    cfg = load_config(args.config, args.schema)
+    with db.connect() as conn:
+        states = list(
+            wsg_states(conn, cfg, ["all"] if args.all else cli.comma_list(args.wsg) or [""]).values()
+        )
+    if args.json:
+        print(json.dumps([asdict(state) for state in states], indent=1, default=str))
+    elif args.all:
+        print(cli.table([row(state) for state in states]))
+    else:
+        print("\n".join(f"{state.wsg}: {state.state}: {state.reason}" for state in states))
+    return 0 if all(state.is_current for state in states) else 1
+
+
+def row(state: WsgState) -> dict[str, str]:
+    built = f"{state.built_at:%Y-%m-%d %H:%M %Z}" if state.built_at else ""
+    return {
+        "wsg": state.wsg,
+        "state": state.state,
+        "reason": state.reason,
+        "built": built,
+        "from": state.built_from,
+    }
+
+
+if __name__ == "__main__":
+    cli.run(main)

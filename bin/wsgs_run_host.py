@@ -1,0 +1,58 @@
+#!/usr/bin/env python3
+"""Model the watershed groups that are not current in the database, then compare them with a reference.
+
+Exit status: 0 done; 1 a model failed; 2 bad usage, settings or input; 3 only a comparison failed.
+"""
+
+import _fishway_venv  # noqa: F401
+
+import json
+import logging
+import os
+from dataclasses import asdict
+
+from fishway import cli, db
+from fishway.compare.rollup import write_rollup
+from fishway.compare.step import comparison_step
+from fishway.config import load_config
+from fishway.errors import UsageError
+from fishway.pipeline.dispatch import dispatch, exit_status, plan
+
+log = logging.getLogger("fishway")
+
+
+def main() -> int:
+    parser = cli.parser(__doc__, bundle=True)
+    parser.add_argument("--wsgs", default="", help="group codes, as A,B; or all")
+    parser.add_argument("--force", action="store_true", help="run the groups even if they are current")
+    parser.add_argument("--reference", help="bcfishpass (the default), schema:NAME, release:ID or none")
+    parser.add_argument(
+        "--jobs", type=lambda text: int(text) if text else None, help="local worker processes"
+    )
+    parser.add_argument("--scheduler", help="a Dask scheduler, as tcp://HOST:8786, instead of local workers")
+    parser.add_argument("--species", help="species present in groups that have no presence row, as bt,co")
+    parser.add_argument("--dry-run", action="store_true", help="print the plan and run nothing")
+    parser.add_argument("--json", action="store_true", help="print the summary as JSON")
+    args = parser.parse_args()
+    if not (wsgs := cli.comma_list(args.wsgs)):
+        raise UsageError("Name the groups, as in WSGS=BULK,MORR (--wsgs=BULK,MORR), or WSGS=all.")
+    if args.species:
+        os.environ["SPECIES"] = args.species
+
+    cfg, url = load_config(args.config, args.schema), db.database_url()
+    with db.connect(url) as conn:
+        step = comparison_step(conn, cfg, args.reference or None)
+        results = plan(conn, cfg, wsgs, force=args.force, comparison=step) if args.dry_run else []
+    if not args.dry_run:
+        results = dispatch(
+            url, cfg, wsgs, force=args.force, jobs=args.jobs, scheduler=args.scheduler, comparison=step
+        )
+        if step and any(result.compare in ("ran", "cached") for result in results):
+            log.info("Comparison rollup: %s", write_rollup(step, [result.wsg for result in results]))
+    rows = [asdict(result) for result in results]
+    print(json.dumps(rows, indent=1) if args.json else cli.table(rows))
+    return exit_status(results)
+
+
+if __name__ == "__main__":
+    cli.run(main)

@@ -1,0 +1,135 @@
+"""bcfishpass-shaped barrier tables: written from the one barriers table, and read back for access."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from psycopg import sql
+
+from fishway import db
+from fishway.config import Config
+from fishway.config.bundle import STRUCTURE_SETS
+from fishway.config.reading import check_schema_name
+from fishway.errors import UsageError, did_you_mean
+from fishway.model import barrier_sets
+from fishway.model.natural import FALLS, GRADIENT, SUBSURFACE, USER_DEFINITE
+from fishway.pipeline import schema
+from fishway.pipeline.locks import lock_for_transaction
+from fishway.pipeline.run import Run, read_run
+from fishway.table import Table, concat, is_in, objects
+from fishway.table_io import read_table, write_table
+
+_BY_SOURCE = {
+    "gradient": GRADIENT,
+    "falls": FALLS,
+    "subsurfaceflow": SUBSURFACE,
+    "user_definite": USER_DEFINITE,
+}
+_OF_STRUCTURES = (*STRUCTURE_SETS, "remediations", barrier_sets.CROSSINGS)
+_MARK = "Projected by Fishway from the barriers table"
+
+
+def project_barriers(
+    conn: db.Connection, cfg: Config, into: str | None = None, groupings: dict[str, list[str]] | None = None
+) -> dict[str, int]:
+    """Write `barriers_<source>`, and `barriers_<name>` for each grouping of species, and count their rows.
+
+    The groupings are the bundle's access models unless given. A barrier is in a grouping's table if it stops
+    any of its species and no other such barrier is below it.
+    """
+    into = into or cfg.schema
+    check_schema_name(into)
+    groupings = groupings or {name: model.species for name, model in cfg.access_models.items()}
+    _check(cfg, groupings)
+    run = read_run(conn, cfg)
+    if not schema.version(conn, cfg.schema):
+        raise UsageError(f"There are no barriers in schema {cfg.schema} yet. Run `make dispatch` first.")
+    counts = dict.fromkeys([*groupings, *_BY_SOURCE, *_OF_STRUCTURES], 0)
+    with conn.transaction():
+        lock_for_transaction(conn, into, "projection")
+        schema.create_if_absent(conn, into)
+        for name in counts:
+            _create(conn, into, name)
+        for wsg in run.loaded:
+            near = read_table(conn, db.query("pipeline/barriers_near", schema=cfg.schema), {"wsg": wsg})
+            for name, rows in _projected(run, wsg, near, groupings):
+                rows = rows.take(rows.watershed_group_code == wsg)
+                shaped = rows.assign(**{f"barriers_{name}_id": rows.id, "barrier_type": rows.barrier_subtype})
+                write_table(conn, into, f"barriers_{name}", shaped)
+                counts[name] += len(rows)
+    return {f"{into}.barriers_{name}": count for name, count in counts.items()}
+
+
+def read_projected_sets(conn: db.Connection, cfg: Config, source: str, wsg: str) -> Table:
+    """The barrier sets of a group and of the lines that it drains through, from such tables."""
+    sets = []
+    for name in (*cfg.access_models, *_OF_STRUCTURES):
+        table, key = f"barriers_{name}", f"barriers_{name}_id"
+        if name == barrier_sets.CROSSINGS and not db.table_exists(conn, source, table):
+            table, key = "crossings", "aggregated_crossings_id"  # as bcfishpass itself has them
+        if not db.table_exists(conn, source, table):
+            raise UsageError(f"There is no table {source}.{table}. Write it with barriers_project.py.")
+        statement = db.query(
+            "pipeline/projected_set", schema=cfg.schema, table=sql.Identifier(source, table), key=key
+        )
+        sets.append(read_table(conn, statement, {"wsg": wsg}).sort("id").assign(barrier_set=name))
+    return concat(*sets)
+
+
+def _check(cfg: Config, groupings: dict[str, list[str]]) -> None:
+    for name, species in groupings.items():
+        if not re.fullmatch(r"[a-z][a-z0-9_]{0,39}", name) or name in (*_BY_SOURCE, *_OF_STRUCTURES):
+            raise UsageError(
+                f'"{name}" cannot name a grouping: use lower-case letters, digits and _, and no source.'
+            )
+        for code in [code for code in species or [""] if code not in cfg.species]:
+            raise UsageError(f'Bundle {cfg.name} has no species "{code}".{did_you_mean(code, cfg.species)}')
+
+
+def _create(conn: db.Connection, into: str, name: str) -> None:
+    table = sql.Identifier(into, f"barriers_{name}")
+    is_ours = db.value(
+        conn, "SELECT obj_description(to_regclass(%s), 'pg_class') = %s", [table.as_string(), _MARK]
+    )
+    if is_ours:
+        conn.execute(sql.SQL("TRUNCATE {}").format(table))
+    elif db.table_exists(conn, into, f"barriers_{name}"):
+        raise UsageError(
+            f"{into}.barriers_{name} was not made by Fishway. Choose another schema with --into."
+        )
+    else:
+        conn.execute(
+            db.query(
+                "pipeline/projected_table", table=table, key=f"barriers_{name}_id", mark=sql.Literal(_MARK)
+            )
+        )
+
+
+def _projected(
+    run: Run, wsg: str, barriers: Table, groupings: dict[str, list[str]]
+) -> Iterator[tuple[str, Table]]:
+    cfg, barriers = run.cfg, barrier_sets.with_source_ids(barriers.sort("barrier_id"))
+    closing = barrier_sets.closing_barriers(cfg, barriers)
+    for name, species in groupings.items():
+        by_position = name in cfg.access_models and cfg.access_models[name].position_ids
+        yield (
+            name,
+            barrier_sets.downstream_most(closing.take(barrier_sets.blocks(closing, species)), by_position),
+        )
+
+    lifts = (json.loads(text or "{}").get("lifted", {}).values() for text in barriers.attributes.tolist())
+    is_cleared = objects(
+        any(lift["reason"] == "control" for lift in its_lifts) for its_lifts in lifts
+    ).astype(bool)
+    standing = barriers.take((barriers.passability == "BARRIER") & ~is_cleared)
+    for name, source in _BY_SOURCE.items():
+        of_source = standing.take(standing.barrier_source == source)
+        yield name, of_source.distinct("blue_line_key", "downstream_route_measure")
+
+    structures = barriers.take(is_in(barriers.barrier_source, cfg.sources_that("labels")))
+    members = barrier_sets.structure_sets(run.group(wsg), structures)
+    names = {"dams": structures.barrier_name, "dams_hydro": structures.barrier_name, "pscis": "PSCIS"}
+    kinds = objects(["remediation", "barriers_anthropogenic"])[members["anthropogenic"].astype(int)]
+    for name, is_member in members.items():
+        subtype = kinds if name == "remediations" else structures.barrier_subtype
+        yield name, structures.assign(barrier_name=names.get(name), barrier_subtype=subtype).take(is_member)

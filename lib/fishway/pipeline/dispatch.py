@@ -1,0 +1,212 @@
+"""Bring groups up to date: their barriers and those below, then their models, then the totals, then compare."""
+
+import logging
+import os
+from collections.abc import Iterable
+from contextlib import ExitStack
+from dataclasses import dataclass
+
+from fishway import cli, db
+from fishway.config import Config
+from fishway.errors import UsageError
+from fishway.pipeline import upkeep
+from fishway.pipeline.journal import Journal
+from fishway.pipeline.run import Run, prepared, read_run
+from fishway.pipeline.state import read_fingerprints, stage_faults, states
+from fishway.pipeline.tasks import COMPARE, Comparison, Outcome, Task
+from fishway.pipeline.workers import Workers
+
+log = logging.getLogger(__name__)
+
+MAX_JOBS = 64
+_DEFAULT_JOBS_AT_MOST = 8
+
+
+@dataclass
+class GroupResult:
+    wsg: str
+    model: str = "cached"  # ran, cached or failed
+    compare: str = "skipped"  # ran, cached, skipped or failed
+    reason: str = "up to date"
+    seconds: float = 0
+
+
+def dispatch(
+    url: str,
+    cfg: Config,
+    wsgs: Iterable[str],
+    *,
+    force: bool = False,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    comparison: Comparison | None = None,
+) -> list[GroupResult]:
+    """Run whatever these groups need. A failure stops only the groups that rest on it, and is in the result."""
+    jobs = min(os.cpu_count() or 1, _DEFAULT_JOBS_AT_MOST) if jobs is None else jobs
+    if not 1 <= jobs <= MAX_JOBS:
+        raise UsageError(f"JOBS must be from 1 to {MAX_JOBS}, not {jobs}.")
+    with ExitStack() as stack:
+        conn = stack.enter_context(db.connect(url))
+        run = read_run(conn, cfg)
+        asked = run.chosen(list(wsgs))
+        journal = Journal(stack)
+        log.debug(
+            "Dispatch of %s with bundle %s into %s of %s",
+            ",".join(asked),
+            cfg.name,
+            cfg.schema,
+            db.label(url),
+        )
+        workers = _workers(conn, url, jobs, scheduler)
+        stack.callback(workers.close)
+        work = _Dispatch(conn, prepared(conn, run), workers, journal, asked, force)
+        work.update_barriers()
+        work.update_models()
+        work.update_totals()
+        work.read_back()
+        if comparison:
+            work.compare(comparison)
+        for result in work.results.values():
+            log.debug("%s: model %s, compare %s: %s", result.wsg, result.model, result.compare, result.reason)
+        return list(work.results.values())
+
+
+def plan(
+    conn: db.Connection,
+    cfg: Config,
+    wsgs: Iterable[str],
+    *,
+    force: bool = False,
+    comparison: Comparison | None = None,
+) -> list[GroupResult]:
+    """What `dispatch` would do, largest group first. A stale model may yet turn out to need no run."""
+    run = read_run(conn, cfg)
+    results = []
+    for wsg, state in states(conn, run, run.chosen(list(wsgs))).items():
+        runs = force or state.needs_model
+        result = GroupResult(
+            wsg, "would run" if runs else "cached", reason="forced" if force else state.reason
+        )
+        if comparison:
+            result.compare = "would run" if runs or not comparison.is_current(conn, wsg) else "cached"
+        results.append(result)
+    return results
+
+
+def _workers(conn: db.Connection, url: str, jobs: int, scheduler: str | None) -> Workers:
+    if not scheduler:
+        return Workers(conn, url, jobs)
+    from fishway.pipeline.cluster import ClusterWorkers  # Dask takes a second to import
+
+    return ClusterWorkers(conn, url, scheduler)
+
+
+class _Dispatch:
+    def __init__(
+        self, conn: db.Connection, run: Run, workers: Workers, journal: Journal, asked: list[str], force: bool
+    ) -> None:
+        self.conn, self.run, self.workers, self.journal = conn, run, workers, journal
+        self.results = {wsg: GroupResult(wsg) for wsg in asked}
+        self.forced = dict.fromkeys(asked if force else [], "forced")
+        self.involved = run.with_groups_below(asked)
+        self.why_barriers: dict[str, str] = {}
+        self.has_worked = False
+
+    def update_barriers(self) -> None:
+        self.why_barriers = self._reasons("barriers", self.involved)
+        for wsg in self.why_barriers.keys() & self.results.keys():
+            self.results[wsg].reason = f"{self.why_barriers[wsg]}, to no effect on the model"
+        for lower, outcome in self._perform("barriers", self.why_barriers).items():
+            for wsg in self.results:
+                if outcome.error and (wsg == lower or lower in self.run.below[wsg]):
+                    self._fail(wsg, f"the barriers of {lower} failed: {outcome.error}")
+
+    def update_models(self) -> None:
+        reasons = self._reasons("model", self._sound())
+        for wsg, outcome in self._perform("model", reasons).items():
+            is_first_cause = reasons[wsg] == f"barriers changed in {wsg}" and wsg in self.why_barriers
+            self.results[wsg].model = "ran"
+            self.results[wsg].reason = self.why_barriers[wsg] if is_first_cause else reasons[wsg]
+            if outcome.error:
+                self._fail(wsg, outcome.error)
+
+    def update_totals(self) -> None:
+        """Of the groups below too, if they are modelled: their totals include what was just run."""
+        stored = read_fingerprints(self.conn, self.run)
+        failed = self.results.keys() - self._sound()
+        modelled = [wsg for wsg in self.involved if ("model", wsg) in stored and wsg not in failed]
+        ran = [wsg for wsg in modelled if wsg in self.results and self.results[wsg].model == "ran"]
+        for lower, outcome in self._perform("totals", {*ran, *self._reasons("totals", modelled)}).items():
+            needing = [lower] if lower in self.results else self.results.keys() & self.run.above[lower]
+            for wsg in needing if outcome.error else ():
+                self._fail(wsg, f"the upstream totals of {lower} failed: {outcome.error}")
+
+    def read_back(self) -> None:
+        """No group is reported as done on a worker's word."""
+        for wsg, state in states(self.conn, self.run, self._sound()).items() if self.has_worked else ():
+            if state.needs_model:
+                self._fail(wsg, f"not current in the database after the run: {state.reason}")
+
+    def compare(self, comparison: Comparison) -> None:
+        wanted = []
+        for wsg in self._sound():
+            self.results[wsg].compare = "cached"
+            if self.results[wsg].model == "ran" or not comparison.is_current(self.conn, wsg):
+                wanted.append(wsg)
+        for wsg, outcome in self._perform(COMPARE, wanted, comparison).items():
+            result = self.results[wsg]
+            result.compare = "failed" if outcome.error else "ran"
+            if outcome.error:
+                result.reason += f"; the comparison failed: {outcome.error}"
+
+    def _reasons(self, stage: str, wsgs: list[str]) -> dict[str, str]:
+        faults = stage_faults(self.conn, self.run, stage, [wsg for wsg in wsgs if wsg not in self.forced])
+        forced = {wsg: reason for wsg, reason in self.forced.items() if wsg in wsgs}
+        return {wsg: fault.reason for wsg, fault in faults.items()} | forced
+
+    def _perform(
+        self, stage: str, wsgs: Iterable[str], comparison: Comparison | None = None
+    ) -> dict[str, Outcome]:
+        largest_first = sorted(wsgs, key=lambda wsg: (-self.run.sizes.get(wsg, 0), wsg))
+        tasks = [Task(self.run, stage, wsg, comparison) for wsg in largest_first]
+        if tasks and not comparison and not self.has_worked:
+            self.has_worked = True
+            for shortfall in self.run.catalogue.shortfalls(self.conn):
+                log.warning("%s", shortfall)
+        outcomes = {}
+        with self.journal.following(tasks) as ended:
+            for task, outcome in self.workers.perform_all(tasks):
+                if comparison:
+                    _save(comparison, task.wsg, outcome)
+                ended(task, outcome)
+                outcomes[task.wsg] = Outcome(outcome.error)
+                if task.wsg in self.results:
+                    self.results[task.wsg].seconds = round(
+                        self.results[task.wsg].seconds + outcome.seconds, 3
+                    )
+                is_last = len(outcomes) == len(tasks)
+                if not comparison and (is_last or len(outcomes) % upkeep.GROUPS_BETWEEN_VACUUMS == 0):
+                    upkeep.vacuum(self.conn, self.run.cfg.schema, stage, is_last=is_last)
+        return outcomes
+
+    def _sound(self) -> list[str]:
+        return [wsg for wsg, result in self.results.items() if result.model != "failed"]
+
+    def _fail(self, wsg: str, reason: str) -> None:
+        self.results[wsg].model, self.results[wsg].reason = "failed", reason
+
+
+def _save(comparison: Comparison, wsg: str, outcome: Outcome) -> None:
+    try:
+        if outcome.error:
+            comparison.save_failure(wsg, outcome.error)
+        else:
+            comparison.save(wsg, outcome.result)
+    except OSError as error:
+        outcome.error = outcome.error or cli.describe(error)
+
+
+def exit_status(results: list[GroupResult]) -> int:
+    if any(result.model == "failed" for result in results):
+        return 1
+    return 3 if any(result.compare == "failed" for result in results) else 0

@@ -1,0 +1,65 @@
+"""Which tables each stage stores, and the columns that a bundle's species add to them."""
+
+from fishway.config import Config
+from fishway.config.bundle import STRUCTURE_SETS
+from fishway.config.totals import below_barriers
+
+STAGE_TABLES = {
+    "barriers": ("barriers", "crossings", "observations_above"),
+    "model": (
+        "streams",
+        "segment_outcomes",
+        "downstream_lists",
+        "upstream_lists",
+        "crossings_context",
+        "upstream_parts",
+    ),
+    "totals": ("crossings_totals",),
+}
+# Rows of `barriers` with any other source are a user's own, and no stage replaces them.
+BUILT_SOURCES = [
+    "GRADIENT",
+    "FALLS",
+    "SUBSURFACE_FLOW",
+    "USER_DEFINITE",
+    "PSCIS",
+    "CABD",
+    "USER_CROSSING",
+    "MODELLED",
+]
+FLAGS = ("dam_dnstr_ind", "dam_hydro_dnstr_ind", "remediated_dnstr_ind")
+UPSTREAM_LISTS = ("observation_key_upstr", "obsrvtn_species_codes_upstr")
+
+
+def model_lists(cfg: Config) -> list[str]:
+    return [f"barriers_{name}_dnstr" for name in cfg.access_models]
+
+
+def downstream_lists(cfg: Config) -> list[str]:
+    structures = [f"barriers_{name}_dnstr" for name in STRUCTURE_SETS]
+    return [*structures, *model_lists(cfg), "crossings_dnstr", "species_codes_dnstr"]
+
+
+def access_columns(cfg: Config) -> list[str]:
+    return [f"access_{subject}" for subject in cfg.access_subjects]
+
+
+def mapping_columns(cfg: Config) -> list[str]:
+    return [f"mapping_code_{subject}" for subject in cfg.mapping_subjects]
+
+
+def bundle_columns(cfg: Config) -> dict[str, dict[str, str]]:
+    """For each table, the name and type of each column that depends on the bundle."""
+    access, lists = dict.fromkeys(access_columns(cfg), "integer"), dict.fromkeys(model_lists(cfg), "text")
+    totals = {name: "double precision" for pair in below_barriers(cfg).items() for name in pair}
+    for name in cfg.access_models:
+        totals[f"barriers_anthropogenic_{name}_upstr"] = "text"
+        totals[f"barriers_anthropogenic_{name}_upstr_count"] = "integer"
+    return {
+        "segment_outcomes": access
+        | dict.fromkeys(cfg.habitat_columns, "integer")
+        | dict.fromkeys(mapping_columns(cfg), "text"),
+        "downstream_lists": lists,
+        "crossings_context": access | lists,
+        "crossings_totals": totals,
+    }

@@ -1,0 +1,149 @@
+"""The phases one at a time, in `working_<wsg>`, so that an analyst can stop, look, edit and go on.
+
+Each takes `(conn, aoi, cfg, schema)`: a connection, a watershed group's code, a bundle, and the output
+schema (the bundle's if None). Each is one transaction, and raises UsageError if it is run too early.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from fishway import db
+from fishway.config import Config
+from fishway.config.reading import check_schema_name
+from fishway.pipeline import fingerprints, locks, stages
+from fishway.pipeline.adapter import read_projected_sets
+from fishway.pipeline.declarations import PHASES, stage_inputs
+from fishway.pipeline.inputs import current_digests
+from fishway.pipeline.run import Run, prepared, read_run, surveyed
+from fishway.pipeline.state import read_fingerprints, stage_faults
+from fishway.pipeline.working import Working
+
+
+def setup(conn: db.Connection, aoi: str, cfg: Config, schema: str | None = None) -> None:
+    """Make the output schema and an empty working one, and bring the barriers below the group up to date."""
+    run, working = _start(conn, aoi, cfg, schema)
+    run = prepared(conn, run)
+    for lower in stage_faults(conn, run, "barriers", run.below[working.wsg]):
+        stages.run_stage(conn, run, "barriers", lower)
+    with conn.transaction():
+        locks.lock_for_transaction(conn, working.name, "phases")
+        working.reset()
+        working.finish(PHASES["setup"], {})
+
+
+def load(conn: db.Connection, aoi: str, cfg: Config, schema: str | None = None) -> None:
+    """Copy everything that the group's phases read into the working schema."""
+    run, working = _start(conn, aoi, cfg, schema)
+    working.check_ready_for(PHASES["load"])
+    run, wsg = surveyed(conn, run), working.wsg
+    tables, digests = stages.read_inputs(conn, run, wsg, PHASES["load"].writes)
+    by_stage = {}
+    for stage in ("barriers", "model"):
+        read = {key: digest for key, digest in digests.items() if key.split()[0] in stage_inputs(stage)}
+        by_stage[stage] = fingerprints.with_settings(run, stage, wsg, read)
+    with _replacing(working, "load"):
+        working.finish(PHASES["load"], tables, by_stage)
+
+
+def prepare(conn: db.Connection, aoi: str, cfg: Config, schema: str | None = None) -> None:
+    """Find gradient barriers, falls, subsurface flow and definite barriers: `natural_barriers`."""
+    _apply("prepare", conn, aoi, cfg, schema)
+
+
+def crossings(conn: db.Connection, aoi: str, cfg: Config, schema: str | None = None) -> None:
+    """Snap assessments and dams, and merge them with the modelled crossings: `crossings`."""
+    _apply("crossings", conn, aoi, cfg, schema)
+
+
+def barriers_unify(conn: db.Connection, aoi: str, cfg: Config, schema: str | None = None) -> None:
+    """Lift barriers by the evidence above them, and write `barriers` and the source-typed tables."""
+    _apply("barriers_unify", conn, aoi, cfg, schema)
+
+
+def break_streams(conn: db.Connection, aoi: str, cfg: Config, schema: str | None = None) -> None:
+    """The phase `break`: reduce the barriers to `barrier_sets`, and cut the features into `streams`."""
+    _apply("break", conn, aoi, cfg, schema)
+
+
+def access(
+    conn: db.Connection, aoi: str, cfg: Config, schema: str | None = None, *, barriers_from: str | None = None
+) -> None:
+    """Write `streams_access`. `barriers_from` names a schema of bcfishpass-shaped barrier tables to use."""
+    _apply("access", conn, aoi, cfg, schema, barriers_from)
+
+
+def classify(conn: db.Connection, aoi: str, cfg: Config, schema: str | None = None) -> None:
+    """Test each segment against each species' habitat rules: `streams_suitable`."""
+    _apply("classify", conn, aoi, cfg, schema)
+
+
+def connect(conn: db.Connection, aoi: str, cfg: Config, schema: str | None = None) -> None:
+    """Apply the connectivity rules and known habitat: `streams_habitat`."""
+    _apply("connect", conn, aoi, cfg, schema)
+
+
+def mapping_code(conn: db.Connection, aoi: str, cfg: Config, schema: str | None = None) -> None:
+    """Write `streams_mapping_code`."""
+    _apply("mapping_code", conn, aoi, cfg, schema)
+
+
+def persist(conn: db.Connection, aoi: str, cfg: Config, schema: str | None = None) -> None:
+    """Replace the group's rows in the output schema, and bring the totals here and below up to date."""
+    run, working = _start(conn, aoi, cfg, schema)
+    wsg = working.wsg
+    working.check_ready_for(PHASES["persist"])
+    run = prepared(conn, run)
+    with locks.holding(conn, run.cfg.schema, wsg), _replacing(working, "persist"):
+        tables, recorded = working.read(PHASES["persist"].reads), working.digests()
+        edited = {fingerprints.EDITED: "yes"} if working.was_edited() or recorded.get("edited") else {}
+        stages.store(conn, run, "barriers", wsg, tables, recorded["barriers"] | edited, 0)
+        just_stored = current_digests(conn, run, ("barriers", "observations_above"), [wsg])[wsg]
+        stages.store(conn, run, "model", wsg, tables, recorded["model"] | just_stored | edited, 0)
+        working.finish(PHASES["persist"], {})
+    stored = read_fingerprints(conn, run)
+    below = [lower for lower in run.below[wsg] if ("model", lower) in stored]
+    for code in (wsg, *stage_faults(conn, run, "totals", below)):
+        stages.run_stage(conn, run, "totals", code)
+
+
+BY_NAME: dict[str, Callable[..., None]] = {
+    "break" if phase is break_streams else phase.__name__: phase
+    for phase in (
+        *(setup, load, prepare, crossings, barriers_unify, break_streams),
+        *(access, classify, connect, mapping_code, persist),
+    )
+}
+
+
+def _start(conn: db.Connection, aoi: str, cfg: Config, schema: str | None) -> tuple[Run, Working]:
+    if schema:
+        check_schema_name(schema)
+        cfg = cfg.in_schema(schema)
+    run = read_run(conn, cfg)
+    return run, Working(conn, run.only(aoi), cfg)
+
+
+@contextmanager
+def _replacing(working: Working, name: str) -> Iterator[None]:
+    with working.conn.transaction():
+        locks.lock_for_transaction(working.conn, working.name, "phases")
+        working.check_ready_for(PHASES[name])
+        working.forget_from(name)
+        yield
+
+
+def _apply(
+    name: str,
+    conn: db.Connection,
+    aoi: str,
+    cfg: Config,
+    schema: str | None,
+    barriers_from: str | None = None,
+) -> None:
+    run, working = _start(conn, aoi, cfg, schema)
+    with _replacing(working, name):
+        tables = working.read(PHASES[name].reads)
+        if barriers_from:
+            tables["barrier_sets"] = read_projected_sets(conn, run.cfg, barriers_from, working.wsg)
+        made = stages.apply(PHASES[name], run.group(working.wsg), tables)
+        working.finish(PHASES[name], made, {"edited": True} if barriers_from else None)

@@ -1,0 +1,160 @@
+"""Whether a group's stored results are current. The database alone answers; no file is looked at."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from psycopg import sql
+
+from fishway import db
+from fishway.config import Config
+from fishway.pipeline import fingerprints, layout, schema
+from fishway.pipeline.declarations import stage_inputs
+from fishway.pipeline.inputs import Digests, current_digests
+from fishway.pipeline.run import Run, read_run, surveyed
+from fishway.source_tables import STREAMS
+
+NEVER_RUN = "not modelled yet"
+_SHOWN = 3
+
+
+@dataclass(frozen=True)
+class WsgState:
+    wsg: str
+    state: str  # current, stale or missing
+    reason: str
+    fingerprint: str | None = None
+    built_at: datetime | None = None
+    bundle: str | None = None
+    sources: dict[str, Any] | None = None
+    needs_model: bool = True  # false where only the upstream totals are behind
+
+    @property
+    def is_current(self) -> bool:
+        return self.state == "current"
+
+    @property
+    def built_from(self) -> str:
+        if not self.sources:
+            return ""
+        streams = self.sources[STREAMS.qualified]["origin"]
+        return f"bundle {self.bundle}, {streams}, inputs {self.fingerprint}"
+
+
+class Stored(NamedTuple):
+    fingerprint: str
+    inputs: Digests
+    row_counts: dict[str, int]
+    built_at: datetime
+    bundle: str
+    sources: dict[str, Any]
+
+
+class Fault(NamedTuple):
+    state: str
+    reason: str
+
+
+def wsg_states(conn: db.Connection, cfg: Config, wsgs: list[str] | None = None) -> dict[str, WsgState]:
+    """The state of each group, or of every run group. This creates no schema and changes no result."""
+    run = read_run(conn, cfg)
+    return states(conn, run, run.chosen(wsgs or ["all"]))
+
+
+def states(conn: db.Connection, run: Run, wsgs: list[str]) -> dict[str, WsgState]:
+    name = run.cfg.schema
+    if not schema.version(conn, name):
+        return {wsg: WsgState(wsg, "missing", NEVER_RUN) for wsg in wsgs}
+    models = stored_slices(conn, run, "model", wsgs)
+    faults: dict[str, Fault | None]
+    if schema.recorded(conn, name, "survey_signal") != run.catalogue.signals[STREAMS.name] and (
+        db.value(conn, "SHOW transaction_read_only") == "on"
+    ):
+        faults, totals = dict.fromkeys(models, Fault("stale", "the streams were edited or loaded again")), {}
+    else:
+        run = surveyed(conn, run)
+        faults, totals = (
+            _model_faults(conn, run, list(models)),
+            stage_faults(conn, run, "totals", list(models)),
+        )
+    result = {}
+    for wsg in wsgs:
+        if not (model := models.get(wsg)):
+            result[wsg] = WsgState(wsg, "missing", NEVER_RUN)
+            continue
+        behind = (
+            Fault("stale", f"upstream totals are behind ({totals[wsg].reason})") if wsg in totals else None
+        )
+        fault = faults.get(wsg) or behind or Fault("current", "up to date")
+        built = (model.fingerprint, model.built_at, model.bundle, model.sources)
+        result[wsg] = WsgState(wsg, *fault, *built, needs_model=bool(faults.get(wsg)))
+    return result
+
+
+def _model_faults(conn: db.Connection, run: Run, wsgs: list[str]) -> dict[str, Fault | None]:
+    """A model is also stale while the barriers that it rests on are, though they may come out the same."""
+    barriers = stage_faults(conn, run, "barriers", run.with_groups_below(wsgs))
+    models = stage_faults(conn, run, "model", wsgs)
+    faults = {}
+    for wsg in wsgs:
+        own = models.get(wsg)
+        below = next((lower for lower in run.below[wsg] if lower in barriers), None)
+        pending = Fault("stale", f"barriers changed in {below} ({barriers[below].reason})") if below else None
+        faults[wsg] = own if own and own.state == "missing" else barriers.get(wsg) or own or pending
+    return faults
+
+
+def stage_faults(conn: db.Connection, run: Run, stage: str, wsgs: list[str]) -> dict[str, Fault]:
+    """The groups whose slice of one stage is not what its inputs would give now, and why."""
+    slices = stored_slices(conn, run, stage, wsgs)
+    faults = {wsg: Fault("missing", NEVER_RUN) for wsg in wsgs if wsg not in slices}
+    for table in layout.STAGE_TABLES[stage] if slices else ():
+        counts = row_counts(conn, run.cfg.schema, table, list(slices))
+        for wsg, stored in slices.items():
+            if (found := counts.get(wsg, 0)) != (written := stored.row_counts.get(table)):
+                how = "rows were deleted from" if found < (written or 0) else "rows were added to"
+                faults.setdefault(wsg, Fault("missing", f"{how} {table}: {found} of {written} are there"))
+    whole = [wsg for wsg in slices if wsg not in faults]
+    if stage == "totals":
+        stored_fingerprints = read_fingerprints(conn, run)
+        now = {wsg: fingerprints.totals_digests(run, wsg, stored_fingerprints) for wsg in whole}
+    else:
+        digests = current_digests(conn, run, stage_inputs(stage), whole)
+        now = {wsg: fingerprints.with_settings(run, stage, wsg, digests[wsg]) for wsg in whole}
+    for wsg in whole:
+        if changes := fingerprints.changes(slices[wsg].inputs, now[wsg], wsg):
+            more = f", and {len(changes) - _SHOWN} more" if len(changes) > _SHOWN else ""
+            faults[wsg] = Fault("stale", "; ".join(changes[:_SHOWN]) + more)
+    return faults
+
+
+def stored_slices(conn: db.Connection, run: Run, stage: str, wsgs: list[str]) -> dict[str, Stored]:
+    statement = sql.SQL(
+        "SELECT watershed_group_code, fingerprint, inputs, row_counts, built_at, bundle, sources"
+        " FROM {}.wsg_state WHERE stage = %s AND watershed_group_code = ANY (%s) ORDER BY 1"
+    ).format(sql.Identifier(run.cfg.schema))
+    return {wsg: Stored(*rest) for wsg, *rest in conn.execute(statement, [stage, wsgs])}
+
+
+def read_fingerprints(conn: db.Connection, run: Run) -> dict[tuple[str, str], str]:
+    """Of every slice that this bundle made, by (stage, group). Another bundle's totals do not add to these."""
+    statement = sql.SQL(
+        "SELECT stage, watershed_group_code, fingerprint FROM {}.wsg_state"
+        " WHERE bundle_digest = %s AND model_version = %s"
+    ).format(sql.Identifier(run.cfg.schema))
+    rows = conn.execute(statement, [run.cfg.digest, fingerprints.MODEL_VERSION])
+    return {(stage, wsg): fingerprint for stage, wsg, fingerprint in rows}
+
+
+def slice_filter(table: str) -> sql.Composable:
+    """Which of a group's rows in a table belong to its slice."""
+    if table == "barriers":
+        return sql.SQL("barrier_source = ANY ({})").format(sql.Literal(layout.BUILT_SOURCES))
+    return sql.SQL("true")
+
+
+def row_counts(conn: db.Connection, schema_name: str, table: str, wsgs: list[str]) -> dict[str, int]:
+    statement = sql.SQL(
+        "SELECT watershed_group_code, count(*) FROM {} WHERE watershed_group_code = ANY (%s) AND {} GROUP BY 1"
+    ).format(sql.Identifier(schema_name, table), slice_filter(table))
+    return dict(conn.execute(statement, [wsgs]).fetchall())

@@ -1,0 +1,20 @@
+{pscis_near}
+SELECT
+    p.wsg, p.stream_crossing_id, p.current_pscis_status, p.current_crossing_type_code,
+    p.current_crossing_subtype_code, p.current_barrier_result_code,
+    a.stream_name, a.road_name, a.downstream_channel_width, a.assessment_date::text, a.assessment_comment,
+    a.final_score,
+    p.stream_crossing_id IN (SELECT stream_crossing_id FROM {pscis_habitat_confirmation_svw} c) AS is_confirmed,
+    x.stream_crossing_id IS NOT NULL AS is_manual,
+    x.modelled_crossing_id AS named_modelled_crossing_id,
+    x.linear_feature_id AS named_linear_feature_id,
+    -- A fix to a record that cannot land here is none of this group's business.
+    CASE WHEN f.user_barrier_status IS NULL THEN NULL WHEN x.stream_crossing_id IS NOT NULL OR EXISTS (
+        SELECT FROM {fwa_stream_networks_sp} s
+        WHERE ST_DWithin(s.geom, p.geom, %(pscis_snap_m)s) AND s.watershed_group_code || '' = p.wsg
+    ) THEN f.user_barrier_status END AS user_barrier_status,
+    ST_AsEWKB(p.geom, 'NDR') AS geom
+FROM near p
+LEFT JOIN {pscis_assessment_svw} a USING (stream_crossing_id)
+LEFT JOIN {pscis_modelledcrossings_streams_xref} x USING (stream_crossing_id)
+LEFT JOIN {user_pscis_barrier_status} f USING (stream_crossing_id)

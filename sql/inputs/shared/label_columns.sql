@@ -1,0 +1,8 @@
+road.transport_line_structured_name_1, road.transport_line_type_description,
+road.transport_line_surface_description,
+tenure.forest_file_id AS ften_forest_file_id, tenure.road_section_id AS ften_road_section_id,
+tenure.file_type_description AS ften_file_type_description, tenure.client_number AS ften_client_number,
+tenure.client_name AS ften_client_name, tenure.life_cycle_status_code AS ften_life_cycle_status_code,
+tenure.map_label AS ften_map_label,
+rail.track_name AS rail_track_name, rail.owner_name AS rail_owner_name,
+rail.operator_english_name AS rail_operator_english_name

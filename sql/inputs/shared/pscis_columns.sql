@@ -1,0 +1,2 @@
+stream_crossing_id, current_pscis_status, current_crossing_type_code, current_crossing_subtype_code,
+current_barrier_result_code, geom

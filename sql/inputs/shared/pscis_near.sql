@@ -1,0 +1,19 @@
+-- The records that could land in a group, and those close enough to contest a match with one that could.
+WITH points AS ({pscis_points}),
+named AS (
+    SELECT x.stream_crossing_id, x.modelled_crossing_id, s.linear_feature_id, s.watershed_group_code, s.geom
+    FROM {pscis_modelledcrossings_streams_xref} x
+    LEFT JOIN {modelled_stream_crossings} m USING (modelled_crossing_id)
+    JOIN {fwa_stream_networks_sp} s ON s.linear_feature_id = ANY (ARRAY[x.linear_feature_id, m.linear_feature_id])
+),
+near AS (
+    SELECT wsg, p.*
+    FROM (
+        SELECT n.watershed_group_code AS wsg, p.stream_crossing_id
+        FROM {schema}.wsg_network n, points p, (SELECT %(pscis_halo_m)s::float8 AS reach) r
+        WHERE n.watershed_group_code = ANY (%(wsgs)s) AND {near_the_group}
+        UNION
+        SELECT watershed_group_code, stream_crossing_id FROM named WHERE watershed_group_code = ANY (%(wsgs)s)
+    ) ids
+    JOIN points p USING (stream_crossing_id)
+)
