@@ -1,6 +1,7 @@
 """A place as a field crew writes it: longitude and latitude, or UTM."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 
 from fishway.sources.recognise import LON_LAT, UTM
@@ -61,6 +62,8 @@ def _coordinate(sheet: Sheet, column: str, text: str) -> float:
 
 
 def _degrees(text: str) -> float:
+    with suppress(ValueError):
+        return float(text)
     match = _DEGREES.fullmatch(text.upper().replace("−", "-"))
     if not match:
         raise ValueError(f'"{text}" is not a number of degrees')

@@ -104,8 +104,7 @@ class _Walk:
                 self.unzipped_bytes += size
                 limits.FILES.check(len(members), path.name)
                 limits.UNZIPPED_BYTES.check(self.unzipped_bytes, path.name)
-                if size > limits.SHEET_BYTES.most:  # a small shapefile of blank text can shrink further
-                    limits.COMPRESSION.check(size // path.stat().st_size, path.name)
+                limits.check_unzipped(size, path)
                 for name in archive.namelist():
                     limits.FOLDER_DEPTH.check(name.count("/"), path.name)
                 is_geodatabase = "gdb" in archive.namelist()

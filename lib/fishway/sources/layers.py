@@ -141,7 +141,11 @@ def _large_csv(file: SourceFile) -> Layer:
             include_columns=wanted, column_types=dict.fromkeys(wanted, pa.string())
         )
         with pyarrow.csv.open_csv(file.path, convert_options=options) as reader:
-            yield from reader
+            size = 0
+            for batch in reader:
+                size += batch.nbytes
+                limits.check_unzipped(size, file.path)
+                yield batch
 
     return Layer(
         file, file.path.name.removesuffix(".gz").removesuffix(".csv"), fields, None, None, None, read

@@ -1,6 +1,7 @@
 """Limits on what a load accepts, each well above the province's needs."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from fishway.errors import UsageError
 
@@ -25,3 +26,10 @@ ZIP_DEPTH = Limit(2, "levels of zip files")
 SHEET_BYTES = Limit(50 * 10**6, "bytes in a spreadsheet")
 SHEET_UNZIPPED_BYTES = Limit(200 * 10**6, "bytes in an unzipped workbook")
 SHEET_ROWS = Limit(500_000, "rows in a spreadsheet")
+SHEET_COLUMNS = Limit(500, "columns in a spreadsheet")
+
+
+def check_unzipped(size: int, path: Path) -> None:
+    UNZIPPED_BYTES.check(size, path.name)
+    if size > SHEET_BYTES.most:  # a small shapefile of mostly blank text can shrink further
+        COMPRESSION.check(size // path.stat().st_size, path.name)

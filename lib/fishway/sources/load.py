@@ -12,6 +12,7 @@ from fishway import db
 from fishway.errors import UsageError
 from fishway.source_tables import SOURCE_TABLES
 from fishway.sources import implied, locate, registry
+from fishway.sources.audit import implausible
 from fishway.sources.derive import derive_tables
 from fishway.sources.files import SourceFile
 from fishway.sources.inventory import Supply, take_inventory
@@ -90,11 +91,12 @@ def _load(
     registry.prepare(conn, kinds + [PRESENCE] * bool(species) + [OBSERVATIONS] * (CREW_OBSERVATIONS in kinds))
     earlier_groups = registry.loaded_groups(conn)
     had_methods = registry.has_rows(conn, METHOD)
-    named = {row.values.get(GROUP) for rows in records.values() for row in rows} - {None}
+    given = [row for rows in records.values() for row in rows]
+    fix_groups = {row.values[GROUP] for row in given if row.values.get(GROUP)} if given else earlier_groups
     groups: dict[str, set[str]] = {}
     results = []
     for kind in kinds:
-        setting = Setting(groups.get(STREAMS.name, set()), set(map(str, named)) or earlier_groups)
+        setting = Setting(groups.get(STREAMS.name, set()), fix_groups)
         result, groups[kind.name] = load_table(conn, kind, supplies[kind.name], records[kind.name], setting)
         results.append(result)
     changed = {result.table.partition(".")[2] for result in results if result.added or result.removed}
@@ -111,6 +113,8 @@ def _load(
         results += implied.add_run_groups(conn, earlier_groups - stream_groups)
     conn.execute("DROP TABLE IF EXISTS pg_temp.staged CASCADE")
 
+    for finding in implausible(conn, changed):
+        log.warning("%s", finding)
     if stream_groups:
         _warn_of_absent(conn, {result.table for result in results}, stream_groups)
     return _one_for_each_table(results)

@@ -87,16 +87,18 @@ def merge(conn: db.Connection, kind: Kind, scope: Scope, label: str | None = Non
 
 def _find_dropped(conn: db.Connection, kind: Kind, scope: Scope) -> None:
     """The table `dropped`: stored rows in the scope whose key is not staged."""
-    absent = db.query(
-        "sources/absent", table=registry.identifier(kind), key=key_of(kind), staged_key=key_of(kind, "s")
-    )
+    parts = {"table": registry.identifier(kind), "key": key_of(kind), "staged_key": key_of(kind, "s")}
+    absent = db.query("sources/absent_fixes" if kind.is_fix else "sources/absent", **parts)
     if kind is OBSERVATIONS and not scope.keys:
         absent += sql.SQL(" AND NOT starts_with(observation_key, {})").format(sql.Literal(CREW_KEY_PREFIX))
     conn.execute("CREATE TEMP TABLE dropped (place tid, watershed_group_code text)")
     insert_absent = sql.SQL("INSERT INTO dropped SELECT place FROM ({}) t").format(absent)
     if scope.everything:
         conn.execute(insert_absent)
-    elif db.value(conn, sql.SQL("SELECT EXISTS ({})").format(absent)):
+    # Placing rows by a spatial search is slow, and needless if none is absent.
+    elif kind.located_by != "nearest" or db.value(
+        conn, sql.SQL("SELECT count(*) FROM ({}) t").format(absent)
+    ):
         staged = staged_groups(conn, kind) if scope.staged_groups else {}
         if groups := {*scope.groups, *staged}:
             conn.execute(sql.SQL("INSERT INTO dropped ") + locate.located(conn, kind, absent, groups))

@@ -112,8 +112,12 @@ def sheet_kind(named: Kind | None, columns: Collection[str]) -> Kind | None:
 
 def layer_kind(layer: Layer) -> Kind | None:
     fits = {kind.name: list(field_map(kind, layer)) for kind in KINDS.values() if not kind.is_fix}
-    # A map layer that happens to have a lookup table's two columns is not that table.
-    fits = {name: found for name, found in fits.items() if ("geom" in found) == bool(layer.geometry)}
+    # A map layer or a wide table that happens to have a lookup table's two columns is not that table.
+    fits = {
+        name: found
+        for name, found in fits.items()
+        if ("geom" in found if layer.geometry else len(found) == len(layer.fields))
+    }
     whole = {name: found for name, found in fits.items() if not missing_columns(KINDS[name], found)}
     # Streams that lack a column or two should be told so, instead of going unrecognised.
     if len(missing_columns(STREAMS, fits.get(STREAMS.name, []))) <= 3:

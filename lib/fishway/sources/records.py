@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import Any
 
 from fishway.source_tables import THRESHOLD_COLUMNS
@@ -25,13 +26,13 @@ _CHOICES: dict[str, tuple[Any, ...]] = {
     "passability_status_code": (1, 2, 3, 4, 5, 6),
 }
 _UPPER_CASE = (GROUP, "species_code", "barrier_type", "crossing_subtype_code")
-_LOWER_CASE = ("cabd_id", "observation_key")
+_HEXADECIMAL_IDS = ("cabd_id", "observation_key")
 _NEVER_BLANK = ("model", "user_barrier_status", "barrier_status", "passability_status_code", "blue_line_key")
 _NEVER_NEGATIVE = ("downstream_route_measure", "upstream_route_measure", *THRESHOLD_COLUMNS)
 # Rows that differ only in these say the same thing.
 _REMARKS = re.compile(rf"review.*|source.*|notes|.*name|{GROUP}|distance_to_stream")
 # What R, databases and GIS programs write for a missing number, date or code.
-_BLANKS = ("", "na", "n/a", "#n/a", "null", "<null>", "nan")
+_BLANKS = ("", "na", "n/a", "null", "<null>", "nan")
 _BITS = {"int4": 31, "int8": 63}
 
 
@@ -48,12 +49,13 @@ def read_records(kind: Kind, file: SourceFile, sheet: Sheet, species: Collection
     columns = [column for column in kind.columns if column in sheet.columns]
     if kind == PRESENCE and "bool" not in map(kind.columns.get, columns):
         sheet.fault(1, f"no column is named for a species: {', '.join(species).lower()}.")
+    parsed = cache(partial(_value, kind, sheet, species))  # most cells repeat
     records = []
     for row in sheet.rows:
         values, problems = {}, []
         for column in columns:
             try:
-                values[column] = _value(kind, sheet, column, row.cells[column], species)
+                values[column] = parsed(column, row.cells[column])
             except ValueError as error:
                 problems.append(f"{column} {error}")
         point = None
@@ -69,7 +71,7 @@ def read_records(kind: Kind, file: SourceFile, sheet: Sheet, species: Collection
     return records
 
 
-def _value(kind: Kind, sheet: Sheet, column: str, text: str, species: Collection[str]) -> Any:
+def _value(kind: Kind, sheet: Sheet, species: Collection[str], column: str, text: str) -> Any:
     postgres_type = kind.columns[column]
     if not text or (
         text.lower() in _BLANKS
@@ -97,7 +99,9 @@ def _value(kind: Kind, sheet: Sheet, column: str, text: str, species: Collection
             value = sheet.date(text).isoformat()
     elif column in _UPPER_CASE:
         value = text.upper()
-    elif column in _LOWER_CASE:
+    elif column in _HEXADECIMAL_IDS and not re.fullmatch(r"\w[\w:-]*", text):
+        raise ValueError(f'"{text}" is not an id')
+    elif column in _HEXADECIMAL_IDS and re.fullmatch("[0-9A-F-]+", text):
         value = text.lower()
     choices = species if column == "species_code" and kind is not THRESHOLDS else _CHOICES.get(column)
     if choices is None or not kind.is_fix:
@@ -132,6 +136,13 @@ def _inconsistencies(kind: Kind, values: dict[str, Any], *, is_snapped: bool) ->
         lower, upper = values["downstream_route_measure"], values["upstream_route_measure"]
         if upper < lower:
             problems.append(f"upstream_route_measure {upper:g} is below downstream_route_measure {lower:g}")
+    if kind is THRESHOLDS:
+        for column, value in values.items():
+            most = values.get(column.removesuffix("_min") + "_max")
+            if column.endswith("gradient_max") and value is not None and value >= 1:
+                problems.append(f"{column} {value:g} is not a fraction: write 0.05 for 5%")
+            elif None not in (value, most) and value > most:
+                problems.append(f"{column} {value:g} is above its maximum")
     return problems
 
 

@@ -110,9 +110,16 @@ def storage_order(kind: Kind) -> sql.SQL:
     return sql.SQL("ORDER BY watershed_group_code" if kind is STREAMS else "")
 
 
-def record(conn: db.Connection, kind: Kind, origin: str | None = None, version: str | None = None) -> int:
+def record(
+    conn: db.Connection,
+    kind: Kind,
+    origin: str | None = None,
+    version: str | None = None,
+    *,
+    recount: bool = True,
+) -> int:
     """Note where the table's latest rows came from, and return its row count."""
-    given = {"table": kind.qualified, "origin": origin, "version": version}
+    given = {"table": kind.qualified, "origin": origin, "version": version, "recount": recount}
     return db.value(conn, db.query("sources/record", table=identifier(kind)), given)
 
 

@@ -62,9 +62,13 @@ class Sheet:
 
     def _decimal_mark(self, text: str) -> str | None:
         """Whether 1,234 is a thousand or so is settled by the sheet's other numbers, or its separator."""
+        if self.separator == "," and "," not in text:
+            return "."
         if len(self._decimal_marks) == 1:
             return next(iter(self._decimal_marks))
-        return "." if not self._decimal_marks and (self.separator == "," or "," not in text) else None
+        # Excel separates with semicolons where the decimal mark is a comma, but people do so anywhere.
+        is_usual = self.separator == "," or (self.separator != ";" and "," not in text)
+        return "." if is_usual and not self._decimal_marks else None
 
     @cached_property
     def _texts(self) -> set[str]:
@@ -193,6 +197,7 @@ def _filled(sheet: Sheet, source: Iterable[Record], names: Mapping[str, str]) ->
     typed = [column_name(heading) for heading in headings]
     header = [name if names.get(name) in typed else names.get(name, name) for name in typed]
     sheet.columns = [name for name in header if name]
+    limits.SHEET_COLUMNS.check(len(sheet.columns), sheet.label)
     for name in {name for name in sheet.columns if name in names and sheet.columns.count(name) > 1}:
         sheet.fault(header_line, f"there are two columns named {name}.")
     for count, (line, values) in enumerate(chain(first[index + 1 :], records), 1):

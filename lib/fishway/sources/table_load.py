@@ -70,9 +70,10 @@ def load_table(
     ]:
         if not any(layer.rows != 0 for layer in supply.layers):
             _warn_of_empty(kind, label)
-        rows = registry.record(conn, kind, origin, source_version)
+        rows = registry.record(conn, kind, origin, source_version, recount=False)
         return Loaded(kind.qualified, rows), set(registry.recall(conn, kind, "last groups"))
 
+    has_records = bool(records)
     records = _stage(conn, kind, supply, records, label)
     if limit is not None and not kind.is_fix:
         _keep_groups(conn, kind, limit)
@@ -82,9 +83,11 @@ def load_table(
         raise UsageError(f"{label} holds no streams.")
     if is_empty and not kind.is_fix:
         _warn_of_empty(kind, label)
-    supplied = groups | set(merge.staged_groups(conn, kind)) if kind.name in _GROUPS_MATTER else groups
+    supplied = set(groups)
+    if kind is STREAMS or (kind.name in _GROUPS_MATTER and registry.loaded_groups(conn) - groups):
+        supplied |= merge.staged_groups(conn, kind).keys()
     earlier_keys = [key for file in files for key in registry.recall(conn, kind, f"keys of {file.origin}")]
-    if kind.is_fix and is_empty and not groups and not earlier_keys:
+    if kind.is_fix and not (has_records or groups or earlier_keys):
         groups = setting.fix_groups
     scope = merge.Scope(
         groups=supplied if kind is STREAMS else groups,
