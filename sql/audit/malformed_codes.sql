@@ -1,4 +1,4 @@
-SELECT linear_feature_id FROM {table}
+SELECT linear_feature_id FROM {table} t
 WHERE wscode_ltree::text NOT LIKE '999%'
-    AND NOT (wscode_ltree::ltree @> localcode_ltree::ltree
-        AND nlevel(localcode_ltree::ltree) <= nlevel(wscode_ltree::ltree) + 1)
+    AND NOT (wscode_ltree @> localcode_ltree
+        AND nlevel(localcode_ltree) <= nlevel(wscode_ltree) + 1)

@@ -2,7 +2,7 @@
 WITH lines AS (
     SELECT DISTINCT ON (blue_line_key)
         watershed_group_code, downstream_route_measure, stream_order, wscode_ltree::text AS code
-    FROM {table}
+    FROM {table} t
     WHERE blue_line_key = watershed_key AND wscode_ltree::text NOT LIKE '999%'
     ORDER BY blue_line_key, downstream_route_measure
 )

@@ -1,1 +1,1 @@
-SELECT watershed_group_code FROM {table} WHERE coalesce(model, '') NOT IN ('cw', 'mad')
+SELECT watershed_group_code FROM {table} t WHERE coalesce(model, '') NOT IN ('cw', 'mad')

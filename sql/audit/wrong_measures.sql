@@ -1,4 +1,4 @@
-SELECT linear_feature_id FROM {table}
+SELECT linear_feature_id FROM {table} t
 WHERE geom IS NOT NULL AND (
     ST_GeometryType(geom) = 'ST_LineString'
     AND abs(ST_M(ST_StartPoint(geom)) - downstream_route_measure) < 1

@@ -1,1 +1,1 @@
-SELECT wscode_ltree FROM {table} WHERE map_upstream NOT BETWEEN 100 AND 20000
+SELECT wscode_ltree FROM {table} t WHERE map_upstream NOT BETWEEN 100 AND 20000

@@ -1,5 +1,6 @@
 import json
 import shutil
+import socket
 from collections import namedtuple
 
 import pyarrow as pa
@@ -277,11 +278,11 @@ def test_a_full_disk_is_found_before_the_downloads_begin(conn, published, monkey
 
 
 def test_a_host_that_is_down_is_never_taken_to_be_unchanged(fetched, waits):
-    with PublicHosts({}) as gone:
-        recorded = [
-            entry | {"url": f"{gone.url}/{COMMIT}/{n}"} for n, entry in enumerate(recorded_versions(fetched))
-        ]
-    assert {version.state for version in check_versions(recorded)} == {"unreachable"}
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{deaf.getsockname()[1]}/{COMMIT}"
+        versions = check_versions([entry | {"url": url} for entry in recorded_versions(fetched)])
+    assert {version.state for version in versions} == {"unreachable"}
     assert len(waits) <= remote.CONNECTIONS * remote.ATTEMPTS
 
 

@@ -26,20 +26,19 @@ def identifier(table: str) -> sql.Identifier:
 
 @dataclass(frozen=True)
 class Rule:
-    """Something that no row of some tables should show. sql/audit/<query>.sql lists the rows that do."""
+    """Something that no row should show. sql/audit/<query>.sql lists the rows that do."""
 
     query: str
-    tables: str  # their names, with spaces between
     problem: str
     cure: str
     named_by: str  # what the query lists
-    joins: str = ""  # the other tables that it reads
     stops_a_run: bool = False
 
-    def broken(self, conn: db.Connection, table: str, **parts: str | sql.Composable) -> Iterator[Finding]:
-        offenders = db.query(f"audit/{self.query}", table=identifier(table), key=self.named_by, **parts)
+    def broken(self, conn: db.Connection, name: str, **parts: str | sql.Composable) -> Iterator[Finding]:
+        parts.setdefault("table", identifier(name))
+        offenders = db.query(f"audit/{self.query}", key=self.named_by, **parts)
         count, examples = conn.execute(db.query("audit/tally", offenders=offenders)).fetchall()[0]
         if count:
             listed = ", ".join(map(str, examples)) + (", …" if count > len(examples) else "")
             problem = f"{self.problem} ({count:,}: {self.named_by} {listed})."
-            yield Finding(SOURCE_TABLES[table].qualified, problem, self.cure, self.stops_a_run)
+            yield Finding(SOURCE_TABLES[name].qualified, problem, self.cure, self.stops_a_run)

@@ -1,39 +1,55 @@
 """Values that cannot be right, mostly from a mix-up of units."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
+from typing import NamedTuple
+
+from psycopg import sql
 
 from fishway import db
 from fishway.source_tables import SOURCE_TABLES, STREAMS
-from fishway.sources.audit.findings import Finding, Rule
+from fishway.sources.audit.findings import Finding, Rule, identifier
+
+_Relation = Callable[[str], sql.Composable]
 
 _FEATURE, _GROUP = "linear_feature_id", "watershed_group_code"
 _WIDTHS, _FLOWS = "fwa_stream_networks_channel_width", "fwa_stream_networks_discharge"
 _RELOAD_STREAMS = "Load the streams with fwapg, `make fetch` or `make load`."
 
+
+class _Check(NamedTuple):
+    query: str
+    tables: str  # their names, with spaces between
+    problem: str
+    cure: str
+    named_by: str
+    joins: str = ""  # the other tables that the query reads
+    stops_a_run: bool = False
+
+
 _OF_ANY_DATA = [
-    Rule(
+    _Check(
         "null_codes",
         STREAMS.name,
         "features with no local watershed code are left out of the network",
         "The Atlas has some, mostly side channels. Give a main stream its code.",
         _FEATURE,
     ),
-    Rule(
+    _Check(
         "malformed_codes",
         STREAMS.name,
         "local codes that are not the watershed code, or that and one more label, can hide barriers",
         "The Atlas has some. Correct any that lie near a barrier that matters.",
         _FEATURE,
     ),
-    Rule(
+    _Check(
         "wide_creeks",
         _WIDTHS,
         "implausible widths: negative, over 5 km, or over 50 m on a creek of order 3 or less",
-        "Widths are in metres. If they were modelled from upstream area, check that the area was in hectares.",
+        "Give widths in metres. If they come from upstream area, check that it was in hectares.",
         _FEATURE,
         joins=STREAMS.name,
     ),
-    Rule(
+    _Check(
         "large_flows",
         _FLOWS,
         "implausible discharges: negative, over 10,000, or over 20 on a first-order stream",
@@ -41,7 +57,7 @@ _OF_ANY_DATA = [
         _FEATURE,
         joins=STREAMS.name,
     ),
-    Rule(
+    _Check(
         "large_catchments",
         "fwa_watersheds_upstream_area",
         "implausible areas: negative, larger than the province, or over 50,000 on a first-order stream",
@@ -49,14 +65,14 @@ _OF_ANY_DATA = [
         "watershed_feature_id",
         joins=f"{STREAMS.name} fwa_streams_watersheds_lut",
     ),
-    Rule(
+    _Check(
         "wrong_areas",
         "fwa_lakes_poly fwa_manmade_waterbodies_poly fwa_wetlands_poly fwa_rivers_poly",
         "implausible areas, far from those of their polygons",
         "Give area_ha in hectares: ST_Area(geom) / 10000.",
         "waterbody_key",
     ),
-    Rule(
+    _Check(
         "wrong_precipitation",
         "fwa_stream_networks_mean_annual_precip",
         "implausible precipitation, outside 100 to 20,000",
@@ -64,7 +80,7 @@ _OF_ANY_DATA = [
         "wscode_ltree",
     ),
     *(
-        Rule(
+        _Check(
             "outside_province",
             " ".join(name for name, table in SOURCE_TABLES.items() if table.schema == schema),
             "points with no place, or far outside British Columbia, match no stream",
@@ -77,7 +93,7 @@ _OF_ANY_DATA = [
 
 # The loader refuses these, so they arise only in tables that were made or edited in another way.
 _OF_UNCHECKED_DATA = [
-    Rule(
+    _Check(
         "no_elevations",
         STREAMS.name,
         "groups that lack geometry or elevations (Z) have no gradients",
@@ -85,7 +101,7 @@ _OF_UNCHECKED_DATA = [
         _GROUP,
         stops_a_run=True,
     ),
-    Rule(
+    _Check(
         "wrong_measures",
         STREAMS.name,
         "features that are not single lines whose M runs between their route measures cannot be cut",
@@ -93,21 +109,22 @@ _OF_UNCHECKED_DATA = [
         _FEATURE,
         stops_a_run=True,
     ),
-    Rule(
+    _Check(
         "repeated_features",
         f"{STREAMS.name} {_WIDTHS} {_FLOWS} fwa_streams_watersheds_lut",
         "features have more than one row",
         "Keep one row for each; the table was probably loaded twice.",
         _FEATURE,
     ),
-    Rule(
+    _Check(
         "wrong_thresholds",
         "parameters_habitat_thresholds",
         "a gradient is 1 or more, or a minimum exceeds its maximum",
         "Give gradients as fractions: 0.05 for 5%.",
         "species_code",
+        stops_a_run=True,
     ),
-    Rule(
+    _Check(
         "unknown_methods",
         "parameters_habitat_method",
         "the model is neither cw nor mad",
@@ -121,20 +138,22 @@ _OF_UNCHECKED_DATA = [
 def implausible(conn: db.Connection, tables: Collection[str]) -> list[Finding]:
     """What is implausible in these source tables, named without their schemas, after a load."""
     present = {name for name, table in SOURCE_TABLES.items() if db.table_exists(conn, table.schema, name)}
-    return _broken(conn, _OF_ANY_DATA, present.intersection(tables), present)
+    return _broken(conn, _OF_ANY_DATA, present.intersection(tables), present, identifier)
 
 
-def wrong_values(conn: db.Connection, readable: set[str]) -> list[Finding]:
-    return _broken(conn, _OF_UNCHECKED_DATA + _OF_ANY_DATA, readable, readable)
+def wrong_values(conn: db.Connection, readable: set[str], relation: _Relation) -> list[Finding]:
+    """`relation` gives each table with the column types that the model casts it to."""
+    return _broken(conn, _OF_UNCHECKED_DATA + _OF_ANY_DATA, readable, readable, relation)
 
 
 def _broken(
-    conn: db.Connection, rules: Iterable[Rule], tables: set[str], readable: set[str]
+    conn: db.Connection, checks: Iterable[_Check], tables: set[str], readable: set[str], relation: _Relation
 ) -> list[Finding]:
-    return [
-        finding
-        for rule in rules
-        for table in rule.tables.split()
-        if table in tables and readable.issuperset(rule.joins.split())
-        for finding in rule.broken(conn, table)
-    ]
+    findings: list[Finding] = []
+    for check in checks:
+        rule = Rule(check.query, check.problem, check.cure, check.named_by, check.stops_a_run)
+        joined = {name: relation(name) for name in check.joins.split() if name in readable}
+        for name in check.tables.split():
+            if name in tables and len(joined) == len(check.joins.split()):
+                findings += rule.broken(conn, name, table=relation(name), **joined)
+    return findings

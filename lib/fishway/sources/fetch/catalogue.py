@@ -81,6 +81,10 @@ def _source(name: str, dataset: dict[str, Any], table: str, file: dict[str, Any]
     )
 
 
+def datasets() -> list[str]:
+    return list(_catalogue()["datasets"])
+
+
 def sources() -> dict[str, Source]:
     """By the table that each fills, named with its schema."""
     return {

@@ -37,7 +37,7 @@ def fetch_sources(
     """
     if not wsgs:
         raise UsageError("Name the watershed groups to fetch, as in WSGS=BULK,MORR, or WSGS=all.")
-    sources = _without(catalogue.sources().values(), skip)
+    sources = _sources_without(skip)
     with _download_dir() as folder:
         groups = _groups(wsgs, folder)
         recorded = versions.recorded_versions(conn)
@@ -74,14 +74,15 @@ def _download_dir() -> Iterator[Path]:
         yield folder
 
 
-def _without(sources: Iterable[Source], skip: Iterable[str]) -> list[Source]:
-    inputs = [source for source in sources if source.dataset != catalogue.REFERENCE]
-    datasets = list(dict.fromkeys(source.dataset for source in inputs))
+def _sources_without(skip: Iterable[str]) -> list[Source]:
+    datasets = [name for name in catalogue.datasets() if name != catalogue.REFERENCE]
     skipped = [name.lower() for name in skip]
     for name in skipped:
         if name not in datasets:
             raise UsageError(f'Cannot skip "{name}": it is not one of {", ".join(datasets)}.')
-    return [source for source in inputs if source.dataset not in skipped]
+    return [
+        source for source in catalogue.sources().values() if source.dataset in set(datasets) - set(skipped)
+    ]
 
 
 def _is_all(wsgs: list[str]) -> bool:

@@ -1,0 +1,30 @@
+"""The whole audit."""
+
+import logging
+
+from fishway import db
+from fishway.config import Config
+from fishway.sources.audit.coverage import coverage_faults
+from fishway.sources.audit.findings import Finding
+from fishway.sources.audit.server import output_faults, server_faults
+from fishway.sources.audit.tables import inspect_tables
+from fishway.sources.audit.values import wrong_values
+
+log = logging.getLogger(__name__)
+
+
+def check_database(conn: db.Connection, cfg: Config) -> list[Finding]:
+    """Everything missing or implausible, with what stops a run first. Call it outside a transaction."""
+    findings = list(server_faults(conn))
+    has_types = db.value(
+        conn, "SELECT to_regtype('geometry') IS NOT NULL AND to_regtype('ltree') IS NOT NULL"
+    )
+    findings += output_faults(conn, cfg.schema)
+    if has_types:
+        table_findings, sound = inspect_tables(conn)
+        log.info("Reading %d source tables", len(sound.columns))
+        findings += table_findings + wrong_values(conn, set(sound.columns), sound.relation)
+        findings += coverage_faults(conn, sound, cfg.schema)
+    else:
+        log.warning("The source tables cannot be checked without postgis and ltree.")
+    return sorted(findings, key=lambda finding: not finding.stops_a_run)

@@ -1,0 +1,144 @@
+"""Whether each source table is there, may be read, has the right shape and can be searched quickly."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import psycopg
+from psycopg import sql
+
+from fishway import db
+from fishway.pipeline.catalogue import Catalogue
+from fishway.source_tables import SOURCE_TABLES, STREAMS, SourceTable
+from fishway.sources.audit.findings import Finding, identifier
+from fishway.sources.audit.server import role
+from fishway.sources.kinds import GROUP, KINDS, PRESENCE
+
+SMALL_TABLE_ROWS = 50_000  # no slower to scan than to search
+
+# The columns by which sql/inputs/ looks rows up, in the tables that are large for the province.
+_SEARCHED_BY = {
+    STREAMS.name: f"{GROUP} blue_line_key linear_feature_id geom",
+    "fwa_waterbodies": "waterbody_key",
+    "fwa_lakes_poly": "waterbody_key",
+    "fwa_wetlands_poly": "waterbody_key",
+    "fwa_stream_networks_channel_width": "linear_feature_id",
+    "fwa_stream_networks_discharge": "linear_feature_id",
+    "fwa_stream_networks_mean_annual_precip": "wscode_ltree",
+    "fwa_stream_networks_order_max": "blue_line_key",
+    "fwa_stream_networks_order_parent": "blue_line_key",
+    "fwa_streams_watersheds_lut": "linear_feature_id",
+    "fwa_watersheds_upstream_area": "watershed_feature_id",
+    "observations": GROUP,
+    "modelled_stream_crossings": f"{GROUP} modelled_crossing_id geom",
+    "transport_line": "transport_line_id geom",
+    "ften_road_section_lines_svw": "objectid geom",
+}
+_GET = "Get it with `make fetch WSGS=…` or `make load SRC=…`."
+# By whether a table is absent or just empty, and whether Fishway loaded it.
+_ABSENCES = {
+    (True, False): ("missing", _GET),
+    (True, True): ("dropped since it was loaded", _GET),
+    (False, True): ("empty", "Fill it with `make fetch WSGS=… FORCE=1` or `make load SRC=…`."),
+    (False, False): ("empty", "Run the job that fills it, or drop it and run `make fetch WSGS=…`."),
+}
+
+
+def inspect_tables(conn: db.Connection) -> tuple[list[Finding], Catalogue]:
+    """The faults, and a catalogue of the tables that have rows and can be read as they are."""
+    wanted = [[table.schema for table in SOURCE_TABLES.values()], list(SOURCE_TABLES)]
+    rows = conn.execute(db.query("pipeline/source_columns"), wanted)
+    found = {name: (may_read, columns) for name, _, _, may_read, _, columns in rows}
+    findings: list[Finding] = []
+    forbidden, sound, empty = defaultdict(list), {}, set()
+    for name, table in SOURCE_TABLES.items():
+        may_read, columns = found.get(name, (None, {}))
+        if may_read is False:
+            forbidden[table.schema].append(table)
+        faults = list(_shape_faults(conn, table, columns or {}, may_read)) if name in found else []
+        findings += faults
+        if may_read and not faults:
+            findings += _search_faults(conn, table)
+            if _has_rows(conn, name, 1):
+                sound[name] = columns
+            else:
+                empty.add(name)
+    findings += (_grant(conn, schema, tables) for schema, tables in forbidden.items())
+    findings += _absences(conn, SOURCE_TABLES.keys() - found.keys(), empty)
+    return findings, Catalogue(sound, {}, {})
+
+
+def _has_rows(conn: db.Connection, name: str, count: int) -> bool:
+    statement = sql.SQL("SELECT EXISTS (SELECT FROM {} OFFSET %s)").format(identifier(name))
+    return db.value(conn, statement, [count - 1])
+
+
+def _grant(conn: db.Connection, schema: str, tables: list[SourceTable]) -> Finding:
+    who, names = role(conn), ", ".join(table.qualified for table in tables)
+    cure = f"GRANT USAGE ON SCHEMA {schema} TO {who}; GRANT SELECT ON ALL TABLES IN SCHEMA {schema} TO {who};"
+    return Finding(names, "this role may not read it.", cure, stops_a_run=True)
+
+
+def _shape_faults(
+    conn: db.Connection, table: SourceTable, columns: dict[str, str], may_read: bool | None
+) -> Iterator[Finding]:
+    def fault(problem: str, cure: str) -> Finding:
+        return Finding(table.qualified, problem, cure, stops_a_run=True)
+
+    if missing := [column for column in table.columns if column not in columns]:
+        cure = "Bring fwapg or bcfishpass up to date, or rename or add the columns."
+        yield fault(f"it has no column {', '.join(missing)}.", cure)
+    for column, kind in table.columns.items() if may_read else ():
+        if kind != "text" and columns.get(column, kind) != kind:
+            cast = sql.SQL(f"SELECT count({column}::{kind}) FROM {{}}").format(identifier(table.name))
+            try:
+                conn.execute(cast)
+            except (psycopg.DataError, psycopg.ProgrammingError) as error:
+                problem = f"{column} cannot be read as {kind}: {error.diag.message_primary}."
+                yield fault(problem, "Correct the values, or the column's type.")
+    if may_read and "geom" in table.columns and columns.get("geom") == "geometry":
+        first = sql.SQL("SELECT ST_SRID(geom) FROM {} WHERE geom IS NOT NULL LIMIT 1")
+        srid = db.value(conn, first.format(identifier(table.name)))
+        if srid == 0:
+            cure = f"SELECT UpdateGeometrySRID('{table.schema}', '{table.name}', 'geom', <its EPSG code>);"
+            yield fault("geom has no projection.", cure)
+        elif srid not in (None, 3005) and table.schema != "cabd":
+            cure = f"ALTER TABLE {table.qualified} ALTER geom TYPE geometry USING ST_Transform(geom, 3005);"
+            yield fault(f"geom is in EPSG:{srid}, not in BC Albers.", cure)
+
+
+def _search_faults(conn: db.Connection, table: SourceTable) -> Iterator[Finding]:
+    facts = conn.execute(db.query("audit/table_facts"), {"schema": table.schema, "name": table.name})
+    hides_rows, is_stored, has_statistics, indexed = facts.fetchall()[0]
+    if hides_rows:
+        cure = f"Check that its policies show {role(conn)} every row."
+        yield Finding(table.qualified, "row security may hide rows from the model.", cure)
+    if not is_stored or not _has_rows(conn, table.name, SMALL_TABLE_ROWS):
+        return
+    for column in _SEARCHED_BY.get(table.name, "").split():
+        if column not in indexed:
+            cure = f"CREATE INDEX ON {table.qualified} {'USING gist ' * (column == 'geom')}({column});"
+            yield Finding(table.qualified, f"with no index on {column}, every group scans it whole.", cure)
+    if not has_statistics and not hides_rows:
+        problem = "it has no statistics, as after a restore, so queries on it may be planned badly."
+        yield Finding(table.qualified, problem, f"ANALYZE {table.qualified};")
+
+
+def _absences(conn: db.Connection, absent: set[str], empty: set[str]) -> Iterator[Finding]:
+    """Tables whose lack costs the same are named together."""
+    loaded = _once_loaded(conn)
+    alike = defaultdict(list)
+    for name, table in SOURCE_TABLES.items():
+        # Having no fixes of some kind is no fault.
+        if name in absent or (name in empty and (not KINDS[name].is_fix or name == PRESENCE.name)):
+            alike[name in absent, table.qualified in loaded, table.cost_if_absent].append(table.qualified)
+    for (is_absent, was_loaded, cost), names in alike.items():
+        state, cure = _ABSENCES[is_absent, was_loaded]
+        stops_a_run = (is_absent and was_loaded) or STREAMS.qualified in names
+        yield Finding(", ".join(names), f"{state}, so {cost}.", cure, stops_a_run)
+
+
+def _once_loaded(conn: db.Connection) -> set[str]:
+    try:
+        return {name for (name,) in conn.execute("SELECT table_name FROM fishway.source_tables")}
+    except (psycopg.errors.UndefinedTable, psycopg.errors.InsufficientPrivilege):
+        return set()
