@@ -6,6 +6,7 @@ import _fishway_venv  # noqa: F401
 import logging
 
 from fishway import cli, data_env, db, settings
+from fishway.config import load_config
 from fishway.publish import commands, conditions
 from fishway.publish.bucket import Writer
 
@@ -25,10 +26,8 @@ def main() -> int:
             print(f"::warning::{message}")
         return 0
     writer = Writer(dry_run=args.dry_run)
-    from fishway.config import load_config
-
     with db.connect() as conn:
-        conditions.publish_conditions(writer, conn, load_config(args.config, args.schema).schema)
+        conditions.publish_conditions(writer, conn, load_config(args.config, args.schema))
     return commands.report(writer)
 
 

@@ -9,6 +9,7 @@ import _fishway_venv  # noqa: F401
 from pathlib import Path
 
 from fishway import cli, db
+from fishway.config import load_config
 from fishway.publish import commands, conditions, photos
 from fishway.publish.bucket import Writer
 
@@ -29,8 +30,6 @@ def main() -> int:
     if args.withdraw:
         photos.withdraw(writer, args.withdraw)
     else:
-        from fishway.config import load_config
-
         with db.connect() as conn:
             crossings = conditions.crossing_ids(conn, load_config(args.config, args.schema).schema)
         photos.publish_photos(writer, args.folder, crossings, restore=args.restore)

@@ -26,6 +26,7 @@ workflow:
 # For people's own machines. No workflow sets them.
 local:
   - DATABASE_URL
+  - SPECIES
   - LOG_DIR
   - SOURCES_MIRROR
   - DOWNLOAD_DIR

@@ -1,13 +1,20 @@
+import os
+import runpy
 import secrets
+import sys
 from functools import cache
+from unittest import mock
 
 import boto3
 import botocore.session
 import pytest
 
 from buckets import Store, write_export
+from fishway import db
+from fishway.config import load_config
 from fishway.embedded import minio
 from fishway.publish.local_bucket import local_bucket
+from support import ROOT
 
 
 @pytest.fixture(scope="session")
@@ -46,3 +53,28 @@ def export_of(tmp_path):
         return write_export(tmp_path / secrets.token_hex(4), files, **options)
 
     return make
+
+
+@pytest.fixture(scope="session")
+def real_export(modelled_url, tmp_path_factory):
+    """The synthetic basin, exported."""
+    from fishway.publish.export import export
+
+    folder = tmp_path_factory.mktemp("publish") / "export"
+    with db.connect(modelled_url) as conn:
+        export(conn, load_config(), folder)
+    return folder
+
+
+@pytest.fixture
+def script(store, capsys, monkeypatch):
+    """Runs bin/<name> in this process, to save its start-up, and returns its exit status and output."""
+    monkeypatch.syspath_prepend(ROOT / "bin")
+
+    def run(name, *args, **settings):
+        capsys.readouterr()
+        with mock.patch.dict(os.environ, settings), mock.patch.object(sys, "argv", [name, *map(str, args)]):
+            status = runpy.run_path(ROOT / "bin" / name)["main"]()
+        return status, capsys.readouterr().out
+
+    return run

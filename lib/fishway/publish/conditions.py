@@ -5,9 +5,12 @@ import logging
 from typing import Any
 
 from psycopg import sql
+from psycopg.types.json import Jsonb
 
 from fishway import db
+from fishway.config import Config
 from fishway.errors import UsageError
+from fishway.pipeline.catalogue import read_catalogue
 from fishway.publish import documents
 from fishway.publish.bucket import Writer
 from fishway.source_tables import SOURCE_TABLES
@@ -16,37 +19,30 @@ log = logging.getLogger(__name__)
 
 KEY = "conditions/crossings.json"
 
-_SOURCES = (
-    "pscis_assessment_svw",
-    "pscis_habitat_confirmation_svw",
-    "pscis_design_proposal_svw",
-    "pscis_remediation_svw",
-    "user_pscis_barrier_status",
-    "pscis_modelledcrossings_streams_xref",
-    "modelled_stream_crossings",
-    "user_modelled_crossing_fixes",
-    "user_crossings_misc",
-    "dams",
-)
-
 
 def crossing_ids(conn: db.Connection, schema: str) -> set[str]:
     statement = sql.SQL("SELECT aggregated_crossings_id::text FROM {}").format(_crossings(conn, schema))
     return {id for (id,) in conn.execute(statement)}
 
 
-def present_conditions(conn: db.Connection, schema: str) -> dict[str, dict[str, Any]]:
-    """By crossing id. Modelled crossings that nobody has reviewed, nine in ten, are left to the release."""
-    sources = {name: _source(conn, name) for name in _SOURCES}
-    rows = conn.execute(db.query("publish/conditions", crossings=_crossings(conn, schema), **sources))
+def present_conditions(conn: db.Connection, cfg: Config) -> dict[str, dict[str, Any]]:
+    """By crossing id. Modelled crossings that nobody has reviewed are left to the release."""
+    crossings, catalogue = _crossings(conn, cfg.schema), read_catalogue(conn, with_signals=False)
+    sources = {name: catalogue.relation(name) for name in SOURCE_TABLES}
+    rules = {
+        "cabd_passability": Jsonb(cfg.structures.cabd_passability),
+        "dams_take_fixes": not cfg.quirks.dams_ignore_fixes,
+        "structures_kept": ["OBS"] if cfg.quirks.culvert_fix_deletes_crossing else ["OBS", "CBS"],
+    }
+    rows = conn.execute(db.query("publish/conditions", crossings=crossings, **sources), rules)
     return {
         id: {"barrier_status": status, "pscis_status": pscis_status} | ({"removed": True} if removed else {})
         for id, status, pscis_status, removed in rows
     }
 
 
-def publish_conditions(writer: Writer, conn: db.Connection, schema: str) -> None:
-    crossings = present_conditions(conn, schema)
+def publish_conditions(writer: Writer, conn: db.Connection, cfg: Config) -> None:
+    crossings = present_conditions(conn, cfg)
     repaired = {"barrier_status": "PASSABLE", "pscis_status": "REMEDIATED"}
     remediations = [id for id, condition in crossings.items() if condition == repaired]
     log.info("%d crossings, of which %d are remediated", len(crossings), len(remediations))
@@ -63,15 +59,3 @@ def _crossings(conn: db.Connection, schema: str) -> sql.Identifier:
     if not db.table_exists(conn, schema, "crossings"):
         raise UsageError(f"This database has no {schema}.crossings. Model it first: make dispatch WSGS=all")
     return sql.Identifier(schema, "crossings")
-
-
-def _source(conn: db.Connection, name: str) -> sql.Composable:
-    """A source table, or an empty stand-in for one that is absent."""
-    table = SOURCE_TABLES[name]
-    if db.table_exists(conn, table.schema, table.name):
-        return sql.Identifier(table.schema, table.name)
-    nulls = (
-        sql.SQL("NULL::{} AS {}").format(sql.SQL(kind), sql.Identifier(column))
-        for column, kind in table.columns.items()
-    )
-    return sql.SQL("(SELECT {} WHERE false)").format(sql.SQL(", ").join(nulls))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from unittest import mock
 
-from fishway import data_env, settings
+from fishway import settings
 from fishway.publish import policies
 from fishway.publish.bucket import Writer
 
@@ -14,7 +14,7 @@ from fishway.publish.bucket import Writer
 def local_bucket(server: dict[str, str], name: str) -> Iterator[None]:
     """While this lasts, the settings name a new public bucket on `server`, and nothing of the operator's."""
     settings.load_env_file()  # now, or it would be read into the clean settings later
-    theirs = ("AWS_", "S3_", "DATA_")
+    theirs = ("AWS_", "S3_", "DATA_", "SPECIES")
     kept = {
         key: value
         for key, value in os.environ.items()
@@ -27,6 +27,6 @@ def local_bucket(server: dict[str, str], name: str) -> Iterator[None]:
         "DATA_BASE_URL": f"{server['AWS_ENDPOINT_URL']}/{name}",
     }
     with mock.patch.dict(os.environ, kept | server | ours, clear=True):
-        with mock.patch.dict(os.environ, DATA_ENV=data_env.PRODUCTION):
+        with mock.patch.dict(os.environ, DATA_ENV="dev"):
             Writer().create_bucket(policies.public_policy(name, aws=False))
         yield

@@ -31,6 +31,7 @@ def rehearse() -> None:
         local_bucket(server, BUCKET),
     ):
         os.environ |= {"UA_DATABASE_URL": url, "LOG_DIR": f"{folder}/logs"}
+        print(f"The bucket is at {os.environ['DATA_BASE_URL']}, for this run only.")
         _heading("Model a synthetic basin in ua's database")
         write_basin(Path(folder, "basin"), features=FEATURES, groups=2)
         _run("ua", "sources_load.py", f"{folder}/basin")
@@ -71,7 +72,7 @@ def _scratch_database() -> Iterator[str]:
 
 
 def _model_and_publish() -> str:
-    _run("ua", "wsgs_run_host.py", "--wsgs=all", "--reference=none")
+    _run("ua", "wsgs_run_host.py", "--wsgs=all", "--reference=none", "--jobs=1")
     _run("ua", "data_publish.py")
     return Site(environment="ua").pointer.release
 
