@@ -5,8 +5,7 @@ import pandas as pd
 import pyogrio
 import pytest
 
-from fishway.errors import UsageError
-from fishway.plan.writers import as_text, write_table
+from fishway.plan.writers import columns_as_text, write_table
 
 NAMES = ["=1+1", "+SUM(A1)", "-2+3", "@cmd", " =1", "#N/A", 'Rivière \x1b[31m, "Est"\n']
 
@@ -43,10 +42,5 @@ def test_a_geopackage_replaces_the_old_one_and_holds_points_in_bc_albers(frame, 
 
 
 def test_the_terminal_gets_ids_as_text_and_no_control_characters(frame):
-    text = as_text(frame)
+    text = columns_as_text(frame, {"id": "crossing", "road": "road"})
     assert "0012" in text and "\x1b" not in text and len(text.splitlines()) == 10
-
-
-def test_an_unknown_format_is_refused(frame, tmp_path):
-    with pytest.raises(UsageError, match=r"\.csv, \.gpkg, \.xlsx"):
-        write_table(frame, tmp_path / "ranks.xls", "ranking")

@@ -43,10 +43,9 @@ def ranked_sets(problem: Problem) -> list[list[str]]:
     tree, gain = problem.tree, problem.weighted_habitat.sum(axis=1)
     upstream = tree.upstream(gain)
     largest_branch = {tree.parent[fragment]: fragment for fragment in np.argsort(upstream, kind="stable")}
-    line, below = np.arange(len(tree)), np.full(len(tree), -1)
+    line, below = np.arange(len(tree)), tree.depths() - 1
     for fragment in range(1, len(tree)):
         parent = tree.parent[fragment]
-        below[fragment] = below[parent] + 1
         if parent and largest_branch[parent] == fragment:
             line[fragment] = line[parent]
     ids = np.append(problem.ids, "")[tree.barrier]

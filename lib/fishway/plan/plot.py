@@ -26,7 +26,7 @@ def budget_curve(problem: Problem, plan: Plan, seconds: float) -> list[Plan]:
     return sorted([plan, *others], key=lambda each: each.budget)
 
 
-def draw(problem: Problem, plan: Plan, sets: list[list[str]], label: str, seconds: float) -> Figure:
+def draw(problem: Problem, plan: Plan, sets: list[list[str]], unit: str, seconds: float) -> Figure:
     curve = budget_curve(problem, plan, seconds)
     budgets = [each.budget for each in curve]
     best = np.maximum.accumulate([each.habitat for each in curve])
@@ -45,7 +45,11 @@ def draw(problem: Problem, plan: Plan, sets: list[list[str]], label: str, second
         markersize=12,
         label=f"This plan: {plan.habitat:,.2f} for {plan.cost:,.10g}",
     )
-    axes.set(title="Habitat against budget", xlabel="Budget", ylabel=label)
+    axes.set(
+        title="Habitat against budget",
+        xlabel="Budget",
+        ylabel=f"Connected habitat ({unit})" if unit else "Connected habitat",
+    )
     axes.xaxis.set_major_formatter("{x:,.10g}")
     axes.yaxis.set_major_formatter("{x:,.10g}")
     axes.locator_params(axis="x", nbins=6)

@@ -36,6 +36,13 @@ class Tree:
             total[self.parent[fragment]] += share * total[fragment]
         return total
 
+    def depths(self) -> Index:
+        """How many barriers lie below each fragment."""
+        depth = np.zeros(len(self), dtype=np.int64)
+        for fragment in range(1, len(self)):
+            depth[fragment] = depth[self.parent[fragment]] + 1
+        return depth
+
     def main_fragments(self, habitat: Column) -> Index:
         """For each barrier, the fragment where it holds back the most habitat."""
         largest_first = 1 + np.argsort(-self.upstream(habitat)[1:], kind="stable")

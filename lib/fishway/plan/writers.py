@@ -1,36 +1,24 @@
-"""A table of crossings as text, CSV, GeoPackage or an Excel sheet. Text never becomes a formula."""
+"""A table of crossings as CSV, GeoPackage or an Excel sheet. Text never becomes a formula."""
 
+import logging
 import re
 import tempfile
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import pandas as pd
-from tabulate import tabulate
 
-from fishway.errors import UsageError
+from fishway.plan.text import as_text, printable
 
-_CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f\ufffe\uffff]+")
+log = logging.getLogger(__name__)
+
 _WIDEST_COLUMN = 40
 
 
-def as_text(frame: pd.DataFrame, decimals: int = 2) -> str:
-    """For a terminal. Ids are not read as numbers, and control characters are not passed on."""
-
-    def cell(value: object) -> str:
-        if value is None:
-            return ""
-        return f"{value:,.{decimals}f}" if isinstance(value, float) else _printable(str(value))
-
-    rows = [[cell(value) for value in row] for row in _rows(frame)]
-    sides = ["right" if pd.api.types.is_numeric_dtype(kind) else "left" for kind in frame.dtypes]
-    return tabulate(rows, list(frame.columns), disable_numparse=True, colalign=sides if rows else None)
-
-
-def check_destination(path: Path, suffixes: Collection[str] = (".csv", ".gpkg", ".xlsx")) -> None:
-    if path.suffix.lower() not in suffixes or path.is_dir():
-        raise UsageError(f"Cannot write {path}: name a file that ends in one of {', '.join(suffixes)}.")
+def columns_as_text(frame: pd.DataFrame, headings: dict[str, str]) -> str:
+    """Some of the columns, under shorter headings."""
+    return as_text(list(headings.values()), _rows(frame[list(headings)]))
 
 
 @contextmanager
@@ -41,11 +29,11 @@ def replacing(path: Path) -> Iterator[Path]:
         draft = Path(folder) / f"draft{path.suffix.lower()}"
         yield draft
         draft.replace(path)
+    log.info("Wrote %s", path)
 
 
 def write_table(frame: pd.DataFrame, path: Path, name: str) -> None:
     """The suffix picks the format. A GeoPackage needs the columns `longitude` and `latitude`."""
-    check_destination(path)
     with replacing(path) as draft:
         {".csv": _write_csv, ".gpkg": _write_geopackage, ".xlsx": _write_workbook}[draft.suffix](
             frame, draft, name
@@ -77,7 +65,7 @@ def _write_workbook(frame: pd.DataFrame, path: Path, name: str) -> None:
     sheet.title = name
     for row, values in enumerate([tuple(frame.columns), *_rows(frame)], 1):
         for column, value in enumerate(values, 1):
-            cell = sheet.cell(row, column, _printable(value) if isinstance(value, str) else value)
+            cell = sheet.cell(row, column, printable(value) if isinstance(value, str) else value)
             if isinstance(value, str):
                 # The quote prefix keeps it text even after somebody edits the cell.
                 cell.data_type, cell.quotePrefix = "s", cell.data_type != "s"
@@ -92,7 +80,3 @@ def _write_workbook(frame: pd.DataFrame, path: Path, name: str) -> None:
 
 def _rows(frame: pd.DataFrame) -> list[list[object]]:
     return frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
-
-
-def _printable(text: str) -> str:
-    return _CONTROL_CHARACTERS.sub(" ", text)

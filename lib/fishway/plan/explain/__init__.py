@@ -1,0 +1,65 @@
+"""Why the model says what it does of one segment, in plain words."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from fishway import db
+from fishway.config import Config
+from fishway.errors import UsageError
+from fishway.model.connectivity import Connections
+from fishway.pipeline.declarations import PHASES
+from fishway.pipeline.run import read_run, surveyed
+from fishway.plan.area import modelled, require_model
+from fishway.plan.explain.access import AccessReasons, structures_below
+from fishway.plan.explain.habitat import HabitatReasons
+from fishway.plan.explain.wording import measured, metres
+from fishway.plan.places import locate
+from fishway.plan.reaches import chosen_species
+from fishway.plan.remodel import remodel
+from fishway.plan.text import printable
+from fishway.table import Table, lookup
+
+__all__ = ["explain"]
+
+
+def explain(conn: db.Connection, cfg: Config, place: str, species: Sequence[str]) -> str:
+    """The place is a segment id, a crossing id (for the segment above it), or a longitude and latitude."""
+    require_model(conn, cfg)
+    codes = chosen_species(cfg, species, list(cfg.species))
+    found = locate(conn, cfg, place)
+    wsg = found.watershed_group_code[0]
+    # The rules are run again, so they explain the stored model only while that is current.
+    modelled(conn, cfg, [wsg], needed=[wsg], current=[wsg])
+    run = surveyed(conn, read_run(conn, cfg))
+    tables = remodel(conn, run, wsg)
+    (row,) = lookup(found.segmented_stream_id, tables["streams"].segmented_stream_id)
+    if row < 0:
+        raise UsageError(f"{place} is on a line that the model leaves out, such as one with no local code.")
+    network = Connections(run.group(wsg), *(tables[name] for name in PHASES["connect"].reads))
+
+    lines = _segment(tables["streams"], row)
+    for code in codes:
+        lines += [
+            "",
+            f"{cfg.species[code].name} ({code})",
+            *AccessReasons(conn, run, tables, row, code).lines(),
+        ]
+        if code in cfg.habitat_species:
+            reasons = HabitatReasons(network, tables["streams_habitat"], row, code)
+            lines += [*reasons.spawning(), *reasons.rearing()]
+        else:
+            lines.append("Habitat: the bundle has no habitat rules for this species.")
+    lines += ["", *structures_below(conn, cfg, tables["streams_access"].barriers_anthropogenic_dnstr[row])]
+    return "\n".join(map(printable, lines))
+
+
+def _segment(streams: Table, row: int) -> list[str]:
+    segment = next(streams.take(np.array([row])).rows())
+    return [
+        f"Segment {segment.segmented_stream_id} of {segment.gnis_name or 'an unnamed stream'}, "
+        f"in {segment.watershed_group_code}",
+        f"From {metres(segment.downstream_route_measure)} to {metres(segment.upstream_route_measure)} up "
+        f"blue line {segment.blue_line_key}; order {segment.stream_order:g}, "
+        f"gradient {measured(segment.gradient, '%')}, channel width {measured(segment.channel_width, 'm')}.",
+    ]
