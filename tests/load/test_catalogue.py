@@ -19,8 +19,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:::pyogrio", "ignore:Column names
 ATTRIBUTES = """linear_feature_id, edge_type, blue_line_key, watershed_key, watershed_group_code, gnis_name,
     stream_order, stream_magnitude, waterbody_key, feature_code, wscode_ltree, localcode_ltree"""
 MEASURES = """linear_feature_id, downstream_route_measure, upstream_route_measure, length_metre,
-    gradient * 10,
-    ST_X(ST_PointN(geom, 2)), ST_Y(ST_PointN(geom, 2)), ST_Z(ST_PointN(geom, 2)),
+    gradient * 10, ST_X(ST_PointN(geom, 2)), ST_Y(ST_PointN(geom, 2)), ST_Z(ST_PointN(geom, 2)),
     ST_M(ST_PointN(geom, 2))"""
 DERIVED = {
     "fwa_stream_networks_order_max": "*",

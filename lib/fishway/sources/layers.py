@@ -100,8 +100,11 @@ def _gdal(file: SourceFile) -> list[Layer]:
 
 
 def _gdal_path(path: Path) -> str:
-    """GDAL picks a driver by content, and some drivers follow links to other files and hosts."""
-    return f"GeoJSON:{path.resolve()}" if path.suffix.lower().endswith("json") else str(path.resolve())
+    if path.suffix.lower().endswith("json"):
+        return f"GeoJSON:{path.resolve()}"  # GDAL has other drivers for JSON, and would pick by content
+    if "!" in str(path.resolve()):
+        raise UsageError(f'Rename {path.resolve()}: a "!" in its path is taken to name a file inside a zip.')
+    return str(path.resolve())
 
 
 def _gdal_layer(file: SourceFile, name: str) -> Layer:
