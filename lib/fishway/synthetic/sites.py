@@ -114,7 +114,7 @@ class Sites:
         yield "wsg_species_presence", {"watershed_group_code": [self.group], **flags}
 
         species = np.char.upper(PRESENCE_SPECIES)[is_present]
-        surveyed = np.minimum(streams.magnitude, 40) * np.where(streams.is_above_steep, 0.1, 1)
+        surveyed = np.minimum(streams.magnitude, 40) * np.where(streams.is_above_steep, 0.01, 1)
         rows = self._choose(self._count(373_000, 5), surveyed, repeat=True)
         xyzm = self._points(rows)
         keys = [f"synthetic-{self.group.lower()}-{number}" for number in range(len(rows))]

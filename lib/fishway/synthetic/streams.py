@@ -171,8 +171,11 @@ def _waterbodies(
 
 def _slopes(xy: np.ndarray, magnitude: np.ndarray, waterbody_type: np.ndarray, rng: Generator) -> np.ndarray:
     """Steep in the headwaters and in patches of hills, gentle on rivers and wetlands, level on lakes."""
-    hills = np.exp(0.5 * landscape(xy, 7000, rng) + rng.normal(0, 0.68, len(xy)))
-    slope = np.minimum(0.041 * hills / (1 + (magnitude - 1) / 5) ** 0.75, 0.4) + 0.0002
+    hills, hardness = landscape(xy, 7000, rng), rng.normal(size=len(xy))
+    slope = 0.04 * np.exp(0.5 * hills + 0.5 * hardness) / (1 + (magnitude - 1) / 5) ** 0.75
+    # A few canyons on middling streams close more of a real basin than all its steep headwaters do.
+    is_canyon = (magnitude > 2) & (magnitude < 50) & (hardness > 1.5)
+    slope = np.minimum(np.where(is_canyon, 0.125 * hardness, slope), 0.4) + 0.0002
     return slope * np.select([np.isin(waterbody_type, ["L", "X"]), waterbody_type == "W"], [0, 0.15], 1)
 
 
