@@ -54,6 +54,13 @@ def url(database: str = "fishway") -> str:
         return server.database(database)
 
 
+def emptied_url(database: str) -> str:
+    """As `url`, but whatever the database held is gone."""
+    with psycopg.connect(url("postgres"), autocommit=True) as conn:
+        conn.execute(sql.SQL("DROP DATABASE IF EXISTS {} WITH (FORCE)").format(sql.Identifier(database)))
+    return url(database)
+
+
 def stop() -> None:
     server = Server.of_this_checkout()
     with programs.locked(server.lock):

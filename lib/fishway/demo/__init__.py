@@ -1,0 +1,1 @@
+"""The demo: a synthetic basin, loaded and modelled in a database of its own."""
