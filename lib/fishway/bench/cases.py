@@ -1,0 +1,76 @@
+"""The cases, and which data each runs on."""
+
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+
+from fishway import paths, settings
+from fishway.bench import groups
+from fishway.bench.dataset import Dataset, Rig
+from fishway.bench.province import PROVINCE_FEATURES, PROVINCE_GROUPS, Province
+from fishway.bench.report import Report
+from fishway.errors import UsageError, did_you_mean
+
+_SMALL_FEATURES = 2167
+_GROUPS_MIN = 10
+
+
+class Bench:
+    def __init__(self, rig: Rig, size: int, jobs: int, source: Path | None, chosen: list[str]) -> None:
+        self.rig, self.size, self.jobs, self.source = rig, size, jobs, source
+        known: dict[str, Callable[[], Report]] = {
+            "small": lambda: groups.one_group(self._real("small", "bulkley", _SMALL_FEATURES), seconds=3),
+            "typical": lambda: groups.one_group(self._typical, floors=4),
+            "scaling": self._scaling,
+            "optimize": lambda: groups.optimize(self._typical),
+            # The floor needs a model, so the load is reported after the run that follows it.
+            "province": lambda: self._province.province(),
+            "load": lambda: self._province.load(),
+            "idle": lambda: self._province.idle(),
+            "window": lambda: self._province.window(),
+            "fix": lambda: self._province.fix(),
+            "among": lambda: self._province.among(),
+            "growth": lambda: self._province.growth(),
+        }
+        for name in set(chosen) - {*known, "all"}:
+            raise UsageError(
+                f'"{name}" is not one of the cases: {", ".join(known)}.{did_you_mean(name, known)}'
+            )
+        if source and not source.is_dir():
+            raise UsageError(f"{source} is not a folder of source tables.")
+        self.cases = {name: case for name, case in known.items() if {name, "all"} & set(chosen)}
+
+    @cached_property
+    def _province(self) -> Province:
+        count = max(_GROUPS_MIN, round(self.size * PROVINCE_GROUPS / PROVINCE_FEATURES))
+        data = self._generated(f"basin_{self.size}", self.size, count)
+        return Province(data, self.jobs, reload="load" in self.cases)
+
+    @property
+    def _group_features(self) -> int:
+        return min(groups.TYPICAL_FEATURES, self.size // 10)
+
+    @property
+    def _typical(self) -> Dataset:
+        if self.source:
+            return Dataset(self.rig, "typical", self.source.absolute(), is_synthetic=False)
+        return self._real("typical", "scale1", self._group_features)
+
+    def _scaling(self) -> Report:
+        features = self._group_features
+        return groups.scaling(
+            self._generated("one_group", features, 1),
+            self._generated("ten_groups", 10 * features, 10),
+            self._generated("large_group", 10 * features, 1),
+        )
+
+    def _generated(self, name: str, features: int, count: int) -> Dataset:
+        return Dataset(self.rig, name, self.rig.generated(features, count), is_synthetic=True)
+
+    def _real(self, name: str, reference_dataset: str, features: int) -> Dataset:
+        """The reference dataset where there is one, or else a generated group of its size."""
+        datasets = settings.get("FISHWAY_TEST_DATA") or paths.project_dir().parent / "shared" / "data"
+        folder = Path(datasets, reference_dataset, "inputs").absolute()
+        if folder.is_dir():
+            return Dataset(self.rig, name, folder, is_synthetic=False)
+        return self._generated(name, features, 1)
