@@ -19,8 +19,6 @@ def main() -> int:
     parser.add_argument("--json", action="store_true", help="print one list, with an object for each file")
     args = parser.parse_args()
 
-    from tabulate import tabulate
-
     from fishway import db
     from fishway.sources.fetch.versions import check_versions, recorded_versions
 
@@ -33,18 +31,12 @@ def main() -> int:
     elif not versions:
         print("Nothing in this database came from `make fetch`, so there are no versions to check.")
     else:
-        rows = [
-            (
-                version.name,
-                shorten(" ".join(version.groups), 30, placeholder=" …"),
-                version.state,
-                version.detail,
-            )
-            for version in versions
-            if version.state != "current"
-        ]
-        if rows:
-            print(tabulate(rows, ["source", "groups", "state", ""]), end="\n\n")
+        for version in versions:
+            if version.state != "current":
+                groups = shorten(" ".join(version.groups), 60, placeholder=" …")
+                print(f"{version.state:<12} {version.name} {groups}".rstrip())
+                if version.detail:
+                    print(f"{'':<12} {version.detail}")
         print("Files:", ", ".join(f"{count} {state}" for state, count in sorted(states.items())) + ".")
         if states["moved"]:
             print("Run `make fetch` again, with the same WSGS, to load what has moved.")

@@ -48,8 +48,8 @@ def main() -> int:
         names = f" ({', '.join(loaded)})" if loaded else ""
         print(f"Files: {loaded.total()} loaded{names}, {len(fetched.unchanged)} unchanged", flush=True)
         if args.reference == "bcfishpass":
-            force = args.force or not loaded_groups(conn)
-            updates = fetch_reference(conn, groups.codes, partial(load_reference, conn), force=force)
+            afresh = args.force or not loaded_groups(conn)
+            updates = fetch_reference(conn, groups.codes, partial(load_reference, conn), afresh=afresh)
             print(f"Reference: {'loaded' if updates else 'unchanged'}")
     return 0
 

@@ -43,7 +43,7 @@ def assert_reported(findings, expected):
 
 
 def test_a_sound_database_lacks_only_what_the_basin_does(reader):
-    assert all(re.match("(missing|empty), so", finding.problem) for finding in check_database(reader, CFG))
+    assert all(re.match("(missing|empty); ", finding.problem) for finding in check_database(reader, CFG))
 
 
 def test_every_mix_up_of_units_is_listed_at_once(findings_after):
@@ -102,8 +102,8 @@ def test_tables_that_are_missing_empty_or_misshapen_do_not_hide_one_another(find
         "ALTER TABLE whse_fish.pscis_remediation_svw ENABLE ROW LEVEL SECURITY",
     )
     expected = {
-        "observations: empty, so no barrier is lifted": False,
-        "waterfalls: missing, so mapped falls block nothing.*make fetch": False,
+        "observations: empty; no barrier is lifted": False,
+        "waterfalls: missing; mapped falls block nothing.*make fetch": False,
         "dams: it has no column dam_use": True,
         "channel_width cannot be read as float8": True,
         "lakes_poly: geom is in EPSG:4326.*ST_Transform": True,

@@ -2,6 +2,7 @@ import pytest
 
 from fishway import db
 from fishway.config import load_config
+from fishway.pipeline import phases
 from fishway.pipeline.dispatch import dispatch
 from fishway.pipeline.state import wsg_states
 from fishway.sources.audit.database import check_database
@@ -45,8 +46,12 @@ def test_a_role_that_can_only_read_the_sources_gets_the_same_model(
     with db.connect(modelled_url) as loaded:
         for statement in (SEGMENTS, CROSSINGS):
             assert reader.execute(statement).fetchall() == loaded.execute(statement).fetchall() != []
-    assert {schema for schema, _ in set(admin.execute(OBJECTS)) - before} - {"pg_toast"} == {"fresh"}
     assert set(outcomes(dispatch(existing.url, CFG, basin.groups, jobs=1)).values()) == {"cached"}
+
+    for phase in (phases.setup, phases.load, phases.prepare):
+        phase(reader, basin.headwater, CFG)
+    written = {schema for schema, _ in set(admin.execute(OBJECTS)) - before} - {"pg_toast"}
+    assert written == {"fresh", f"working_{basin.headwater.lower()}"}
 
 
 def test_an_edit_in_plain_sql_is_noticed_and_a_reload_of_the_same_rows_is_not(existing, admin, reader, basin):

@@ -9,7 +9,9 @@ import pytest
 
 from fishway import db
 from fishway.compare.snapshot import loaded_groups
+from fishway.config import load_config
 from fishway.errors import FishwayError, UsageError
+from fishway.pipeline.dispatch import dispatch
 from fishway.source_tables import SOURCE_TABLES
 from fishway.sources.fetch import catalogue, remote
 from fishway.sources.fetch.run import fetch_sources
@@ -106,6 +108,19 @@ def test_a_group_brings_the_groups_below_and_just_above_and_every_observation(up
     observations = pq.read_metadata(upstream.basin.folder / "bcfishobs.observations.parquet")
     assert observation_count(fetched) == observations.num_rows
     assert {table.qualified for table in SOURCE_TABLES.values()} <= table_versions(fetched).keys()
+
+
+def test_a_fetched_group_is_modelled_as_it_is_with_the_whole_basin_loaded(
+    upstream, fetched_url, fetched, database_url, conn
+):
+    load_sources(conn, [upstream.basin.folder])
+    for url in (fetched_url, database_url):
+        assert [result.model for result in dispatch(url, load_config(), [ASKED], jobs=1)] == ["ran"]
+    segments = """SELECT concat_ws(' ', segmented_stream_id, gradient, channel_width, upstream_area_ha,
+        barriers_bt_dnstr, crossings_dnstr, obsrvtn_species_codes_upstr, mapping_code_bt, mapping_code_co)
+        FROM fresh.streams_vw"""
+    assert column(fetched, segments) == column(conn, segments)
+    assert db.value(fetched, "SELECT bool_or(NOT totals_complete) FROM fresh.crossings_vw")
 
 
 def test_each_files_address_version_and_size_are_recorded(fetched, published):
@@ -212,6 +227,16 @@ def test_streams_that_were_deleted_come_back(upstream, fetched):
     assert stream_groups(fetched) == sorted(upstream.fetched.groups.codes)
 
 
+def test_a_table_that_was_dropped_comes_back_for_each_group_that_is_fetched(upstream, fetched):
+    crossings = "SELECT modelled_crossing_id FROM bcfishpass.modelled_stream_crossings"
+    fetch_sources(fetched, ["all"])
+    before = column(fetched, crossings)
+    fetched.execute("DROP TABLE bcfishpass.modelled_stream_crossings")
+    fetch_sources(fetched, [ASKED])
+    fetch_sources(fetched, ["all"])
+    assert column(fetched, crossings) == before
+
+
 def test_a_users_own_fixes_outlast_a_change_upstream(upstream, fetched, published, tmp_path, caplog):
     own = tmp_path / "user_pscis_barrier_status.csv"
     own.write_text("stream_crossing_id,user_barrier_status\n424242,PASSABLE\n")
@@ -231,6 +256,14 @@ def test_a_table_that_fishway_did_not_load_is_never_replaced(fetched, published)
     fetch_sources(fetched, [ASKED], force=True)
     assert observation_count(fetched) == 1
     assert OBSERVATIONS not in published.paths_got()
+
+
+def test_a_fetch_adds_to_plain_fwapg_what_it_lacks(fetched_url, fetched, published):
+    fetched.execute("DROP SCHEMA fishway, bcfishobs, bcfishpass, cabd, whse_fish CASCADE")
+    loaded = {update.source.dataset for update in fetch_sources(fetched, [ASKED]).loaded}
+    assert loaded == {"observations", "pscis", "cabd", "modelled_crossings", "fixes"}
+    assert not any(table.startswith("whse_basemapping") for table in table_versions(fetched))
+    assert [result.model for result in dispatch(fetched_url, load_config(), [ASKED], jobs=1)] == ["ran"]
 
 
 def test_run_groups_are_bcfishpasss_and_those_asked_for_by_name(upstream, conn, published):
@@ -263,9 +296,9 @@ def test_bcfishpasss_own_fix_files_pass_the_row_count(fetched, published):
         (["SYAB"], ["raods"], 'Cannot skip "raods": it is not one of atlas, '),
     ],
 )
-def test_a_mistyped_request_is_refused_before_any_streams_are_asked_for(published, wsgs, skip, message):
+def test_a_mistyped_request_is_refused_before_any_streams_are_asked_for(conn, published, wsgs, skip, message):
     with pytest.raises(UsageError, match=message):
-        fetch_sources(None, wsgs, skip=skip)
+        fetch_sources(conn, wsgs, skip=skip)
     assert STREAMS.format(ASKED) not in {path for _, path, _ in published.requests}
 
 

@@ -134,7 +134,7 @@ def _absences(conn: db.Connection, absent: set[str], empty: set[str]) -> Iterato
     for (is_absent, was_loaded, cost), names in alike.items():
         state, cure = _ABSENCES[is_absent, was_loaded]
         stops_a_run = (is_absent and was_loaded) or STREAMS.qualified in names
-        yield Finding(", ".join(names), f"{state}, so {cost}.", cure, stops_a_run)
+        yield Finding(", ".join(names), f"{state}; {cost}.", cure, stops_a_run)
 
 
 def _once_loaded(conn: db.Connection) -> set[str]:

@@ -69,7 +69,7 @@ def _summary(url: str, columns: list[str], summarise: Callable[[pa.Table], Any],
     summary = downloads.read_note(note, url, found.version)
     if summary is None:
         try:
-            file = pq.ParquetFile(remote.RemoteFile(url, found), pre_buffer=False)
+            file = pq.ParquetFile(remote.open_in_parts(url, found), pre_buffer=False)
             summary = summarise(file.read(columns, use_threads=False).select(columns))
         except (pa.ArrowException, OSError, KeyError) as error:
             raise FishwayError(f"Cannot read the columns {', '.join(columns)} of {url}: {error}") from None

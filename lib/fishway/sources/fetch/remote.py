@@ -1,18 +1,18 @@
 """Requests to the hosts, tried again with backoff when a failure may pass."""
 
-import io
 import logging
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from multiprocessing.pool import ThreadPool
 from time import sleep
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import requests
 import urllib3
 from tqdm import tqdm
 
 from fishway.errors import FishwayError
+from fishway.ranged_file import RangedFile
 
 log = logging.getLogger(__name__)
 
@@ -122,39 +122,20 @@ def ask_each(ask: Callable[[Item], Result], items: Iterable[Item], description: 
         return dict(zip(distinct, answers, strict=True))
 
 
-class RemoteFile(io.RawIOBase):
-    """A file on a host that can be read in parts, as Parquet's columns are."""
+def open_in_parts(url: str, found: Stamp) -> RangedFile:
+    if found.size_bytes is None:
+        raise FishwayError(f"Cannot read {url} in parts: the server does not state its length.")
+    whole = b""  # from a server that sends everything, whatever range is asked for
 
-    def __init__(self, url: str, found: Stamp) -> None:
-        if found.size_bytes is None:
-            raise FishwayError(f"Cannot read {url} in parts: the server does not state its length.")
-        self.url, self.version, self.size = url, found.version, found.size_bytes
-        self.position = 0
-        self.whole = b""  # from a server that sends everything, whatever range is asked for
-
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
-
-    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        self.position = offset + (0, self.position, self.size)[whence]
-        return self.position
-
-    def readinto(self, buffer: Any) -> int:
-        stop = min(self.position + len(buffer), self.size)
-        part = retrying(self.url, lambda: self._part(self.position, stop))
-        buffer[: len(part)] = part
-        self.position = stop
-        return len(part)
-
-    def _part(self, start: int, stop: int) -> bytes:
-        if not self.whole:
-            response = request("GET", self.url, {"Range": f"bytes={start}-{stop - 1}"})
-            if version_of(response) != self.version:
-                raise FishwayError(f"{self.url} was replaced while it was being read. Fetch again.")
+    def part(start: int, length: int) -> bytes:
+        nonlocal whole
+        if not whole:
+            response = request("GET", url, {"Range": f"bytes={start}-{start + length - 1}"})
+            if version_of(response) != found.version:
+                raise FishwayError(f"{url} was replaced while it was being read. Fetch again.")
             if response.status_code == 206:
                 return response.content
-            self.whole = response.content
-        return self.whole[start:stop]
+            whole = response.content
+        return whole[start : start + length]
+
+    return RangedFile(lambda start, length: retrying(url, lambda: part(start, length)), found.size_bytes)

@@ -39,6 +39,9 @@ def fetch_sources(
         raise UsageError("Name the watershed groups to fetch, as in WSGS=BULK,MORR, or WSGS=all.")
     sources = _sources_without(skip)
     with _download_dir() as folder:
+        # A missing right or extension is better found before the downloads than after them.
+        with conn.transaction(force_rollback=True):
+            registry.prepare(conn, [])
         groups = _groups(wsgs, folder)
         recorded = versions.recorded_versions(conn)
         sources = _ours_to_load(conn, sources, {entry["url"] for entry in recorded}, force)
@@ -52,16 +55,20 @@ def fetch_sources(
 
 
 def fetch_reference(
-    conn: db.Connection, groups: list[str], load: Callable[[Path, list[str]], object], *, force: bool = False
+    conn: db.Connection, groups: list[str], load: Callable[[Path, list[str]], object], *, afresh: bool = False
 ) -> list[Update]:
-    """Download bcfishpass's published results, and `load` the groups that are out of date from them."""
+    """Download bcfishpass's published results, and `load` the groups that are out of date from them.
+
+    `afresh` disregards what was recorded of earlier loads.
+    """
     files = [source for source in catalogue.sources().values() if source.dataset == catalogue.REFERENCE]
     with _download_dir() as folder:
-        wanted = Wanted(groups, versions.recorded_versions(conn), lambda _: True, force)
+        wanted = Wanted(groups, versions.recorded_versions(conn), lambda _: True, afresh)
         updates, _ = find_updates(files, wanted, folder)
         for update in updates:
             with conn.transaction():
                 load(update.path, update.groups)
+                versions.forget(conn, [update.source.table] if afresh else [])
                 versions.record(conn, update.source.table, update.groups, update.download)
     return updates
 
@@ -135,6 +142,7 @@ def _intact(conn: db.Connection) -> Callable[[Source], bool]:
 def _load(conn: db.Connection, updates: list[Update], whole_province: bool) -> None:
     if not updates:
         return
+    versions.forget(conn, [kind.qualified for kind in KINDS.values() if not registry.exists(conn, kind)])
     run_groups = implied.groups_with_rows(conn, METHOD)
     load_sources(conn, [_source_file(update, whole_province) for update in updates])
     is_method_as_before = all(update.source.table != METHOD.qualified for update in updates)

@@ -33,6 +33,12 @@ def record(conn: db.Connection, table: str, groups: list[str], download: Downloa
     conn.execute(db.query("fetch/record_download"), row)
 
 
+def forget(conn: db.Connection, tables: list[str]) -> None:
+    """What was recorded of a table that has since been dropped must not vouch for its successor."""
+    if db.table_exists(conn, "fishway", "downloads"):
+        conn.execute("DELETE FROM fishway.downloads WHERE table_name = ANY (%s)", [tables])
+
+
 def recorded_versions(conn: db.Connection) -> list[dict[str, Any]]:
     """Each version of a file that is in the database, with the groups loaded from it, as plain data."""
     if not db.table_exists(conn, "fishway", "downloads"):
