@@ -260,7 +260,7 @@ CREATE TABLE {schema}.upstream_parts (
 );
 CREATE INDEX ON {schema}.upstream_parts (watershed_group_code);
 COMMENT ON TABLE {schema}.upstream_parts IS 'What one group adds to the totals above a crossing, in it or below it';
-COMMENT ON COLUMN {schema}.upstream_parts.sums IS 'Little-endian 64-bit billionths of a km or ha, in the order of the bundle''s totals';
+COMMENT ON COLUMN {schema}.upstream_parts.sums IS 'Km and ha as little-endian doubles, in the order of the bundle''s totals';
 COMMENT ON COLUMN {schema}.upstream_parts.shared_areas IS 'As JSON, the waterbodies that other groups may count too';
 
 CREATE TABLE {schema}.crossings_totals (

@@ -125,6 +125,10 @@ quirks:
   blank_discharge_limits_fail: true
   some_totals_are_unfilled: true
   below_barriers_subtracts: {ct_dv_rb_network_km: bt_network_km}
+  totals_left_at_zero:
+    bt_belowupstrbarriers_slopeclass03_waterbodies_km: unless_subtracted
+    st_belowupstrbarriers_slopeclass03_waterbodies_km: always
+    wct_belowupstrbarriers_slopeclass03_waterbodies_km: always
 
 network:
   excluded_edge_types: [6010]

@@ -110,3 +110,4 @@ quirks:
   blank_discharge_limits_fail: false
   some_totals_are_unfilled: false
   below_barriers_subtracts: null
+  totals_left_at_zero: null

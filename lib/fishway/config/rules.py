@@ -126,6 +126,7 @@ class Quirks(Part):
     blank_discharge_limits_fail: bool = False
     some_totals_are_unfilled: bool = False
     below_barriers_subtracts: dict[str, str] = {}
+    totals_left_at_zero: dict[str, Literal["always", "unless_subtracted"]] = {}
 
 
 class Network(Part):

@@ -117,5 +117,4 @@ def _species_downstream(
         of_species = fish.species_code == code
         is_lowest = of_species & ~fish_below_fish.any(of_species)
         found[code] = fish_below.any(is_lowest) | habitat_below.any(habitat.species_code[row] == code)
-    lists = joined_labels(found, len(streams))
-    return np.where(lists.astype(bool), lists, None)
+    return joined_labels(found, len(streams))

@@ -101,8 +101,8 @@ class Connections:
             on_spawning = habitat.suits_rearing(self.group, code, self.streams, rule.on_spawning_rules)
 
         members = suitable & reachable
-        cluster = self._clusters(members)
-        anchors = self._lowest(members, cluster)
+        cluster = self.clusters(members)
+        anchors = self.lowest(members, cluster)
         at_anchors, at_spawning = (
             segments[anchors],
             segments[spawning if rule.below_known_spawning else modelled],
@@ -113,7 +113,7 @@ class Connections:
         )
 
         exceeds = np.greater_equal if self.group.cfg.quirks.rearing_gap_limit_is_exclusive else np.greater
-        way_down = self._trace(anchors[~is_below], limits.gap_m).before_any(
+        way_down = self.trace(anchors[~is_below], limits.gap_m).before_any(
             exceeds(gradient, limits.gap_gradient_max)
         )
         return {
@@ -125,8 +125,8 @@ class Connections:
 
     def _spawning_near_lakes(self, code: str, rule: NearLake, reachable: Mask, lakes: Mask) -> Tests:
         group, streams = self.group, self.streams
-        outlets = self._lowest(lakes, streams.waterbody_key)
-        way_down = self._trace(outlets, rule.below_m).before_any(streams.gradient > rule.below_gradient_max)
+        outlets = self.lowest(lakes, streams.waterbody_key)
+        way_down = self.trace(outlets, rule.below_m).before_any(streams.gradient > rule.below_gradient_max)
         discharge = "open" if rule.below_is_lenient else habitat.spawning_rule(group, code).discharge
         below = (
             marked(len(streams), way_down.segment)
@@ -138,7 +138,7 @@ class Connections:
             self.suitable[f"spawning_{code}"] & upstream(self.segments[lakes], self.segments).reversed().any()
         )
         if rule.above_touches_lake_m is not None and above.any():
-            cluster, rows = self._clusters(above), np.flatnonzero(above)
+            cluster, rows = self.clusters(above), np.flatnonzero(above)
             large = self.large_lakes.take(
                 self.large_lakes.area_ha >= (group.smallest_nursery_lake(code) or 0)
             )
@@ -149,16 +149,16 @@ class Connections:
             above &= marked(len(streams), cluster[rows[touches]])[cluster]
         return {"lake_above": below, "lake_below": above}
 
-    def _lowest(self, members: Mask, label: Column) -> Index:
+    def lowest(self, members: Mask, label: Column) -> Index:
         """The member of each label that comes first by watershed code, local code and measure."""
         rows = self.upward[members[self.upward]]
         return rows[first_rows(label[rows])]
 
-    def _trace(self, origins: Index, distance: float) -> Traces:
+    def trace(self, origins: Index, distance: float) -> Traces:
         main_flow = self.streams.blue_line_key == self.streams.watershed_key
         return trace(self.segments, origins, main_flow, self.streams.length_metre, distance)
 
-    def _clusters(self, members: Mask) -> Index:
+    def clusters(self, members: Mask) -> Index:
         """Segments are joined by nearness in plan, not by topology."""
         return proximity.clusters(members, *self._touching)
 

@@ -8,7 +8,7 @@ import numpy as np
 from fishway.config.totals import access_totals, below_barriers
 from fishway.model.access import TOLERANCE_M
 from fishway.model.group import Group
-from fishway.model.upstream_parts import UNITS, sum_names
+from fishway.model.upstream_parts import sum_names
 from fishway.network.codes import positions
 from fishway.network.measures import rounded
 from fishway.network.relations import upstream
@@ -32,7 +32,9 @@ class Totals:
 
     def __init__(self, group: Group, crossings: Table, barriers_above: Table) -> None:
         self.group, self.crossings = group, crossings
-        self.barriers = concat(crossings.take(crossings.is_barrier), barriers_above)
+        self.barriers = concat(crossings.take(crossings.is_barrier), barriers_above).sort(
+            "aggregated_crossings_id"
+        )
         self.at_crossings, self.at_barriers = positions(crossings, self.barriers)
         self.is_open = is_in(crossings.barrier_status, ("PASSABLE", "UNKNOWN"))
         self.crossing, self.next_barrier = self._next_barriers()
@@ -69,36 +71,28 @@ class Totals:
 
     def _summed(self, parts: Table, ids: Column) -> Column:
         column_of = {name: column for column, name in enumerate(sum_names(self.group))}
+        parts = parts.sort("watershed_group_code")  # the last bit of a sum depends on its order
         row = lookup(parts.aggregated_crossings_id, ids)
-        sums = np.zeros((len(ids), len(column_of)), dtype=np.int64)
-        np.add.at(sums, row, np.frombuffer(b"".join(parts.sums.tolist()), "<i8").reshape(-1, len(column_of)))
-        shared: dict[tuple[int, str], dict[str, int]] = defaultdict(dict)
+        sums = np.zeros((len(ids), len(column_of)))
+        np.add.at(sums, row, np.frombuffer(b"".join(parts.sums.tolist()), "<f8").reshape(-1, len(column_of)))
+        shared: dict[tuple[int, str], dict[str, float]] = defaultdict(dict)
         for part in np.flatnonzero(~is_null(parts.shared_areas)):
             for waterbody, areas in json.loads(parts.shared_areas[part]).items():
                 shared[row[part], waterbody] |= areas
         for (crossing, _), areas in shared.items():
-            sums[crossing, [column_of[name] for name in areas]] += np.array(
-                list(areas.values()), dtype=np.int64
-            )
+            sums[crossing, [column_of[name] for name in areas]] += list(areas.values())
         return sums
 
-    def _figures(self, sums: dict[str, Index], own: Index, next_barrier: Index) -> dict[str, Column]:
+    def _figures(self, sums: dict[str, Column], own: Index, next_barrier: Index) -> dict[str, Column]:
         cfg, count = self.group.cfg, len(self.crossings)
         main_flow = self.crossings.blue_line_key == self.crossings.watershed_key
         has_next = marked(count, self.crossing)
         of_access = set(access_totals(cfg))
-        values = {
-            name: rounded(sum_ / UNITS, 2) if name in of_access else sum_ / UNITS
-            for name, sum_ in sums.items()
-        }
+        values = {name: rounded(sum_, 2) if name in of_access else sum_ for name, sum_ in sums.items()}
         figures = {}
         for name, below_name in below_barriers(cfg).items():
             total = values[name][own]
-            if name in of_access:
-                is_known = main_flow | name.endswith("_ha")
-            else:
-                is_unfilled = name.endswith("_ha") and cfg.quirks.some_totals_are_unfilled
-                is_known = (sums["segments"][own] > 0) & (not is_unfilled)
+            is_known = main_flow | name.endswith("_ha") if name in of_access else sums["segments"][own] > 0
             above_next = values[cfg.quirks.below_barriers_subtracts.get(name, name)][next_barrier]
             below = np.where(
                 has_next, rounded(total - np.bincount(self.crossing, above_next, count), 2), total
@@ -106,6 +100,9 @@ class Totals:
             is_blank = self.is_open & ~has_next & (name in of_access and cfg.quirks.some_totals_are_unfilled)
             figures[name] = np.where(is_known, total, np.nan)
             figures[below_name] = np.where(is_known & ~is_blank, below, np.nan)
+        for name, when in cfg.quirks.totals_left_at_zero.items():
+            is_set = (has_next | self.is_open) & (when == "unless_subtracted")
+            figures[name] = np.where(is_set, figures.get(name, 0.0), 0.0)
         return figures
 
     def _barrier_lists(self) -> dict[str, Column]:

@@ -21,8 +21,8 @@ from fishway.network.ranges import Relation
 from fishway.network.relations import downstream, upstream
 from fishway.table import Column, Index, Mask, Table, is_in, is_null, lookup, objects
 
-# Sums are whole billionths of a km or a hectare, so that they are the same in any order.
-UNITS = 10**9
+# Areas are summed as whole numbers, so that they are the same in any order.
+_UNITS_PER_HA = 10**9
 _OF_THE_SEGMENT = (
     *("gradient", "upstream_area_ha", "stream_order_parent", "stream_order_max"),
     *("map_upstream", "channel_width", "mad_m3s"),
@@ -58,16 +58,16 @@ def crossing_reports(
     reachable = {"total": np.ones(len(streams), dtype=bool)}
     reachable |= {name: streams_access[f"barriers_{name}_dnstr"] == "" for name in group.cfg.access_models}
     counted = _counted_lengths(group, streams, reachable, streams_habitat)
-    length = np.rint(streams.length_metre * (UNITS / 1000)).astype(np.int64)
-    sums = dict(zip(counted, above.totals([length * mask for mask in counted.values()]), strict=True))
+    metres = above.lengths(streams.length_metre, list(counted.values()))
+    sums = {name: total / 1000 for name, total in zip(counted, metres, strict=True)}
     areas = _Areas(above, streams, waterbodies, int(main_flow.sum()))
     areas.add_reachable(reachable)
     if not group.cfg.quirks.some_totals_are_unfilled:
         areas.add_rearing(group, streams_habitat)
     sums |= areas.sums | {"segments": above.count()}
 
-    nothing = np.zeros(int(main_flow.sum()), dtype=np.int64)
-    matrix = np.column_stack([sums.get(name, nothing) for name in sum_names(group)]).astype("<i8")
+    nothing = np.zeros(int(main_flow.sum()))
+    matrix = np.column_stack([sums.get(name, nothing) for name in sum_names(group)]).astype("<f8")
     parts = Table(
         aggregated_crossings_id=crossings.id[main_flow],
         sums=objects(row.tobytes() for row in matrix),
@@ -161,13 +161,13 @@ class _Areas:
     """Whole waterbodies above each crossing. One that spans groups is listed apart, to be counted once."""
 
     def __init__(self, above: Relation, streams: Table, waterbodies: Table, crossing_count: int) -> None:
-        self.above, self.sums = above, dict[str, Index]()
-        self.shared: list[dict[str, dict[str, int]]] = [defaultdict(dict) for _ in range(crossing_count)]
+        self.above, self.sums = above, dict[str, Column]()
+        self.shared: list[dict[str, dict[str, float]]] = [defaultdict(dict) for _ in range(crossing_count)]
         polygons = waterbodies.take(~is_null(waterbodies.mapped_ha)).distinct(
             "waterbody_key", "polygon_type", "mapped_ha"
         )
         self.keys, key = np.unique(polygons.waterbody_key, return_inverse=True)
-        area = np.rint(polygons.mapped_ha * UNITS)
+        area = np.rint(polygons.mapped_ha * _UNITS_PER_HA)
         self.area = {
             name: np.bincount(key, area * is_in(polygons.polygon_type, kinds), len(self.keys)).astype(
                 np.int64
@@ -204,8 +204,10 @@ class _Areas:
         weights = {name: self.area[kind][waterbody] * mask[example] for name, (kind, mask) in wanted.items()}
         is_shared = np.append(self.is_shared[waterbody], False)[item]
         totals = self.above.distinct_totals(np.where(is_shared, -1, item), list(weights.values()))
-        self.sums |= dict(zip(weights, totals, strict=True))
+        self.sums |= {name: total / _UNITS_PER_HA for name, total in zip(weights, totals, strict=True)}
         crossing, segment = self.above.among(is_shared).pairs()
         for row, each in set(zip(crossing.tolist(), item[segment].tolist(), strict=True)):
             label = f"{int(self.keys[waterbody[each]])}/{variant[example[each]]}"
-            self.shared[row][label] |= {name: int(area[each]) for name, area in weights.items() if area[each]}
+            self.shared[row][label] |= {
+                name: area[each] / _UNITS_PER_HA for name, area in weights.items() if area[each]
+            }

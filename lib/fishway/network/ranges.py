@@ -47,8 +47,18 @@ class Relation:
     def totals(self, weights: list[Index]) -> list[Index]:
         """`total` for many weights. Others that relate to the same points are added up first."""
         example, kind = self.reversed().alike()
-        reduced = self.among(marked(self._other_count, example))
-        return [reduced.total(_sum_by(example[kind], weight, self._other_count)) for weight in weights]
+        reduced, stand_in = self.among(marked(self._other_count, example)), example[kind]
+        return [reduced.total(_sum_by(stand_in, weight, self._other_count)) for weight in weights]
+
+    def lengths(self, length: Column, counted: list[Mask]) -> list[Column]:
+        """For each mask, the summed length of each point's others in it, correct to the last bit or so.
+
+        Cuts at whole metres put many sums within a hair of where they round one way or the other.
+        """
+        coarse = np.floor(length * 2**24)
+        parts = coarse.astype(np.int64), ((length * 2**24 - coarse) * 2**32).astype(np.int64)
+        sums = self.totals([part * mask for mask in counted for part in parts])
+        return [(whole + rest / 2**32) / 2**24 for whole, rest in zip(sums[::2], sums[1::2], strict=True)]
 
     def distinct_totals(self, item: Index, weights: list[Index]) -> list[Index]:
         """Like `totals`, counting each item once for a point however many of its others share it.

@@ -112,10 +112,10 @@ def _projected(
     closing = barrier_sets.closing_barriers(cfg, barriers)
     for name, species in groupings.items():
         by_position = name in cfg.access_models and cfg.access_models[name].position_ids
-        yield (
-            name,
-            barrier_sets.downstream_most(closing.take(barrier_sets.blocks(closing, species)), by_position),
+        reduced = barrier_sets.downstream_most(
+            closing.take(barrier_sets.blocks(closing, species)), by_position
         )
+        yield name, reduced.drop("watershed_key")  # bcfishpass leaves it empty in these tables
 
     lifts = (json.loads(text or "{}").get("lifted", {}).values() for text in barriers.attributes.tolist())
     is_cleared = objects(

@@ -1,4 +1,7 @@
-"""Advisory locks. They die with their connection, and no one waits for two at once, so they cannot deadlock."""
+"""Advisory locks. They die with their connection.
+
+They cannot deadlock: a worker holds one at a time, and a merge takes its own in order before it writes.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
