@@ -79,15 +79,15 @@ def _geoparquet_metadata(layer: Layer) -> dict[str, str]:
 def write_parquet(snapshot: Snapshot, layer: Layer, path: Path) -> int:
     """Write a layer group by group, so that no row group mixes two. Returns the count of rows."""
     types = snapshot.column_types(layer.relation)
-    expressions, fields = zip(*(_column(name, kind) for name, kind in types.items()), strict=True)
-    schema = pa.schema(fields, metadata=_geoparquet_metadata(layer))
+    columns = [_column(name, kind) for name, kind in types.items()]
+    schema = pa.schema([field for _, field in columns], metadata=_geoparquet_metadata(layer))
     count = 0
     with pq.ParquetWriter(path, schema, compression="zstd") as writer:
         for wsg in snapshot.groups:
             statement = snapshot.query(
                 "layer_rows",
                 relation=layer.relation,
-                columns=sql.SQL(", ").join(expressions),
+                columns=sql.SQL(", ").join(expression for expression, _ in columns),
                 key=layer.key,
                 wsg=sql.Literal(wsg),
             )
@@ -125,5 +125,6 @@ def convert(parquet: Path, layer: Layer, path: Path) -> None:
             dataset_options={"VERSION": "1.2"} if path.suffix == ".gpkg" else None,
         )
         # GDAL does not report every failure to finish a file, such as a disk that fills.
-        if pyogrio.read_info(path, layer=layer.name)["features"] != source.metadata.num_rows:
+        written = pyogrio.read_info(path, layer=layer.name, force_feature_count=True)["features"]
+        if written != source.metadata.num_rows:
             raise FishwayError(f"Cannot write {path.name}: some of its {layer.name} are missing.")

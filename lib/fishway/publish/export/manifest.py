@@ -5,24 +5,47 @@ import json
 from pathlib import Path
 from typing import Any
 
+from fishway.pipeline.catalogue import read_catalogue
+from fishway.pipeline.fingerprints import MODEL_VERSION
 from fishway.publish.export.folder import MANIFEST
 from fishway.publish.export.selection import Snapshot
 from fishway.sources.fetch.catalogue import credits
+from fishway.synthetic import ROOT_CODE
+
+_SYNTHETIC_CREDIT = {
+    "dataset": "synthetic",
+    "credit": "A basin invented by Fishway; it describes no real place",
+    "licence": "MIT",
+    "licence_url": "https://opensource.org/license/mit",
+}
 
 
 def provenance(snapshot: Snapshot) -> dict[str, Any]:
     """The manifest without its files. Nothing in it tells when, or in which database, the model ran."""
-    rows = snapshot.conn.execute(snapshot.query("provenance")).fetchall()
-    sources = {table: source for row in rows for table, source in sorted(row[4].items())}
+    sources = _source_versions(snapshot)
+    [(some_synthetic, all_synthetic)] = snapshot.conn.execute(snapshot.query("root_codes"), [ROOT_CODE])
+    real_credits = [] if all_synthetic else credits(sources)
     return {
         "format": 1,
-        "bundle": {"name": snapshot.cfg.name, "digest": snapshot.cfg.digest},
+        "bundle": {"name": snapshot.cfg.name, "digest": snapshot.cfg.digest, "model_version": MODEL_VERSION},
         "groups": snapshot.groups,
         "stale_groups": snapshot.stale,
         "missing_groups": snapshot.missing,
         "sources": sources,
-        "credits": credits(sources),
-        "synthetic": False,
+        "credits": [*real_credits, _SYNTHETIC_CREDIT] if some_synthetic else real_credits,
+        "synthetic": bool(some_synthetic),
+    }
+
+
+def _source_versions(snapshot: Snapshot) -> dict[str, list[str]]:
+    """Versions only: the paths that files were loaded from are private, and differ between machines."""
+    recorded = [row[0] for row in snapshot.conn.execute(snapshot.query("stale_sources"), [snapshot.stale])]
+    # A current group is what today's sources give, whichever earlier ones it was last computed from.
+    if snapshot.stale != snapshot.groups:
+        recorded.append(read_catalogue(snapshot.conn, with_signals=False).origins)
+    return {
+        table: sorted({sources.get(table, {}).get("source_version") for sources in recorded} - {None})
+        for table in sorted(set().union(*recorded))
     }
 
 

@@ -12,7 +12,6 @@ from psycopg import sql
 from fishway import db
 from fishway.config import Config
 from fishway.errors import FishwayError
-from fishway.pipeline.groups import resolve_wsgs
 from fishway.pipeline.state import wsg_states
 
 log = logging.getLogger(__name__)
@@ -66,9 +65,9 @@ def snapshot(
     with conn.transaction():
         conn.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
         conn.execute("SET LOCAL cursor_tuple_fraction = 1")
-        # The check may cache digests. Rolling those back frees their rows for a running dispatch.
+        # If the streams were reloaded the check surveys them again. Undoing that frees its locks.
         with conn.transaction(force_rollback=True):
-            states = wsg_states(conn, cfg, resolve_wsgs(conn, list(wsgs)) if wsgs else None)
+            states = wsg_states(conn, cfg, list(wsgs or ["all"]))
         stale, missing = (
             sorted(wsg for wsg in states if states[wsg].state == state) for state in ("stale", "missing")
         )
@@ -84,7 +83,8 @@ def snapshot(
             )
         if faults and not allow_stale:
             raise FishwayError(
-                f"{faults}\nRun `make dispatch`, choose other groups with WSGS=, or take what is stored "
+                f"{faults}\n`make status` says why. Run `make dispatch`, "
+                "choose other groups with WSGS=, or take what is stored "
                 "with ALLOW_STALE=1 (--allow-stale). Nothing was written."
             )
         if stale:

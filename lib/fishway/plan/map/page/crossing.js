@@ -38,7 +38,7 @@ function status(release, crossing) {
 function habitat(species, crossing, { goToStream }) {
   const lengths = crossing.km[species.code];
   const blocks = ["BARRIER", "POTENTIAL"].includes(crossing.status);
-  const columns = [...(blocks ? [["Opened by a fix", 0]] : []), ["All upstream", STAGES.length]];
+  const columns = [[blocks ? "Opened by a fix" : "To next barriers", 0], ["All upstream", STAGES.length]];
   const row = (stage, index) =>
     lengths[index + STAGES.length] !== null &&
     element(
@@ -59,6 +59,7 @@ function habitat(species, crossing, { goToStream }) {
           STAGES.map(row),
         )
       : quiet("None is recorded above this crossing."),
+    lengths && !blocks && quiet("The model lets fish through here, so no habitat is highlighted."),
     opens && quiet("Highlighted on the map, up to the next barriers."),
     opens && crossing.opens_bounds && button("link", () => goToStream(crossing.opens_bounds), "Zoom to it"),
     crossing.closed_to.includes(species.code) && quiet("A natural barrier downstream closes this reach to them."),

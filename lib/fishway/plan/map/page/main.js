@@ -105,6 +105,7 @@ async function followUrl() {
   if (position) map.jumpTo(position);
   const crossing = await render();
   if (crossing && !position) map.jumpTo({ center: crossing.point, zoom: CROSSING_ZOOM });
+  writeView({ map: cameraText(map) });
 }
 
 const { synthetic, stale_groups: stale } = release.manifest;

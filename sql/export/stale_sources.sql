@@ -1,0 +1,2 @@
+-- The sources that stale groups were modelled from.
+SELECT sources FROM {schema}.wsg_state WHERE stage = 'model' AND watershed_group_code = ANY(%s)
