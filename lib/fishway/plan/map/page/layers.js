@@ -58,7 +58,6 @@ function pointLayers(release, species) {
       "icon-image": image,
       "icon-size": ["interpolate", ["linear"], ["zoom"], 8, 0.6, 11, 0.8, 14, 1.2],
       "icon-allow-overlap": true,
-      "icon-ignore-placement": true,
     },
     ...rest,
   });

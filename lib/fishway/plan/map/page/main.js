@@ -12,7 +12,6 @@ import { enableSearch } from "./search.js";
 import { addImages } from "./symbols.js";
 import { camera, cameraText, readView, writeView } from "./view.js";
 
-const FIT = { padding: 48, maxZoom: 14.5, maxDuration: 2500 };
 const CROSSING_ZOOM = 13;
 
 const report = (error) => notice(error.message, "error");
@@ -28,13 +27,18 @@ const species = () => release.species.find(({ code }) => code === readView().spe
 showLegend(release.legend);
 export const map = await createMap().catch(stop);
 
+// Clear of the legend, unless the map is too narrow to spare its width.
+function fit() {
+  const legend = byId("legend").open && byId("map").offsetWidth > 600 ? byId("legend").offsetWidth : 0;
+  return { padding: { top: 32, bottom: 32, left: 32, right: 32 + legend }, maxZoom: 14.5, maxDuration: 2500 };
+}
+
 async function createMap() {
   maplibre.addProtocol("pmtiles", new pmtiles.Protocol().tile);
-  const padding = { top: 24, bottom: 24, left: 24, right: 24 + (byId("legend").open ? byId("legend").offsetWidth : 0) };
   const created = new maplibre.Map({
     container: "map",
     style: { version: 8, sources: {}, layers: [] },
-    ...(camera(readView().map) ?? { bounds: release.bounds, fitBoundsOptions: { ...FIT, padding } }),
+    ...(camera(readView().map) ?? { bounds: release.bounds, fitBoundsOptions: fit() }),
     minZoom: 3,
     maxZoom: 17,
     maxPitch: 0,
@@ -65,7 +69,7 @@ const actions = {
   species,
   sortBy: (sort) => change({ sort }),
   closeCrossing: () => change({ crossing: null }, { step: true }),
-  goToStream: (bounds) => map.fitBounds(bounds, FIT),
+  goToStream: (bounds) => map.fitBounds(bounds, fit()),
   async openCrossing(id) {
     openSheet(true);
     const crossing = await change({ crossing: id }, { step: true });
