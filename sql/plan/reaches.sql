@@ -1,7 +1,13 @@
 -- Accessible stream and habitat, summed over the segments that a plan cannot tell apart.
-SELECT watershed_group_code, edge_type, {columns}, sum(length_metre::numeric)::float8 AS length_metre
+-- Lengths are summed as whole micrometres, so that they are the same in any order.
+SELECT watershed_group_code, edge_type, length_metre, {columns}
 FROM (
-    SELECT *, wscode::text AS wscode_ltree, localcode::text AS localcode_ltree FROM {schema}.streams_vw
+    SELECT watershed_group_code, edge_type, outcome_id, downstream_id, {position}
+        sum((length_metre * 1e6)::int8)::float8 / 1e6 AS length_metre
+    FROM {schema}.streams
+    WHERE watershed_group_code = ANY (%(wsgs)s)
+    GROUP BY {position} watershed_group_code, edge_type, outcome_id, downstream_id
 ) s
-WHERE watershed_group_code = ANY (%(wsgs)s) AND greatest({counted}) > 0
-GROUP BY watershed_group_code, edge_type, {columns}
+JOIN {schema}.segment_outcomes USING (watershed_group_code, outcome_id)
+JOIN {schema}.downstream_lists USING (watershed_group_code, downstream_id)
+WHERE greatest({counted}) > 0

@@ -10,7 +10,6 @@ import pandas as pd
 from fishway import db
 from fishway.config import Config
 from fishway.errors import UsageError
-from fishway.model.placing import POSITION
 from fishway.plan import reaches
 from fishway.plan.area import Area
 from fishway.plan.baseline import as_sets
@@ -53,8 +52,8 @@ def area_problem(
     """
     species = reaches.chosen_species(cfg, species or list(weights or ()))
     with db.snapshot(conn):
-        position = POSITION if area.outlet is not None else ()
-        rows = reaches.read_reaches(conn, cfg, area.wsgs, reaches.habitat_columns(cfg, species), position)
+        codes = reaches.habitat_columns(cfg, species)
+        rows = reaches.read_reaches(conn, cfg, area.wsgs, codes, by_position=area.outlet is not None)
         rows = rows.take(area.holds(rows) & (reaches.habitat_km(rows, species, stage) > 0))
         if not len(rows):
             raise UsageError(f"This area has no such habitat for {', '.join(species)}.")
@@ -69,6 +68,7 @@ def area_problem(
             "The costs file lists crossings that the model lacks: %s%s.", ", ".join(unknown[:_SHOWN]), more
         )
 
+    log.info("Only habitat in %s counts.", ", ".join(area.wsgs))
     given = [assumptions.estimates.get(barrier, Estimate(None, None)) for barrier in ids]
     cost = np.array([assumptions.default_cost if each.cost is None else each.cost for each in given], float)
     passability = np.array(

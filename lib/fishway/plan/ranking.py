@@ -72,7 +72,8 @@ def _gains(conn: db.Connection, cfg: Config, wsgs: list[str], species: list[str]
     inflows = sql.SQL("SELECT watershed_group_code FROM {}.wsg_drainage WHERE below_group_code = ANY (%s)")
     above = conn.execute(inflows.format(sql.Identifier(cfg.schema)), [wsgs])
     groups = sorted({*wsgs, *(wsg for (wsg,) in above)})
-    rows = reaches.read_reaches(conn, cfg, groups, reaches.habitat_columns(cfg, species), ["crossings_dnstr"])
+    codes = reaches.habitat_columns(cfg, species)
+    rows = reaches.read_reaches(conn, cfg, groups, codes, lists=[reaches.BARRIERS_BELOW, "crossings_dnstr"])
     rows = rows.assign(
         km=reaches.habitat_km(rows, species, stage), weighted=reaches.weighted_km(cfg, rows, species, stage)
     )

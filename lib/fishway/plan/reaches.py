@@ -9,6 +9,7 @@ from fishway import db
 from fishway.config import Config
 from fishway.errors import UsageError, did_you_mean
 from fishway.model.mapping_codes import is_habitat
+from fishway.model.placing import POSITION
 from fishway.plan.tree import Tree, tree_of
 from fishway.table import Column, Index, Table, is_in, lookup, objects
 from fishway.table_io import read_table
@@ -36,13 +37,21 @@ def habitat_columns(cfg: Config, species: Sequence[str]) -> list[str]:
 
 
 def read_reaches(
-    conn: db.Connection, cfg: Config, wsgs: list[str], codes: Sequence[str], also: Sequence[str] = ()
+    conn: db.Connection,
+    cfg: Config,
+    wsgs: list[str],
+    codes: Sequence[str],
+    *,
+    lists: Sequence[str] = (BARRIERS_BELOW,),
+    by_position: bool = False,
 ) -> Table:
-    """The stream where any of the columns `codes` is positive, with the barriers below and `also`."""
+    """The stream where any of the columns `codes` is positive. By position, each segment is a row."""
+    position = [sql.SQL(f"{name}::text" if "ltree" in name else name) for name in POSITION if by_position]
     statement = db.query(
         "plan/reaches",
         schema=cfg.schema,
-        columns=sql.SQL(", ").join(map(sql.Identifier, [BARRIERS_BELOW, *codes, *also])),
+        columns=sql.SQL(", ").join(map(sql.Identifier, [*lists, *codes, *(POSITION if by_position else ())])),
+        position=sql.SQL("").join(column + sql.SQL(", ") for column in position),
         counted=sql.SQL(", ").join(map(sql.Identifier, codes)),
     )
     return read_table(conn, statement, {"wsgs": wsgs})

@@ -11,7 +11,6 @@ from fishway import db
 from fishway.config import Config
 from fishway.errors import UsageError
 from fishway.model.access import TOLERANCE_M, accessible
-from fishway.model.placing import POSITION
 from fishway.network.codes import positions
 from fishway.network.relations import downstream
 from fishway.pipeline.groups import resolve_wsgs
@@ -93,10 +92,10 @@ def run_scenario(
     cut, uncut = [wsg for wsg in area.wsgs if wsg in cut], [wsg for wsg in area.wsgs if wsg not in cut]
 
     columns = [*reaches.habitat_columns(cfg, codes), *(f"access_{code}" for code in codes)]
-    position = POSITION if area.outlet is not None else ()
+    has_outlet = area.outlet is not None
     with db.snapshot(conn):
-        after = reaches.read_reaches(conn, cfg, uncut, columns, POSITION if add else position)
-        before = concat(after, reaches.read_reaches(conn, cfg, cut, columns, position))
+        after = reaches.read_reaches(conn, cfg, uncut, columns, by_position=has_outlet or bool(add))
+        before = concat(after, reaches.read_reaches(conn, cfg, cut, columns, by_position=has_outlet))
         if add:
             run = read_run(conn, cfg)
             remodelled = [_as_reaches(remodel(conn, run, wsg, added), list(after.columns)) for wsg in cut]

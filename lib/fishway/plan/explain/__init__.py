@@ -18,7 +18,7 @@ from fishway.plan.places import locate
 from fishway.plan.reaches import chosen_species
 from fishway.plan.remodel import remodel
 from fishway.plan.text import printable
-from fishway.table import Table, lookup
+from fishway.table import Table
 
 __all__ = ["explain"]
 
@@ -31,27 +31,34 @@ def explain(conn: db.Connection, cfg: Config, place: str, species: Sequence[str]
     wsg = found.watershed_group_code[0]
     # The rules are run again, so they explain the stored model only while that is current.
     modelled(conn, cfg, [wsg], needed=[wsg], current=[wsg])
-    run = surveyed(conn, read_run(conn, cfg))
-    tables = remodel(conn, run, wsg)
-    (row,) = lookup(found.segmented_stream_id, tables["streams"].segmented_stream_id)
-    if row < 0:
+    if found.segmented_stream_id[0] is None:
         raise UsageError(f"{place} is on a line that the model leaves out, such as one with no local code.")
-    network = Connections(run.group(wsg), *(tables[name] for name in PHASES["connect"].reads))
+    with db.snapshot(conn):
+        return GroupReasons(conn, cfg, wsg).text(found.segmented_stream_id[0], codes)
 
-    lines = _segment(tables["streams"], row)
-    for code in codes:
-        lines += [
-            "",
-            f"{cfg.species[code].name} ({code})",
-            *AccessReasons(conn, run, tables, row, code).lines(),
-        ]
-        if code in cfg.habitat_species:
-            reasons = HabitatReasons(network, tables["streams_habitat"], row, code)
-            lines += [*reasons.spawning(), *reasons.rearing()]
-        else:
-            lines.append("Habitat: the bundle has no habitat rules for this species.")
-    lines += ["", *structures_below(conn, cfg, tables["streams_access"].barriers_anthropogenic_dnstr[row])]
-    return "\n".join(map(printable, lines))
+
+class GroupReasons:
+    def __init__(self, conn: db.Connection, cfg: Config, wsg: str) -> None:
+        self.conn, self.cfg, self.run = conn, cfg, surveyed(conn, read_run(conn, cfg))
+        self.tables = remodel(conn, self.run, wsg)
+        self.network = Connections(
+            self.run.group(wsg), *(self.tables[name] for name in PHASES["connect"].reads)
+        )
+
+    def text(self, segment: str, species: list[str]) -> str:
+        cfg, tables = self.cfg, self.tables
+        row = tables["streams"].segmented_stream_id.tolist().index(segment)
+        lines = _segment(tables["streams"], row)
+        for code in species:
+            lines += ["", f"{cfg.species[code].name} ({code})"]
+            lines += AccessReasons(self.conn, self.run, tables, row, code).lines()
+            if code in cfg.habitat_species:
+                reasons = HabitatReasons(self.network, tables["streams_habitat"], row, code)
+                lines += [*reasons.spawning(), *reasons.rearing()]
+            else:
+                lines.append("Habitat: the bundle has no habitat rules for this species.")
+        below = structures_below(self.conn, cfg, tables["streams_access"].barriers_anthropogenic_dnstr[row])
+        return "\n".join(map(printable, [*lines, "", *below]))
 
 
 def _segment(streams: Table, row: int) -> list[str]:

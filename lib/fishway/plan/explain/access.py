@@ -82,7 +82,7 @@ class AccessReasons:
             if barrier.barrier_source == USER_DEFINITE or barrier.barrier_source not in BUILT_SOURCES:
                 lines.append("  No evidence of fish above lifts a barrier that a user has declared.")
             elif ways := _ways_to_lift(self.model):
-                lines.append(f"  It stands for want of {ways}.")
+                lines.append(f"  To be lifted it needs {ways}.")
         return lines
 
     def _lifted(self) -> list[str]:
@@ -155,4 +155,4 @@ def _ways_to_lift(model: AccessModel) -> str:
         ways.append(f"{counted(rule.count, 'observation')} of {species}{since} above it{control}")
     if model.known_habitat:
         ways.append("known habitat above it")
-    return ", or of ".join(ways)
+    return ", or ".join(ways)

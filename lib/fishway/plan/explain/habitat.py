@@ -59,9 +59,10 @@ class HabitatReasons:
             if len(rule.rules) > 1:
                 lines.append(f"Rule {number} of {len(rule.rules)} (one is enough):")
             lines += self._rearing_tests(each)
+        suitable = self.network.suitable[f"rearing_{self.code}"][self.row]
         if not self.rearing_ways:
             lines.append(judged(False, f"the bundle allows it no modelled rearing in {self.group.wsg}"))
-        elif rule.needs_spawning and self.network.suitable[f"rearing_{self.code}"][self.row]:
+        elif rule.needs_spawning and (suitable or self.rearing_ways["on_spawning"][self.row]):
             lines += [
                 "It must also be connected to spawning in one of these ways:",
                 *self._near_spawning(rule),
@@ -143,26 +144,25 @@ class HabitatReasons:
         channels = either(each.channel for each in rule.on_spawning_rules or rule.rules)
         narrower = f", in a {channels} channel" if rule.on_spawning_rules else ""
         lines = [judged(passes["on_spawning"], f"it is spawning habitat itself{narrower}")]
-        if not self.reachable[self.row]:
-            return lines
         members = network.suitable[f"rearing_{self.code}"] & self.reachable
-        cluster = network._clusters(members)
+        if not members[self.row]:
+            return [f"{lines[0]} (the one way that does not need access)"]
+        cluster = network.clusters(members)
         patch = members & (cluster == cluster[self.row])
-        lowest = network._lowest(patch, cluster)
-        lines.append(
-            judged(
-                passes["spawning_above"],
-                f"spawning lies upstream of its patch of suitable stream ({counted(patch.sum(), 'segment')}, "
-                f"{metres(network.streams.length_metre[patch].sum())}, "
-                f"from {network.streams.segmented_stream_id[lowest[0]]} up)",
-            )
+        lowest = network.lowest(patch, cluster)
+        at_a_mouth = network.streams.downstream_route_measure[lowest[0]] < limits.confluence_m
+        text = (
+            f"spawning lies upstream of {network.streams.segmented_stream_id[lowest[0]]}"
+            f"{' or of the confluence there' if at_a_mouth else ''}, where its patch of suitable stream "
+            f"({counted(patch.sum(), 'segment')}, {metres(network.streams.length_metre[patch].sum())}) begins"
         )
+        lines.append(judged(passes["spawning_above"], text))
         if passes["spawning_above"]:
             return lines
         spawning = network.suitable[f"spawning_{self.code}"] | (
             network.known[f"spawning_{self.code}"] == HABITAT
         )
-        steps = network._trace(lowest, limits.gap_m).segment
+        steps = network.trace(lowest, limits.gap_m).segment
         found = np.flatnonzero(spawning[steps])
         outcome = (
             f"the nearest is {self._way(steps[: found[0] + 1])}" if len(found) else "there is none so near"
@@ -180,8 +180,8 @@ class HabitatReasons:
                 return [f"In {self.group.wsg} the bundle does not ask for a lake nearby."]
             return [judged(False, f"the bundle allows it no modelled spawning in {self.group.wsg}")]
         lake = f"a rearing lake of at least {measured(self.group.smallest_nursery_lake(self.code), 'ha')}"
-        outlets = network._lowest(self.rearing_ways["suitable"], network.streams.waterbody_key)
-        traces = network._trace(outlets, rule.below_m)
+        outlets = network.lowest(self.rearing_ways["suitable"], network.streams.waterbody_key)
+        traces = network.trace(outlets, rule.below_m)
         ways = [
             traces.segment[np.argmax(traces.origin == traces.origin[step]) : step + 1]
             for step in np.flatnonzero(traces.segment == self.row)

@@ -1,0 +1,127 @@
+import json
+import math
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import pytest
+
+from fishway.errors import UsageError
+from fishway.plan import arguments, files
+from fishway.plan.optimize import best_plan
+from support import run_script
+
+OPTIPASS = Path(__file__).with_name("optipass.csv")
+HEADER = "id,downstream_id,cost,habitat,passability\n"
+# A script that wanted a database would fail on this.
+NO_DATABASE = {"DATABASE_URL": "not a URL"}
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(text):
+        (tmp_path / "barriers.csv").write_text(text, encoding="utf-8")
+        return tmp_path / "barriers.csv"
+
+    return save
+
+
+def test_the_script_solves_a_table_with_no_database_and_plots_it(tmp_path):
+    options = ["--table", OPTIPASS, "--budget", "400", "--json", "--plot", tmp_path / "curve.svg"]
+    result = json.loads(run_script("barriers_optimize.py", *options, **NO_DATABASE).stdout)
+    assert (result["repair"], result["cost"], result["habitat"], result["gap_pct"]) == (
+        ["A", "B"],
+        370,
+        5.285,
+        0,
+    )
+    assert result["habitat_before"] == 1.238
+    assert "Working down the ranking" in (tmp_path / "curve.svg").read_text()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--budget", "-5"], "is not between 0 and"),
+        (["--budget", "5", "--wsgs", "ABCD"], "--wsgs is for the model"),
+        (["--budget", "5", "--plot", "curve.gif"], ".png, .svg, .pdf"),
+    ],
+)
+def test_the_script_refuses_bad_options(options, message):
+    result = run_script("barriers_optimize.py", "--table", OPTIPASS, *options, **NO_DATABASE)
+    assert (result.returncode, result.stdout) == (2, "") and message in result.stderr
+
+
+def test_a_table_as_a_spreadsheet_saves_it_gives_the_same_plan(saved):
+    table = """Barriers of the example;;;;
+
+Passability;ID;Downstream ID;Cost;Habitat
+10%;6;4.0;50 $;0,5
+0,2;5;4.0;$100;1,2
+0,5;4;1.0;NA;1,7
+0,3;3;2.0;70;4,3
+0;2;1.0;120;0,9
+0,4;1;;250;2,1
+;;;;
+"""
+    plan = best_plan(files.read_barrier_table(saved(table)), 500)
+    assert (plan.repair, plan.habitat) == (["6", "3", "2", "1"], pytest.approx(8.52))
+
+
+def test_a_table_may_have_several_targets_with_passabilities_of_their_own(saved):
+    table = "id,downstream_id,cost,habitat_CO,habitat_bt,passability,passability_bt\nA,,1,2,4,0.5,0.25\n"
+    problem = files.read_barrier_table(saved(table)).weighted(files.weights("CO = 3"))
+    assert best_plan(problem, 0).habitat == 3 * 2 * 0.5 + 4 * 0.25
+    with pytest.raises(UsageError, match="no st to weight"):
+        problem.weighted({"st": 1})
+
+
+def test_every_fault_of_a_table_is_named_with_its_line(saved):
+    rows = ["A,,1,1,0", "A,,1,1,0", "B,Z,1,1,0", "C,D,1,1,0", "D,C,-1,,50", ",A,1,1,0", "E,E,x,1,0"]
+    with pytest.raises(UsageError) as error:
+        files.read_barrier_table(saved(HEADER + "\n".join(rows)))
+    for fault in [
+        'line 3: id "A" is on line 2 too',
+        'line 4: downstream_id "Z" is not an id',
+        'line 5: going downstream from "C" leads round in a circle',
+        'line 6: cost "-1" is not between 0 and',
+        "line 6: habitat is blank",
+        'line 6: passability "50" is not between 0 and 1',
+        "line 7: the id is blank",
+        'line 8: cost "x" is not a number',
+        'line 8: going downstream from "E"',
+    ]:
+        assert fault in str(error.value)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (HEADER, "lists no barriers"),
+        ("id,downstream_id,cost,habitat\nA,,1,1\n", "has no column passability"),
+        (HEADER + "".join(f"{n},,1,1,0\n" for n in range(50_001)), "limit of 50,000 barriers"),
+    ],
+    ids=["empty", "column", "long"],
+)
+def test_a_table_that_cannot_be_used_is_refused(saved, text, message):
+    with pytest.raises(UsageError, match=message):
+        files.read_barrier_table(saved(text))
+
+
+def test_costs_come_from_a_workbook_where_a_blank_cost_rules_a_barrier_out(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [["Estimates"], ["Crossing ID", "Cost", "Passability"], [12, "$1,250,000", 0.5], ["AB-1"]]:
+        book.active.append(row)
+    book.save(tmp_path / "costs.xlsx")
+    estimates = files.read_estimates(tmp_path / "costs.xlsx")
+    assert estimates["12"] == files.Estimate(1_250_000, 0.5)
+    assert math.isnan(estimates["ab-1"].cost) and estimates["ab-1"].passability is None
+
+
+def test_amounts_weights_and_places_are_read_as_people_type_them():
+    amounts = [files.amount(text, "budget") for text in ("$250,000", "250 000", "2.5e5", "250000.0")]
+    assert np.array_equal(amounts, [250_000] * 4)
+    assert arguments.places("-126.5, 54.4; 12,3a-4 ;7:80") == ["-126.5, 54.4", "12", "3a-4", "7:80"]
+    for text in ("co", "co=1,CO=2", "co=-1", "co=nan"):
+        with pytest.raises(UsageError):
+            files.weights(text)
