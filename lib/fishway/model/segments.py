@@ -67,6 +67,7 @@ def break_streams(
 def _network(group: Group, features: Table, attributes: Table, waterbodies: Table) -> Table:
     """The features that are modelled, with everything that the habitat rules ask about them."""
     rule = group.cfg.network
+    _warn_of_broken_codes(group, features)
     network = features.take(
         is_connected(features)
         & ~is_in(features.edge_type, rule.excluded_edge_types)
@@ -82,6 +83,20 @@ def _network(group: Group, features: Table, attributes: Table, waterbodies: Tabl
         )
         network = network.assign(**{name: found.area_ha})
     return network
+
+
+def _warn_of_broken_codes(group: Group, features: Table) -> None:
+    codes = zip(features.wscode_ltree.tolist(), features.localcode_ltree.tolist(), strict=True)
+    broken = [
+        local
+        for code, local in codes
+        if not (code or "").startswith("999") and (not local or code not in (local, local.rpartition(".")[0]))
+    ]
+    if broken:
+        log.warning(
+            "%s: features: %d with no local code, which are left out; %d with a malformed one, taken as it is.",
+            *(group.wsg, broken.count(None), len(broken) - broken.count(None)),
+        )
 
 
 def _passes(

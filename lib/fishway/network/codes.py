@@ -70,11 +70,6 @@ class Positions:
         localcode = np.where(self.localcode == NULL, len(self.book), self.localcode)
         return sort_order(self.wscode, localcode, self.measure, self.line)
 
-    def is_malformed(self) -> Mask:
-        """A local code should be the watershed code, or that with one more label."""
-        well_formed = (self.localcode == self.wscode) | (self.book.parent[self.localcode] == self.wscode)
-        return (self.localcode != NULL) & ~well_formed
-
 
 def positions(*tables: Table) -> list[Positions]:
     """The rows of each table as positions that can be related to one another."""

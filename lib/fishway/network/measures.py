@@ -1,5 +1,7 @@
 """Rounding as PostgreSQL does it, and finding the piece of a blue line that holds a measure."""
 
+from decimal import Decimal
+
 import numpy as np
 
 from fishway.table import Column, Index, Table
@@ -11,9 +13,8 @@ def rounded(values: Column, decimals: int = 0) -> Column:
     """As `round(x::numeric, n)`: to 15 significant digits first, then halves away from zero."""
     scaled = np.abs(values) * 10.0**decimals
     result = np.floor(scaled + 0.5)
-    near_half = np.flatnonzero(result + 0.5 - scaled < 1e-3)
-    last_digit = 10.0 ** (np.floor(np.log10(scaled[near_half])) - 14)
-    result[near_half] += result[near_half] + 0.5 - scaled[near_half] <= last_digit / 2
+    for row in np.flatnonzero(np.abs(scaled - np.floor(scaled) - 0.5) < scaled * 1e-13):
+        result[row] = int(Decimal(f"{abs(values[row]):.15g}").scaleb(decimals) + Decimal("0.5"))
     return np.copysign(result, values) / 10.0**decimals + 0.0
 
 
