@@ -20,8 +20,6 @@ class Reader(Protocol):
 
     def chunks(self, key: str) -> Iterator[bytes]: ...
 
-    def read_range(self, key: str, start: int, length: int) -> bytes: ...
-
 
 def now() -> datetime:
     return datetime.now(UTC)

@@ -27,6 +27,6 @@ def local_bucket(server: dict[str, str], name: str) -> Iterator[None]:
         "DATA_BASE_URL": f"{server['AWS_ENDPOINT_URL']}/{name}",
     }
     with mock.patch.dict(os.environ, kept | server | ours, clear=True):
-        with mock.patch.dict(os.environ, DATA_ENV="dev"):
+        with mock.patch.dict(os.environ, DATA_ENV="ua"):
             Writer().create_bucket(policies.public_policy(name, aws=False))
         yield

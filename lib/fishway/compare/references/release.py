@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from fishway import db, keys, settings
 from fishway.compare import ComparisonError
 from fishway.compare.segments import GROUP, POSITION, Segments, code_columns, is_mapping_code
 from fishway.errors import FishwayError, UsageError
+from fishway.ranged_file import RangedFile
 
 USAGE = "release:ID"
 STREAMS = "streams.parquet"
@@ -40,14 +42,14 @@ class ReleaseReference:
 
     @contextmanager
     def _streams(self) -> Iterator[Any]:
-        from fishway.publish import bucket, documents, remote_file, site
+        from fishway.publish import bucket, documents, site
 
         try:
             reader = (
                 bucket.Bucket() if settings.get("S3_BUCKET") else site.Site(releases_url=_public_folder())
             )
             size = documents.read_manifest(reader, self.release).artifacts[STREAMS].size_bytes
-            yield remote_file.RemoteFile(reader, keys.in_release(self.release, STREAMS), size)
+            yield RangedFile(partial(reader.read_range, keys.in_release(self.release, STREAMS)), size)
         except FishwayError as error:
             raise ComparisonError(f"Cannot read release {self.release}. {error}") from None
 

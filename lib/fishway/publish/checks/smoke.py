@@ -4,6 +4,7 @@ import csv
 import io
 import json
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 
 from fishway import cli, keys
@@ -11,8 +12,8 @@ from fishway.errors import FishwayError
 from fishway.publish import documents
 from fishway.publish.checks.report import Result, Skipped, attempt
 from fishway.publish.documents import Artifact
-from fishway.publish.remote_file import RemoteFile
 from fishway.publish.site import TIMEOUT_SECONDS, Site
+from fishway.ranged_file import RangedFile
 
 _GDAL_OPTIONS = {
     "GDAL_DISABLE_READDIR_ON_OPEN": "EMPTY_DIR",
@@ -51,7 +52,7 @@ def _opens(site: Site, key: str, artifact: Artifact) -> str:
 def _parquet(site: Site, key: str, size: int) -> int:
     from pyarrow import parquet
 
-    file = parquet.ParquetFile(RemoteFile(site, key, size))
+    file = parquet.ParquetFile(RangedFile(partial(site.read_range, key), size))
     geometry = json.loads(file.metadata.metadata[b"geo"])["primary_column"]
     if file.metadata.num_rows:
         file.read_row_group(0, columns=[geometry], use_threads=False)
@@ -73,9 +74,7 @@ def _gdal(site: Site, key: str, size: int) -> int:
 def _pmtiles(site: Site, key: str, size: int) -> int:
     from pmtiles.reader import Reader, all_tiles
 
-    def get_bytes(start: int, length: int) -> bytes:
-        return site.read_range(key, start, length)
-
+    get_bytes = partial(site.read_range, key)
     if not any(tile for _, tile in islice(all_tiles(get_bytes), 1)):
         return 0
     return Reader(get_bytes).header()["addressed_tiles_count"]
