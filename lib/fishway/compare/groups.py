@@ -15,6 +15,7 @@ from fishway.compare.taxonomy import load_taxonomy
 from fishway.config import Config
 from fishway.errors import FishwayError, UsageError
 from fishway.pipeline.groups import resolve_wsgs
+from fishway.pipeline.modelled import modelled_groups
 
 if TYPE_CHECKING:
     from fishway.pipeline.dispatch import GroupResult
@@ -46,7 +47,9 @@ def compare_groups(
     if found is None:
         return None
     step = ComparisonStep(cfg.schema, cfg.name, found, load_taxonomy(taxonomy))
-    wsgs = wsgs or _modelled_groups(conn, cfg.schema)
+    wsgs = wsgs or modelled_groups(conn, cfg.schema)
+    if not wsgs:
+        raise FishwayError(f"No group is modelled in {cfg.schema}. Run: make dispatch WSGS=all")
     with reading(found):
         found.check(conn)
 
@@ -85,11 +88,3 @@ def model_and_compare(
         return results, []
     write_rollup(step, wsgs)
     return results, step.rows
-
-
-def _modelled_groups(conn: db.Connection, schema: str) -> list[str]:
-    has_state = db.table_exists(conn, schema, "wsg_state")
-    rows = conn.execute(db.query("compare/modelled_groups", schema=schema)).fetchall() if has_state else []
-    if not rows:
-        raise FishwayError(f"No group is modelled in {schema}. Run: make dispatch WSGS=all")
-    return [wsg for (wsg,) in rows]

@@ -70,8 +70,7 @@ class ComparisonStep:
         if self.obstacle:
             raise ComparisonError(self.obstacle)
         # One snapshot, so that the rows are those of the version even while a dispatch replaces them.
-        with conn.transaction():
-            conn.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+        with db.snapshot(conn):
             version = self._model_version(conn, wsg)
             model = StreamsView.find(conn, self.schema).read(conn, wsg)
         with reading(self.reference):

@@ -48,6 +48,7 @@ def measured_row(
 ) -> Row:
     if model_km is None or reference_km is None:
         return Row(wsg, species, habitat_type, _km(model_km), _km(reference_km), None, None, None, None)
+    diff_pct: float | None
     if reference_km:
         # Adding zero turns -0.0 into 0.0.
         diff_pct = round(100 * (model_km - reference_km) / reference_km, 3) + 0.0
