@@ -35,7 +35,7 @@ HEADINGS = {
     "barrier_status": "status",
     "cost": "cost",
     "cost_source": "cost from",
-    "gain_km": "gain km",
+    "habitat": "habitat above",
 }
 
 
@@ -78,6 +78,10 @@ def parse_args() -> argparse.Namespace:
     args = arguments.parse(parser)
     if args.table and (extra := [name for name in OF_THE_MODEL if getattr(args, name)]):
         raise UsageError(f"--{extra[0].replace('_', '-')} is for the model, and cannot be used with --table.")
+    if not args.table:  # the model's ids are in lower case
+        args.force_in, args.force_out = (
+            [id_.lower() for id_ in ids] for ids in (args.force_in, args.force_out)
+        )
     if not (args.plot or args.table or args.json):
         args.plot = settings.log_dir() / "budget.png"
     return args

@@ -123,7 +123,7 @@ def test_a_plan_opens_what_a_scenario_with_its_repairs_opens(model, cfg, dam, ab
     outcome = run_scenario(model, cfg, plan.repair, wsgs=["all"], above=above)
     assert plan.habitat == pytest.approx(outcome.after["all"]["either_connected_km"])
     gain = plan.habitat - outcome.before["all"]["either_connected_km"]
-    assert len(plan.repair) == 6 and repairs_table(problem, barriers, plan).gain_km.sum() == pytest.approx(
+    assert len(plan.repair) == 6 and repairs_table(problem, barriers, plan).habitat.sum() == pytest.approx(
         gain, abs=1e-3
     )
 

@@ -18,7 +18,7 @@ from fishway.plan.optimize import Plan
 from fishway.plan.places import describe_crossings
 from fishway.plan.problem import Problem
 from fishway.plan.ranking import rank_area
-from fishway.table import Table, lookup, objects
+from fishway.table import Table, is_in, lookup, objects
 
 log = logging.getLogger(__name__)
 
@@ -57,18 +57,14 @@ def area_problem(
         rows = rows.take(area.holds(rows) & (reaches.habitat_km(rows, species, stage) > 0))
         if not len(rows):
             raise UsageError(f"This area has no such habitat for {', '.join(species)}.")
-        named = describe_crossings(conn, cfg, [*including, *assumptions.estimates]).id
-        tree, ids, fragment = reaches.barrier_tree(rows, set(including) & set(named))
+        named = describe_crossings(conn, cfg, [*including, *assumptions.estimates])
+        tree, ids, fragment = reaches.barrier_tree(rows, set(including) & set(named.id))
         BARRIERS.check(len(ids), "This area")
         barriers = Table(id=ids).left_join(describe_crossings(conn, cfg, ids.tolist()), "id")
         ranking = rank_area(conn, cfg, area, species, stage)
-    if unknown := sorted(assumptions.estimates.keys() - set(named)):
-        more = f" and {len(unknown) - _SHOWN} more" if len(unknown) > _SHOWN else ""
-        log.warning(
-            "The costs file lists crossings that the model lacks: %s%s.", ", ".join(unknown[:_SHOWN]), more
-        )
-
+    _call_out_idle_estimates(assumptions.estimates, named)
     log.info("Only habitat in %s counts.", ", ".join(area.wsgs))
+
     given = [assumptions.estimates.get(barrier, Estimate(None, None)) for barrier in ids]
     cost = np.array([assumptions.default_cost if each.cost is None else each.cost for each in given], float)
     passability = np.array(
@@ -99,8 +95,22 @@ def area_problem(
             len(ids),
             f"{assumptions.default_cost:,.10g}",
         )
+    if np.isnan(cost).any():
+        log.info("Barriers that a blank cost rules out: %d.", np.isnan(cost).sum())
     sets = as_sets(ranking.set_id.to_numpy(), ranking.aggregated_crossings_id.to_numpy())
     return problem.weighted(weights or {}), barriers.assign(cost_source=cost_source), sets
+
+
+def _call_out_idle_estimates(estimates: Mapping[str, Estimate], crossings: Table) -> None:
+    open_ids = crossings.id[~is_in(crossings.barrier_status, ("BARRIER", "POTENTIAL"))]
+    partial = {barrier for barrier, estimate in estimates.items() if estimate.passability not in (None, 1)}
+    for ids, fault in (
+        (estimates.keys() - set(crossings.id), "lists crossings that the model lacks"),
+        (partial & set(open_ids), "gives a passability, to no effect, where the model has no barrier"),
+    ):
+        if ids:
+            more = f" and {len(ids) - _SHOWN} more" if len(ids) > _SHOWN else ""
+            log.warning("The costs file %s: %s%s.", fault, ", ".join(sorted(ids)[:_SHOWN]), more)
 
 
 def repairs_table(problem: Problem, barriers: Table, plan: Plan) -> pd.DataFrame:
@@ -109,13 +119,13 @@ def repairs_table(problem: Problem, barriers: Table, plan: Plan) -> pd.DataFrame
     rows = barriers.assign(
         cost=problem.cost,
         passability=problem.passability[:, 0],
-        gain_km=np.bincount(tree.barrier[1:], habitat[1:], len(barriers)).round(4),
+        habitat=np.bincount(tree.barrier[1:], habitat[1:], len(barriers)).round(4),
         depth=tree.depths()[tree.main_fragments(habitat)],
     )
     rows = rows.take(lookup(objects(plan.repair), rows.id)).sort("depth", "id")
     columns = rows.select(
         *("id", "watershed_group_code", "stream_name", "structure_name", "crossing_source"),
-        *("crossing_feature_type", "barrier_status", "cost", "cost_source", "passability", "gain_km"),
+        *("crossing_feature_type", "barrier_status", "cost", "cost_source", "passability", "habitat"),
         *("longitude", "latitude"),
     )
     return pd.DataFrame(columns.columns).rename(columns={"id": "aggregated_crossings_id"})

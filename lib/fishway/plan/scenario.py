@@ -64,7 +64,12 @@ class Outcome:
             for kind in ("diadromous", "potamodromous"):
                 if figures[f"dci_{kind}"]["before"] is not None:
                     rows.append((subject, f"DCI, {kind}", *figures[f"dci_{kind}"].values()))
-        table = as_text(["species", "measure", "before", "after", "change"], rows)
+        if not rows:
+            table = "None of these species has habitat or accessible stream here."
+        elif self.after == self.before:
+            table = as_text(["species", "measure", "now"], [row[:3] for row in rows])
+        else:
+            table = as_text(["species", "measure", "before", "after", "change"], rows)
         return f"Watershed groups: {', '.join(self.wsgs)}\n\n{table}"
 
 

@@ -1,0 +1,34 @@
+import os
+import re
+import secrets
+import subprocess
+
+from support import ROOT, run_script
+
+BREAK = "-- next block --"
+
+
+def words(text):
+    return [" ".join(line.split()) for line in text.splitlines()]
+
+
+def test_every_offline_command_of_the_tutorial_runs_and_prints_what_it_shows(tmp_path):
+    server = f"tutorial-{secrets.token_hex(4)}"
+    page = (ROOT / "docs" / "tutorial.md").read_text()
+    page = page.replace("SERVER=tutorial", f"SERVER={server}").replace("logs/tutorial", str(tmp_path))
+    blocks = re.findall(r"```sh\n(.*?)```(?:\s*```text\n(.*?)```)?", page, re.DOTALL)
+    assert page.count("```") == 2 * (len(blocks) + page.count("```text") + page.count("```sh online"))
+    script = f"echo '{BREAK}'\n".join(commands for commands, _ in blocks)
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("MAKE")}
+    try:
+        result = subprocess.run(
+            ["bash", "-ec", script], cwd=ROOT, env=environment, capture_output=True, text=True
+        )
+    finally:
+        run_script("db_control.py", "destroy", FISHWAY_SERVER=server)
+    assert result.returncode == 0, result.stderr
+    for (_, shown), printed in zip(blocks, result.stdout.split(BREAK), strict=True):
+        assert [line for line in words(shown) if line not in words(printed)] == [], printed
+    assert {"ranking.xlsx", "plan.gpkg", "budget.png", "weighted.png"} <= {
+        path.name for path in tmp_path.iterdir()
+    }
