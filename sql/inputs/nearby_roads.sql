@@ -9,10 +9,10 @@ searches AS (
 found AS (
     SELECT wsg, 'road' AS kind, transport_line_id::bigint AS road_id FROM searches JOIN {transport_line} r ON r.geom && box
     UNION
-    SELECT wsg, 'tenure', objectid FROM searches JOIN {ften_road_section_lines_svw} r ON r.geom && box
+    SELECT wsg, 'tenure', objectid::bigint FROM searches JOIN {ften_road_section_lines_svw} r ON r.geom && box
     WHERE r.life_cycle_status_code <> 'PENDING'
     UNION
-    SELECT wsg, 'rail', railway_track_id FROM searches JOIN {gba_railway_tracks_sp} r ON r.geom && box
+    SELECT wsg, 'rail', railway_track_id::bigint FROM searches JOIN {gba_railway_tracks_sp} r ON r.geom && box
 )
 SELECT
     found.wsg, found.kind, found.road_id, {label_columns},

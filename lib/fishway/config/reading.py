@@ -1,6 +1,7 @@
 """Read a bundle's folder, and those of the bundles that it extends."""
 
 import re
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -65,15 +66,19 @@ def _with_ancestors(file: Path, descendants: tuple[Path, ...]) -> dict[str, Any]
         _with_ancestors(_config_file(str(parent), file.parent), (*descendants, file)) if parent else {}
     )
     content = _merged(inherited, {"name": file.parent.name} | layer)
-    thresholds = _thresholds(file.with_name("thresholds.csv"))
+    listed = content.get("species")
+    species = (
+        {code: entry for code, entry in listed.items() if isinstance(entry, dict)}
+        if isinstance(listed, dict)
+        else {}
+    )
+    thresholds = _thresholds(file.with_name("thresholds.csv"), species)
     if not parent or layer.get("use_source_thresholds"):
         return _merged(content, {"base_thresholds": thresholds})
     # What a user's bundle says must win over a thresholds table among the sources.
-    species = content.get("species")
     for code, limits in thresholds.items():
-        if isinstance(species, dict) and isinstance(species.get(code), dict):
-            species[code]["thresholds"] = limits
-    return _merged(content, layer)
+        species[code]["thresholds"] = dict(species[code].get("thresholds") or {}) | limits
+    return content
 
 
 def _merged(base: dict[Any, Any], changes: dict[Any, Any]) -> dict[Any, Any]:
@@ -89,7 +94,7 @@ def _merged(base: dict[Any, Any], changes: dict[Any, Any]) -> dict[Any, Any]:
     return result
 
 
-def _thresholds(file: Path) -> dict[str, dict[str, float | None]]:
+def _thresholds(file: Path, species: Collection[str]) -> dict[str, dict[str, float | None]]:
     if not file.exists():
         return {}
     sheet = spreadsheet.read_sheet(file, ["species_code"])
@@ -98,6 +103,8 @@ def _thresholds(file: Path) -> dict[str, dict[str, float | None]]:
     thresholds: dict[str, dict[str, float | None]] = {}
     for row in sheet.rows:
         code = row.cells["species_code"].lower()
+        if code not in species:
+            sheet.fault(row.line, f'the bundle has no species "{code.upper()}".')
         if code in thresholds:
             sheet.fault(row.line, f"{code.upper()} has a row already.")
         limits = thresholds[code] = {}

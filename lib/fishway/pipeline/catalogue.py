@@ -13,6 +13,8 @@ from fishway.source_tables import SOURCE_TABLES, STREAMS, SourceTable
 
 # Types that read the same as the declared one. Casting them would keep an index from being used.
 _AS_GOOD = {"int4": ("int2", "int8"), "int8": ("int2", "int4"), "text[]": ("_text",)}
+# These are only joined on, and are numeric in a bcfishpass database.
+_ROAD_IDS = ("objectid", "railway_track_id", "og_road_segment_permit_id", "og_petrlm_dev_rd_pre06_pub_id")
 _MAY_BE_EMPTY = ("user_", "cabd_", "pscis_modelled", "observation_", "parameters_", "og_")
 
 
@@ -28,7 +30,8 @@ class Catalogue:
         fields = []
         for column, kind in table.columns.items():
             value = sql.Identifier(column).as_string() if found else "NULL"
-            is_fit = found and found[column] in (kind, *_AS_GOOD.get(kind, ()))
+            is_road_id = column in _ROAD_IDS and name != "modelled_stream_crossings"
+            is_fit = found and (is_road_id or found[column] in (kind, *_AS_GOOD.get(kind, ())))
             fields.append(value if is_fit else f'{value}::{kind} AS "{column}"')
         source = f"FROM {table.qualified}" if found else "WHERE false"
         return sql.Composed([sql.SQL(f"(SELECT {', '.join(fields)} {source})")])

@@ -1,0 +1,106 @@
+import pytest
+
+from dispatching import stored_rows
+from fishway import db
+from fishway.config import load_config
+from fishway.errors import UsageError
+from fishway.pipeline import phases
+from fishway.pipeline.adapter import project_barriers
+from fishway.pipeline.declarations import PHASES
+from fishway.pipeline.dispatch import dispatch
+from fishway.pipeline.state import wsg_states
+from support import run_script
+
+CFG = load_config()
+
+
+@pytest.fixture
+def url(new_database, modelled_url):
+    return new_database(modelled_url)
+
+
+@pytest.fixture
+def conn(url):
+    with db.connect(url) as connection:
+        yield connection
+
+
+def run(conn, wsg, first, last):
+    names = list(PHASES)
+    for name in names[names.index(first) : names.index(last) + 1]:
+        phases.BY_NAME[name](conn, wsg, CFG, "fresh")
+
+
+def test_phase_by_phase_gives_the_rows_of_a_normal_run(basin, new_database, loaded_url, modelled_url):
+    url = new_database(loaded_url)
+    with db.connect(url) as conn:
+        for wsg in reversed(basin.groups):
+            run(conn, wsg, "setup", "persist")
+        assert all(state.is_current for state in wsg_states(conn, CFG).values())
+        assert db.value(conn, f"SELECT count(*) FROM working_{basin.dam_group}.barriers_dams") > 0
+    assert stored_rows(url) == stored_rows(modelled_url)
+
+
+def test_a_half_built_working_schema_is_never_persisted(basin, url, conn):
+    wsg, before = basin.headwater, stored_rows(url)
+    early = run_script("wsg_pipeline_run.py", "--wsg", wsg, "--phase", "crossings", DATABASE_URL=url)
+    assert (early.returncode, "needs setup, load, prepare first" in early.stderr) == (2, True)
+
+    run(conn, wsg, "setup", "mapping_code")
+    with pytest.raises(UsageError, match="another bundle"):
+        phases.persist(conn, wsg, load_config("default"), "fresh")
+    conn.execute(f"DELETE FROM working_{wsg}.streams_mapping_code WHERE fid > 5")
+    with pytest.raises(UsageError, match="one row for each row"):
+        phases.persist(conn, wsg, CFG, "fresh")
+    conn.execute(f"DELETE FROM working_{wsg}.streams WHERE fid > 5")
+    with pytest.raises(UsageError, match="edited after phase access read it"):
+        phases.persist(conn, wsg, CFG, "fresh")
+    phases.break_streams(conn, wsg, CFG, "fresh")
+    with pytest.raises(UsageError, match="needs access, classify, connect, mapping_code first"):
+        phases.persist(conn, wsg, CFG, "fresh")
+    assert stored_rows(url) == before
+
+
+def test_an_analyst_edit_is_persisted_and_lasts_until_the_next_dispatch(basin, url, conn):
+    wsg, before = basin.groups[0], stored_rows(url)
+    closed = "SELECT count(*) FROM fresh.streams_vw WHERE access_co = 0 AND watershed_group_code = %s"
+    assert db.value(conn, closed, [wsg]) > 0
+    run(conn, wsg, "setup", "barriers_unify")
+    conn.execute(f"UPDATE working_{wsg}.barriers SET blocks_species = '{{}}'")
+    run(conn, wsg, "break", "persist")
+    assert db.value(conn, closed, [wsg]) == 0
+    assert "hand-edited" in wsg_states(conn, CFG)[wsg].reason
+    dispatch(url, CFG, ["all"], jobs=1)
+    assert stored_rows(url) == before
+
+
+def test_access_from_bcfishpass_shaped_tables_is_the_same(basin, conn):
+    wsg = basin.headwater
+    access = f"SELECT * FROM working_{wsg}.streams_access ORDER BY fid"
+    run(conn, wsg, "setup", "access")
+    expected = conn.execute(access).fetchall()
+    project_barriers(conn, CFG, into="shaped")
+    phases.access(conn, wsg, CFG, "fresh", barriers_from="shaped")
+    assert conn.execute(access).fetchall() == expected
+
+    conn.execute("TRUNCATE shaped.barriers_anthropogenic")
+    phases.access(conn, wsg, CFG, "fresh", barriers_from="shaped")
+    assert conn.execute(access).fetchall() != expected
+
+
+def test_a_grouping_has_the_lowest_barriers_of_any_of_its_species(url, conn):
+    projection = run_script(
+        "barriers_project.py", "--grouping", "BT,co", "--grouping", "coho=co", DATABASE_URL=url
+    )
+    assert projection.returncode == 0, projection.stderr
+    mixed, coho = (
+        conn.execute(f"SELECT * FROM fresh.barriers_{name} ORDER BY 1").fetchall()
+        for name in ("bt_co", "coho")
+    )
+    assert coho and len(mixed) >= len({row[4] for row in coho}) > 0
+    blocks = "SELECT bool_and(blocks_species && '{bt,co}') FROM fresh.barriers JOIN fresh.barriers_bt_co ON split_part(barrier_id, ':', 2) = barriers_bt_co_id AND barrier_subtype = barrier_type"
+    assert db.value(conn, blocks) is True
+
+    conn.execute("CREATE TABLE fresh.barriers_bt (theirs int)")
+    with pytest.raises(UsageError, match="was not made by Fishway"):
+        project_barriers(conn, CFG)

@@ -1,0 +1,143 @@
+"""What makes a group stale, and that only the affected groups run again."""
+
+import pytest
+
+from dispatching import stored_rows
+from fishway import db
+from fishway.config import load_config
+from fishway.pipeline import fingerprints
+from fishway.pipeline.dispatch import dispatch
+from fishway.pipeline.state import wsg_states
+from fishway.sources.load import load_sources
+from support import run_script
+
+STREAMS = "whse_basemapping.fwa_stream_networks_sp"
+
+
+@pytest.fixture
+def url(new_database, modelled_url):
+    return new_database(modelled_url)
+
+
+def execute(url, statement, *params):
+    with db.connect(url) as conn:
+        cursor = conn.execute(statement, params or None)
+        return cursor.fetchall() if cursor.description else cursor.rowcount
+
+
+def reasons(url, cfg=None):
+    with db.connect(url) as conn:
+        return {
+            wsg: s.reason for wsg, s in wsg_states(conn, cfg or load_config()).items() if not s.is_current
+        }
+
+
+def ran(url, *wsgs, **options):
+    results = dispatch(url, load_config(), wsgs or ["all"], jobs=1, **options)
+    assert "failed" not in {result.model for result in results}, results
+    return {result.wsg for result in results if result.model == "ran"}
+
+
+def above(url, wsg):
+    return {
+        code
+        for (code,) in execute(
+            url, "SELECT watershed_group_code FROM fresh.wsg_drainage WHERE below_group_code = %s", wsg
+        )
+    }
+
+
+def assert_as_if_run_afresh(url):
+    assert reasons(url) == {}
+    rows = stored_rows(url)
+    execute(url, "DROP SCHEMA fresh CASCADE")
+    ran(url)
+    assert rows == stored_rows(url)
+
+
+def test_identical_files_and_idle_edits_rerun_nothing_and_force_gives_the_same_rows(url, basin):
+    before = stored_rows(url)
+    with db.connect(url) as conn:
+        load_sources(conn, [basin.folder])
+    execute(url, f"UPDATE {STREAMS} SET gnis_name = gnis_name")
+    assert (reasons(url), ran(url)) == ({}, set())
+    assert ran(url, basin.dam_group, force=True) == {basin.dam_group}
+    assert stored_rows(url) == before
+
+
+def test_one_fixed_culvert_in_a_headwater_reruns_one_model_and_the_totals_below(url, basin):
+    execute(
+        url,
+        "INSERT INTO bcfishpass.user_modelled_crossing_fixes (modelled_crossing_id, structure)"
+        " SELECT modelled_crossing_id, 'OBS' FROM fresh.crossings WHERE watershed_group_code = %s"
+        " AND crossing_source = 'MODELLED CROSSINGS' AND barrier_status = 'POTENTIAL' AND blue_line_key = watershed_key"
+        " AND modelled_crossing_id NOT IN (SELECT modelled_crossing_id FROM bcfishpass.user_modelled_crossing_fixes) LIMIT 1",
+        basin.headwater,
+    )
+    assert reasons(url) == {basin.headwater: f"crossing fixes changed in {basin.headwater}"}
+    assert ran(url, basin.headwater) == {basin.headwater}
+    assert_as_if_run_afresh(url)
+
+
+def test_a_dam_removed_below_makes_the_groups_above_stale(url, basin):
+    execute(
+        url,
+        "DELETE FROM cabd.dams WHERE cabd_id IN (SELECT dam_id FROM fresh.crossings WHERE watershed_group_code = %s)",
+        basin.dam_group,
+    )
+    dammed = above(url, basin.dam_group)
+    assert dammed and all(f"barriers changed in {basin.dam_group}" in reasons(url)[wsg] for wsg in dammed)
+    assert ran(url, basin.dam_group) == {basin.dam_group}
+    assert reasons(url) == dict.fromkeys(dammed, f"barriers changed in {basin.dam_group}")
+    assert ran(url) == dammed
+    assert_as_if_run_afresh(url)
+
+
+def test_observations_removed_above_make_the_groups_below_stale(url, basin):
+    mouth = basin.groups[0]
+    execute(url, "DELETE FROM bcfishobs.observations WHERE watershed_group_code <> %s", mouth)
+    assert "observations changed in" in reasons(url)[mouth]
+    assert mouth in ran(url)
+    assert_as_if_run_afresh(url)
+
+
+def test_a_width_edited_in_plain_sql_reruns_its_group_alone(url, basin):
+    execute(
+        url,
+        "UPDATE whse_basemapping.fwa_stream_networks_channel_width SET channel_width = 0.1 WHERE linear_feature_id ="
+        " (SELECT min(linear_feature_id) FROM fresh.streams WHERE watershed_group_code = %s AND channel_width > 2)",
+        basin.dam_group,
+    )
+    assert ran(url) == {basin.dam_group}
+
+
+def test_deleting_one_segment_makes_its_group_missing(url, basin):
+    before = stored_rows(url)
+    execute(
+        url,
+        "DELETE FROM fresh.streams WHERE ctid = (SELECT min(ctid) FROM fresh.streams WHERE watershed_group_code = %s)",
+        basin.headwater,
+    )
+    check = run_script("wsg_state_check.py", "--wsg", basin.headwater.lower(), DATABASE_URL=url)
+    assert (check.returncode, "missing: rows were deleted from streams" in check.stdout) == (1, True)
+    assert ran(url) == {basin.headwater}
+    assert stored_rows(url) == before
+
+
+def test_another_bundle_or_model_version_makes_everything_stale(url, basin, tmp_path, monkeypatch):
+    (tmp_path / "config.yaml").write_text("extends: bcfishpass\ndescription: only its name differs\n")
+    assert reasons(url, load_config(tmp_path)) == {}
+    (tmp_path / "thresholds.csv").write_text("species_code,spawn_gradient_max\nCO,0.03\n")
+    assert reasons(url, load_config(tmp_path)) == dict.fromkeys(basin.groups, "the bundle changed")
+    monkeypatch.setattr(fingerprints, "MODEL_VERSION", 0)
+    assert reasons(url) == dict.fromkeys(basin.groups, "the model version changed")
+
+
+def test_a_failed_group_keeps_its_rows_and_stops_only_the_groups_that_drain_through_it(url, basin):
+    broken = next(wsg for wsg in basin.groups[1:] if above(url, wsg))
+    before = stored_rows(url)
+    execute(url, f"ALTER TABLE fresh.crossings ADD CHECK (watershed_group_code <> '{broken}') NOT VALID")
+    results = dispatch(url, load_config(), ["all"], jobs=1, force=True)
+    assert {result.wsg for result in results if result.model == "failed"} == {broken, *above(url, broken)}
+    assert {result.model for result in results} == {"ran", "failed"}
+    assert stored_rows(url) == before
