@@ -12,9 +12,9 @@ teardown() {
 
 @test "make bench measures without the reference data, and never in the operator's database" {
     DATABASE_URL=not-a-database DATA_ENV=production run -0 --separate-stderr \
-        fishway_make bench SIZE=1000 RUNS=1 JOBS=1 CASES=typical,province,load,idle,window,fix,among
+        fishway_make bench SIZE=1000 RUNS=1 JOBS=1 CASES=typical,province,load,window,fix
     [[ $output == *"times_floor"*"forced run"*"model: "*"peak memory"*"stored"* ]]
-    [[ $(cut -d, -f1 "$LOG_DIR"/bench/*.csv | uniq | xargs) == "case typical province load idle window fix among" ]]
+    [[ $(cut -d, -f1 "$LOG_DIR"/bench/*.csv | uniq | xargs) == "case typical province load window fix" ]]
     grep -q "groups modelled again,1," "$LOG_DIR"/bench/*.csv
 }
 

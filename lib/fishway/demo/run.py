@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from psycopg import sql
-from tabulate import tabulate
+from psycopg.rows import dict_row
 
-from fishway import db, paths
+from fishway import cli, db, paths
 from fishway.compare import rollup
 from fishway.compare.groups import compare_groups
 from fishway.config import Config
@@ -56,8 +56,8 @@ def kilometres(conn: db.Connection, cfg: Config) -> str:
         )
         for code in cfg.habitat_species
     )
-    result = conn.execute(db.query("demo/kilometres", schema=cfg.schema, species=species))
-    return tabulate(result.fetchall(), [column.name for column in result.description or []], floatfmt=".1f")
+    query = db.query("demo/kilometres", schema=cfg.schema, species=species)
+    return cli.table(conn.cursor(row_factory=dict_row).execute(query).fetchall())
 
 
 def comparison(conn: db.Connection, cfg: Config, reference: Config) -> str:
