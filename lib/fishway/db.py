@@ -48,9 +48,9 @@ def connect(url: str | None = None) -> Connection:
         raise UsageError(
             "A database URL is malformed. It should look like postgresql://user@host:5432/database."
         ) from None
-    defaults: dict[str, Any] = {"connect_timeout": 10, "application_name": "fishway"}
+    options: dict[str, Any] = {"connect_timeout": 10, "application_name": "fishway", **given}
     try:
-        conn = psycopg.connect(autocommit=True, prepare_threshold=None, **(defaults | given))
+        conn = psycopg.connect(autocommit=True, prepare_threshold=None, **options)
     except psycopg.OperationalError as error:
         cause = str(error).strip().splitlines()[0].rpartition("failed: ")[2]
         raise UsageError(f"Cannot reach the database {label(url)}: {cause}") from None

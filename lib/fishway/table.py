@@ -101,6 +101,14 @@ def coalesce(column: Column, otherwise: Any) -> Column:
     return np.where(is_null(column), otherwise, column)
 
 
+def null_unless(kept: Mask, values: Column, null: Any = None) -> Column:
+    return np.where(kept, values, null)
+
+
+def null_if_blank(texts: Column, null: Any = None) -> Column:
+    return null_unless(texts.astype(bool), texts, null)
+
+
 def is_in(column: Column, values: Iterable[Any]) -> Mask:
     if column.dtype != object:
         return np.isin(column, values if isinstance(values, np.ndarray) else list(values))

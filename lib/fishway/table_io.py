@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 from psycopg import postgres, sql
+from psycopg.types.string import BytesBinaryDumper
 
 from fishway.db import Connection
-from fishway.table import Column, Table, objects
+from fishway.table import Column, Table, null_unless, objects
 
 _INTEGERS = ("int2", "int4", "int8")
 _FLOATS = ("float4", "float8")
@@ -58,7 +59,9 @@ def write_table(conn: Connection, schema: str, name: str, table: Table) -> None:
     statement = sql.SQL("COPY {} ({}) FROM STDIN (FORMAT binary)").format(
         sql.Identifier(schema, name), sql.SQL(", ").join(map(sql.Identifier, types))
     )
-    with conn.cursor().copy(statement) as copy:
+    cursor = conn.cursor()
+    cursor.adapters.register_dumper(bytes, BytesBinaryDumper)  # the default for bytea is written in Python
+    with cursor.copy(statement) as copy:
         copy.set_types([kind for kind, _ in encoded])
         for row in zip(*(values for _, values in encoded), strict=True):
             copy.write_row(row)
@@ -70,8 +73,7 @@ def _encoded(column: Column, kind: str) -> tuple[str, list[Any]]:
         is_null = np.isnan(column)
         numbers = np.where(is_null, 0, column).astype(np.int64) if kind in _INTEGERS else column
         if is_null.any():
-            numbers = numbers.astype(object)
-            numbers[is_null] = None
+            numbers = null_unless(~is_null, numbers)
         return kind if kind in (*_INTEGERS, *_FLOATS) else "text", numbers.tolist()
     if kind in _BY_HAND:
         written_as, encode = _BY_HAND[kind]

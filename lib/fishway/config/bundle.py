@@ -18,7 +18,7 @@ class Config(rules.Part):
     description: str = ""
     output_schema: str = Field(alias="schema")
     use_source_thresholds: bool = False
-    base_thresholds: dict[Code, rules.Thresholds] = {}
+    base_thresholds: dict[Code, rules.Thresholds] = Field(default_factory=dict)
     species: dict[Code, rules.Species]
     access_models: dict[Code, rules.AccessModel] = Field(min_length=1, max_length=16)
     barrier_sources: dict[
@@ -26,7 +26,7 @@ class Config(rules.Part):
         Literal["closes", "labels", "ignored"],
     ]
     break_order: list[Literal["observations", "barriers", "known_habitat", "crossings"]]
-    observation_aliases: dict[str, str] = {}
+    observation_aliases: dict[str, str] = Field(default_factory=dict)
     channels: dict[str, list[rules.ChannelKind]]
     quirks: rules.Quirks
     network: rules.Network

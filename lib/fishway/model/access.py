@@ -10,7 +10,7 @@ from fishway.network.codes import Positions, positions
 from fishway.network.measures import rounded
 from fishway.network.ranges import Relation, joined_labels
 from fishway.network.relations import downstream, upstream
-from fishway.table import Column, Mask, Table, is_in, is_null, matching_pairs, sort_order
+from fishway.table import Column, Mask, Table, is_in, is_null, matching_pairs, null_if_blank, sort_order
 
 ABSENT, BLOCKED, MODELLED, OBSERVED = -9, 0, 1, 2
 # A point that was too close to a segment's end to cut it still counts as being at that end.
@@ -67,7 +67,7 @@ def _downstream_lists(
 
     def listed(name: str, if_none: str | None = None) -> Column:
         lists = below.among(sets.barrier_set == name).lists(sets.id, nearest_first)
-        return np.where(lists.astype(bool), lists, if_none)
+        return null_if_blank(lists, if_none)
 
     def ids(name: str) -> set[str]:
         return set(sets.id[sets.barrier_set == name].tolist())

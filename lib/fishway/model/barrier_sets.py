@@ -10,7 +10,7 @@ from fishway.model.placing import PLACE
 from fishway.network.codes import positions
 from fishway.network.measures import position_ids
 from fishway.network.relations import downstream
-from fishway.table import Column, Mask, Table, concat, is_in, lookup, objects
+from fishway.table import Column, Mask, Table, concat, is_in, lookup, null_unless, objects
 
 CROSSINGS = "crossings"
 _REDUCTION_M = 1
@@ -53,11 +53,10 @@ def blocks(barriers: Table, species: list[str]) -> Mask:
 
 def structure_sets(group: Group, structures: Table) -> dict[str, Mask]:
     """Structures label the reaches above them, and only where they stand on the main flow of a run group."""
-    attributes = [
-        json.loads(text) if text and text != "{}" else {} for text in structures.attributes.tolist()
-    ]
+    texts = structures.attributes.tolist()
+    parsed = {text: json.loads(text or "{}") for text in set(texts)}
     dam_use, pscis_status = (
-        objects(row.get(key) for row in attributes) for key in ("dam_use", "pscis_status")
+        objects(parsed[text].get(key) for text in texts) for key in ("dam_use", "pscis_status")
     )
     anthropogenic = (
         blocks(structures, list(group.cfg.species))
@@ -86,7 +85,7 @@ def closing_barriers(cfg: Config, barriers: Table) -> Table:
         return barriers
     # Without a local code, a barrier is downstream only of what is above it on its own line.
     on_main_flow = barriers.blue_line_key == barriers.watershed_key
-    return barriers.assign(localcode_ltree=np.where(on_main_flow, barriers.localcode_ltree, None))
+    return barriers.assign(localcode_ltree=null_unless(on_main_flow, barriers.localcode_ltree))
 
 
 def downstream_most(barriers: Table, by_position: bool = False) -> Table:

@@ -4,7 +4,7 @@ import numpy as np
 
 from fishway.config.rules import Structures
 from fishway.network import proximity
-from fishway.table import Column, Table, coalesce, is_in, is_null, objects
+from fishway.table import Column, Table, coalesce, is_in, is_null, null_unless, objects
 
 LABELS = {
     "road": (
@@ -34,7 +34,7 @@ def nearest_labels(rule: Structures, crossings: Table, roads: Table) -> dict[str
     to_road = coalesce(distance["road"], distance["tenure"])
     by_rail = ~is_null(distance["rail"]) & ~(to_road <= distance["rail"])
     return {
-        name: np.where(by_rail == (kind == "rail"), found[kind][name], None)
+        name: null_unless(by_rail == (kind == "rail"), found[kind][name])
         for kind, names in LABELS.items()
         for name in names
     }

@@ -23,6 +23,7 @@ from fishway.table import (
     lookup,
     marked,
     matching_pairs,
+    null_if_blank,
     objects,
 )
 
@@ -53,7 +54,7 @@ class Totals:
         missing = self._missing_groups(parts, inflows)
         return Table(
             aggregated_crossings_id=self.crossings.aggregated_crossings_id,
-            totals_missing_groups=np.where(missing.astype(bool), missing, None),
+            totals_missing_groups=null_if_blank(missing),
             **self._barrier_lists(),
             **self._figures(sums, own, next_barrier),
         )
@@ -115,7 +116,7 @@ class Totals:
         columns = {}
         for suffix, among in members.items():
             lists = above.among(among).lists(barriers.aggregated_crossings_id, order)
-            columns[f"barriers_anthropogenic{suffix}_upstr"] = np.where(lists.astype(bool), lists, None)
+            columns[f"barriers_anthropogenic{suffix}_upstr"] = null_if_blank(lists)
             columns[f"barriers_anthropogenic{suffix}_upstr_count"] = above.among(among).count()
         return columns
 

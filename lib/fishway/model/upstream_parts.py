@@ -19,7 +19,7 @@ from fishway.network.codes import Positions, positions
 from fishway.network.measures import last_starting_by
 from fishway.network.ranges import Relation
 from fishway.network.relations import downstream, upstream
-from fishway.table import Column, Index, Mask, Table, is_in, is_null, lookup, objects
+from fishway.table import Column, Index, Mask, Table, is_in, is_null, lookup, null_if_blank, objects
 
 # Areas are summed as whole numbers, so that they are the same in any order.
 _UNITS_PER_HA = 10**9
@@ -50,7 +50,7 @@ def crossing_reports(
     segments, at_crossings, at_fish = positions(streams, crossings, fish)
     context = _context(group, crossings, at_crossings, is_barrier, streams, streams_access).assign(
         observedspp_dnstr=downstream(at_crossings, at_fish).labels(fish.species_code),
-        observedspp_upstr=_or_null(upstream(at_crossings, at_fish).labels(fish.species_code)),
+        observedspp_upstr=null_if_blank(upstream(at_crossings, at_fish).labels(fish.species_code)),
     )
 
     main_flow = crossings.blue_line_key == crossings.watershed_key
@@ -59,7 +59,7 @@ def crossing_reports(
     reachable |= {name: streams_access[f"barriers_{name}_dnstr"] == "" for name in group.cfg.access_models}
     counted = _counted_lengths(group, streams, reachable, streams_habitat)
     metres = above.lengths(streams.length_metre, list(counted.values()))
-    sums = {name: total / 1000 for name, total in zip(counted, metres, strict=True)}
+    sums: dict[str, Column] = {name: total / 1000 for name, total in zip(counted, metres, strict=True)}
     areas = _Areas(above, streams, waterbodies, int(main_flow.sum()))
     areas.add_reachable(reachable)
     if not group.cfg.quirks.some_totals_are_unfilled:
@@ -81,10 +81,6 @@ def crossing_reports(
     }
 
 
-def _or_null(lists: Column) -> Column:
-    return np.where(lists.astype(bool), lists, None)
-
-
 def _context(
     group: Group,
     crossings: Table,
@@ -95,7 +91,7 @@ def _context(
 ) -> Table:
     below = downstream(at_crossings, at_crossings, TOLERANCE_M)
     nearest_first = at_crossings.upward_order()[::-1]
-    barriers_below = _or_null(below.among(is_barrier).lists(crossings.id, nearest_first))
+    barriers_below = null_if_blank(below.among(is_barrier).lists(crossings.id, nearest_first))
     segment = _segment_at(crossings, streams)
     access_columns = [f"access_{subject}" for subject in group.cfg.access_subjects]
     access_columns += [f"barriers_{name}_dnstr" for name in group.cfg.access_models]
@@ -103,7 +99,7 @@ def _context(
         aggregated_crossings_id=crossings.id,
         is_barrier=is_barrier,
         parent_id=first_ids(barriers_below),
-        crossings_dnstr=_or_null(below.lists(crossings.id, nearest_first)),
+        crossings_dnstr=null_if_blank(below.lists(crossings.id, nearest_first)),
         barriers_anthropogenic_dnstr=barriers_below,
         **streams.select(*_OF_THE_SEGMENT).take_or_null(segment).columns,
         **streams_access.select(*access_columns).take_or_null(segment).columns,

@@ -87,7 +87,7 @@ def states(conn: db.Connection, run: Run, wsgs: list[str]) -> dict[str, WsgState
         )
         fault = faults.get(wsg) or behind or Fault("current", "up to date")
         built = (model.fingerprint, model.built_at, model.bundle, model.sources)
-        result[wsg] = WsgState(wsg, *fault, *built, needs_model=bool(faults.get(wsg)))
+        result[wsg] = WsgState(wsg, fault.state, fault.reason, *built, needs_model=bool(faults.get(wsg)))
     return result
 
 
