@@ -234,7 +234,8 @@ class Drawing:
 
     def _write(self, schema):
         stored = self.conn.execute(
-            "SELECT schemaname || '.' || tablename FROM pg_tables WHERE schemaname = %s AND tablename <> 'schema_version'",
+            "SELECT schemaname || '.' || tablename FROM pg_tables"
+            " WHERE schemaname = %s AND tablename <> 'schema_version'",
             [schema],
         )
         emptied = [*(table.qualified for table in SOURCE_TABLES.values()), *(name for (name,) in stored)]

@@ -90,16 +90,21 @@ def test_access_from_bcfishpass_shaped_tables_is_the_same(basin, conn):
 
 def test_a_grouping_has_the_lowest_barriers_of_any_of_its_species(url, conn):
     projection = run_script(
-        "barriers_project.py", "--grouping", "BT,co", "--grouping", "coho=co", DATABASE_URL=url
+        "barriers_project.py",
+        "--grouping",
+        "BT,co",
+        "--grouping=coho=co",
+        "--grouping=trout=bt",
+        DATABASE_URL=url,
     )
     assert projection.returncode == 0, projection.stderr
     mixed, coho = (
         conn.execute(f"SELECT * FROM fresh.barriers_{name} ORDER BY 1").fetchall()
         for name in ("bt_co", "coho")
     )
-    assert coho and len(mixed) >= len({row[4] for row in coho}) > 0
-    blocks = "SELECT bool_and(blocks_species && '{bt,co}') FROM fresh.barriers JOIN fresh.barriers_bt_co ON split_part(barrier_id, ':', 2) = barriers_bt_co_id AND barrier_subtype = barrier_type"
-    assert db.value(conn, blocks) is True
+    # Whatever stops bull trout here stops coho too, so the two together are stopped where coho are.
+    assert mixed == coho != []
+    assert coho != conn.execute("SELECT * FROM fresh.barriers_trout ORDER BY 1").fetchall()
 
     conn.execute("CREATE TABLE fresh.barriers_bt (theirs int)")
     with pytest.raises(UsageError, match="was not made by Fishway"):

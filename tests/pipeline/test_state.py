@@ -70,8 +70,10 @@ def test_one_fixed_culvert_in_a_headwater_reruns_one_model_and_the_totals_below(
         url,
         "INSERT INTO bcfishpass.user_modelled_crossing_fixes (modelled_crossing_id, structure)"
         " SELECT modelled_crossing_id, 'OBS' FROM fresh.crossings WHERE watershed_group_code = %s"
-        " AND crossing_source = 'MODELLED CROSSINGS' AND barrier_status = 'POTENTIAL' AND blue_line_key = watershed_key"
-        " AND modelled_crossing_id NOT IN (SELECT modelled_crossing_id FROM bcfishpass.user_modelled_crossing_fixes) LIMIT 1",
+        " AND crossing_source = 'MODELLED CROSSINGS' AND barrier_status = 'POTENTIAL'"
+        " AND blue_line_key = watershed_key"
+        " AND modelled_crossing_id NOT IN"
+        " (SELECT modelled_crossing_id FROM bcfishpass.user_modelled_crossing_fixes) LIMIT 1",
         basin.headwater,
     )
     assert reasons(url) == {basin.headwater: f"crossing fixes changed in {basin.headwater}"}

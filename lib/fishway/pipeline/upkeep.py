@@ -36,5 +36,8 @@ def vacuum(conn: db.Connection, schema: str, stage: str, *, is_last: bool) -> No
         )
     )
     if cleans_indexes:
-        reset = "UPDATE {0} SET replacements = 0 WHERE ctid IN (SELECT ctid FROM {0} WHERE stage = %s FOR UPDATE SKIP LOCKED)"
+        reset = (
+            "UPDATE {0} SET replacements = 0"
+            " WHERE ctid IN (SELECT ctid FROM {0} WHERE stage = %s FOR UPDATE SKIP LOCKED)"
+        )
         conn.execute(sql.SQL(reset).format(state), [stage])

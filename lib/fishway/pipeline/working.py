@@ -61,7 +61,8 @@ class Working:
         cure = f"wsg_pipeline_run.py --wsg {self.wsg}"
         if missing := [name for name in earlier if name not in done]:
             raise UsageError(
-                f"Phase {phase.name} needs {', '.join(missing)} first, in {self.name}. Run {cure} --until {earlier[-1]}."
+                f"Phase {phase.name} needs {', '.join(missing)} first, in {self.name}. "
+                f"Run {cure} --until {earlier[-1]}."
             )
         for name in earlier:
             if done[name]["bundle"] != self._bundle():
