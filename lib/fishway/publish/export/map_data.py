@@ -85,8 +85,10 @@ def _write_ranking(snapshot: Snapshot, species: list[str], path: Path) -> int:
 def _described(snapshot: Snapshot, code: str) -> dict[str, Any]:
     """A mapped species, or a group of species that share an access model, with its members."""
     cfg = snapshot.cfg
-    name = cfg.species[code].name if code in cfg.species else code.replace("_", " ").capitalize()
-    return {"code": code, "name": name, "members": cfg.mapping_subjects[code][1]}
+    members = cfg.mapping_subjects[code][1]
+    is_word = code not in cfg.species and code.isalpha()
+    name = code.capitalize() if is_word else ", ".join(cfg.species[member].name for member in members)
+    return {"code": code, "name": name, "members": members}
 
 
 def write_map_data(snapshot: Snapshot, credits: list[str], folder: Path) -> dict[str, int]:

@@ -11,7 +11,7 @@ from psycopg import sql
 
 from fishway import db
 from fishway.config import Config
-from fishway.errors import FishwayError
+from fishway.errors import FishwayError, UsageError
 from fishway.pipeline.state import wsg_states
 
 log = logging.getLogger(__name__)
@@ -62,9 +62,14 @@ def snapshot(
     conn: db.Connection, cfg: Config, wsgs: Sequence[str] | None, *, allow_stale: bool
 ) -> Iterator[Snapshot]:
     """A dispatch that commits meanwhile is neither seen nor held up."""
+    if not cfg.mapping_subjects:
+        raise UsageError(
+            f"The bundle {cfg.name} has no habitat rules, so there are no mapping codes to draw."
+        )
     with conn.transaction():
         conn.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
-        conn.execute("SET LOCAL cursor_tuple_fraction = 1")
+        # Every cursor is read to its end, and the transaction idles while GDAL writes.
+        conn.execute("SET LOCAL cursor_tuple_fraction = 1; SET LOCAL idle_in_transaction_session_timeout = 0")
         # If the streams were reloaded the check surveys them again. Undoing that frees its locks.
         with conn.transaction(force_rollback=True):
             states = wsg_states(conn, cfg, list(wsgs or ["all"]))

@@ -41,8 +41,7 @@ function streamLayers({ habitats, below, closed }, species, crossing) {
         // Level, because letters that follow a meander cannot be read.
         "text-rotation-alignment": "viewport",
         "text-max-angle": 180,
-        "symbol-spacing": 500,
-        "text-padding": 20,
+        "symbol-spacing": 350,
       },
       paint: { "text-color": "#34474f", "text-halo-color": GROUND, "text-halo-width": 1.6 },
     },
