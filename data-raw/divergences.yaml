@@ -16,10 +16,48 @@ differences:
     diff_pct_min: 0
     diff_pct_max: 250
 
-  - label: WIDER_REARING
-    cause: The default bundle also rears fish in lakes, in wetlands and on streams that flow through wetlands.
+  # The default bundle departs from bcfishpass on purpose. The limits are judgements of what is plausible.
+  - label: REARING_RULES
+    cause: >-
+      The default bundle also rears fish in lakes and wetlands that are large enough, but no longer rears bull
+      trout on every kind of line.
     bundles: default
-    references: [bcfishpass, "schema:fresh"]
+    references: &bcfishpass [bcfishpass, "schema:fresh"]
     species: [bt, ch, co, st, wct]
     habitat_types: rearing
+    agreement_pct_min: 60
+
+  - label: DAM_TOKEN_AND_REARING
+    cause: >-
+      The default bundle marks trout streams DAM for any dam downstream, not only when it is the nearest barrier.
+      Its rearing rules also move reaches between REAR and ACCESS.
+    bundles: default
+    references: *bcfishpass
+    species: [bt, wct]
+    habitat_types: mapping_code
+    agreement_pct_min: 40
+
+  - label: REARING_IN_CODES
+    cause: The default bundle's rearing rules move reaches from ACCESS to REAR.
+    bundles: default
+    references: *bcfishpass
+    species: [ch, co, st, salmon]
+    habitat_types: mapping_code
+    agreement_pct_min: 85
+
+  - label: RESIDENT_BARRIERS
+    cause: >-
+      bcfishpass builds barriers for cutthroat, Dolly Varden and rainbow in 14 groups only, and leaves the rest
+      open. The default bundle builds them everywhere.
+    bundles: default
+    references: *bcfishpass
+    species: ct_dv_rb
+    diff_pct_max: 0
+
+  - label: SOCKEYE_ABOVE_LAKES
+    cause: The default bundle lets sockeye spawn anywhere above a nursery lake, not only where habitat touches it.
+    bundles: default
+    references: *bcfishpass
+    species: sk
+    habitat_types: spawning
     diff_pct_min: 0
