@@ -11,7 +11,6 @@ channels:
 
 species:
   bt:
-    dam_only_when_nearest: false
     spawning: {discharge: open, mined_and_modelled_code: -5}
     rearing:
       rules:
@@ -45,7 +44,6 @@ species:
       rules: [*stream, *river, *wetland_flow, *wetland, {<<: *lake, lake_ha_min: 60}]
       below_known_spawning: true
   wct:
-    dam_only_when_nearest: false
     spawning: {discharge: open, ignores_barriers_by_discharge: false}
     rearing:
       rules: [*stream, *river, *wetland_flow, *wetland, *lake]
