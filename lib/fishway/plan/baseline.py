@@ -17,25 +17,34 @@ def follow_ranking(problem: Problem, sets: list[list[str]], budget: float) -> Ma
 
 def _buy_in_turn(problem: Problem, sets: list[list[str]], budget: float) -> Mask:
     """Buy each set in turn, with any impassable barriers below it, and skip those that do not fit."""
-    tree = problem.tree
     index = {barrier: number for number, barrier in enumerate(problem.ids)}
-    fragment_of = tree.main_fragments(problem.habitat.sum(axis=1))
-    is_closed = problem.passability.max(axis=1) == 0
+    closed_below = _closed_below(problem)
+    cost = np.where(problem.mask(problem.forced_in), 0, problem.cost).tolist()
     is_useful = (problem.passability < 1).any(axis=1) & ~np.isnan(problem.cost)
-    repaired = problem.mask(problem.forced_in)
-    left = spendable(budget) - problem.cost[repaired].sum()
+    bought: set[int] = set()
+    left = spendable(budget) - problem.cost[problem.mask(problem.forced_in)].sum()
     for members in sets:
-        wanted = {index[barrier] for barrier in members if barrier in index and is_useful[index[barrier]]}
-        fragment = fragment_of[max(wanted, key=fragment_of.__getitem__)] if wanted else 0
-        while fragment:
-            if is_closed[tree.barrier[fragment]]:
-                wanted.add(tree.barrier[fragment])
-            fragment = tree.parent[fragment]
-        needed = [barrier for barrier in wanted if not repaired[barrier]]
-        if (cost := problem.cost[needed].sum()) <= left:
-            repaired[needed] = True
-            left -= cost
-    return repaired
+        needed: set[int] = set()
+        price = 0.0
+        for barrier in (index[id_] for id_ in members if id_ in index and is_useful[index[id_]]):
+            while barrier >= 0 and barrier not in bought and barrier not in needed and price <= left:
+                needed.add(barrier)
+                price += cost[barrier]
+                barrier = closed_below[barrier]
+        if price <= left:
+            bought |= needed
+            left -= price
+    return problem.mask([*problem.ids[list(bought)], *problem.forced_in])
+
+
+def _closed_below(problem: Problem) -> list[int]:
+    """For each barrier, the nearest one below it that passes no fish, or -1."""
+    tree, is_closed = problem.tree, problem.passability.max(axis=1) == 0
+    nearest = np.full(len(tree), -1)
+    for fragment in range(1, len(tree)):
+        barrier = tree.barrier[fragment]
+        nearest[fragment] = barrier if is_closed[barrier] else nearest[tree.parent[fragment]]
+    return nearest[tree.parent[tree.main_fragments(problem.habitat.sum(axis=1))]].tolist()
 
 
 def ranked_sets(problem: Problem) -> list[list[str]]:
