@@ -9,6 +9,7 @@ import _fishway_venv  # noqa: F401
 import json
 import logging
 import os
+from contextlib import suppress
 from dataclasses import asdict
 
 from fishway import cli, db
@@ -47,8 +48,9 @@ def main() -> int:
         results = dispatch(
             url, cfg, wsgs, force=args.force, jobs=args.jobs, scheduler=args.scheduler, comparison=step
         )
-        if step and any(result.compare in ("ran", "cached") for result in results):
-            log.info("Comparison rollup: %s", write_rollup(step, [result.wsg for result in results]))
+        if step:
+            with suppress(OSError):  # then the comparisons could not be saved either, and the summary says so
+                log.info("Comparison rollup: %s", write_rollup(step, [result.wsg for result in results]))
     rows = [asdict(result) for result in results]
     print(json.dumps(rows, indent=1) if args.json else cli.table(rows))
     return exit_status(results)

@@ -22,8 +22,8 @@ def without_passwords(text: str) -> str:
 
 class SafeFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        text = without_passwords(super().format(record))
-        return f"Warning: {text}" if record.levelno == logging.WARNING else text
+        record.label = "Warning: " if record.levelno == logging.WARNING else ""
+        return without_passwords(super().format(record))
 
 
 def parser(description: str | None, *, bundle: bool = False) -> argparse.ArgumentParser:
@@ -52,7 +52,7 @@ def log_to_stderr() -> None:
     log = logging.getLogger("fishway")
     if not log.handlers:
         handler = logging.StreamHandler()
-        handler.setFormatter(SafeFormatter())
+        handler.setFormatter(SafeFormatter("%(label)s%(message)s"))
         handler.setLevel(logging.INFO)
         log.addHandler(handler)
         log.setLevel(logging.DEBUG)

@@ -19,8 +19,9 @@ _SESSION = {
     "client_connection_check_interval": "1s",
     "tcp_keepalives_idle": "60",
     "tcp_keepalives_interval": "10",
-    # Compiling costs more than any of these queries takes to run.
+    # Compiling a query, or starting helpers for it, costs more than most of these take to run.
     "jit": "off",
+    "max_parallel_workers_per_gather": "0",
     "work_mem": "64MB",
     "client_min_messages": "warning",
     "DateStyle": "ISO",

@@ -18,6 +18,13 @@ SELECT
     found.wsg, found.kind, found.road_id, {label_columns},
     ST_AsEWKB(ST_Force2D(coalesce(road.geom, tenure.geom, rail.geom)), 'NDR') AS geom
 FROM found
-LEFT JOIN ({road_labels}) road ON kind = 'road' AND road.transport_line_id = road_id
-LEFT JOIN {ften_road_section_lines_svw} tenure ON kind = 'tenure' AND tenure.objectid = road_id
-LEFT JOIN {gba_railway_tracks_sp} rail ON kind = 'rail' AND rail.railway_track_id = road_id
+-- OFFSET 0 keeps these as index lookups, which the planner would trade for reading every road.
+LEFT JOIN LATERAL (
+    SELECT * FROM ({road_labels}) r WHERE kind = 'road' AND transport_line_id = road_id OFFSET 0
+) road ON true
+LEFT JOIN LATERAL (
+    SELECT * FROM {ften_road_section_lines_svw} r WHERE kind = 'tenure' AND objectid = road_id OFFSET 0
+) tenure ON true
+LEFT JOIN LATERAL (
+    SELECT * FROM {gba_railway_tracks_sp} r WHERE kind = 'rail' AND railway_track_id = road_id OFFSET 0
+) rail ON true

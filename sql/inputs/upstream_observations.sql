@@ -3,7 +3,7 @@ FROM (
     SELECT DISTINCT below_group_code, watershed_group_code FROM {schema}.wsg_drainage
     WHERE below_group_code = ANY (%(wsgs)s)
 ) above
-JOIN ({usable_observations}) o USING (watershed_group_code)
+JOIN {schema}.leading_observations o USING (watershed_group_code)
 UNION ALL
 -- A group whose streams are not loaded has no known drainage, so its observations are found by their codes.
 SELECT n.watershed_group_code, o.watershed_group_code, o.*

@@ -5,6 +5,7 @@ CREATE TABLE {schema}.schema_version (
     version integer NOT NULL,
     views_digest text,
     survey_signal text,
+    observations_signal text,
     assumed_species text[]
 );
 INSERT INTO {schema}.schema_version (version) VALUES (0);
@@ -68,6 +69,26 @@ CREATE TABLE {schema}.wsg_drainage (
 );
 CREATE INDEX ON {schema}.wsg_drainage (below_group_code);
 COMMENT ON TABLE {schema}.wsg_drainage IS 'Derived from the streams: the lines of other groups that a group drains through, and how far up them';
+
+CREATE TABLE {schema}.wsg_meeting_codes (
+    watershed_group_code text NOT NULL,
+    wscode text COLLATE "C" NOT NULL,
+    PRIMARY KEY (watershed_group_code, wscode)
+);
+COMMENT ON TABLE {schema}.wsg_meeting_codes IS 'Derived from the streams: the codes, in a group or on its way down, at which other groups can meet it';
+
+CREATE TABLE {schema}.leading_observations (
+    observation_key text,
+    species_code text,
+    observation_date text,
+    blue_line_key integer,
+    downstream_route_measure double precision,
+    wscode_ltree text,
+    localcode_ltree text,
+    watershed_group_code text
+);
+CREATE INDEX ON {schema}.leading_observations (watershed_group_code);
+COMMENT ON TABLE {schema}.leading_observations IS 'Derived from the observations: the few of each group that settle what is lifted or observed in the groups below';
 
 CREATE TABLE {schema}.shared_waterbodies (waterbody_key integer PRIMARY KEY);
 COMMENT ON TABLE {schema}.shared_waterbodies IS 'Derived from the streams: waterbodies with streams in more than one group';
@@ -262,6 +283,19 @@ CREATE INDEX ON {schema}.upstream_parts (watershed_group_code);
 COMMENT ON TABLE {schema}.upstream_parts IS 'What one group adds to the totals above a crossing, in it or below it';
 COMMENT ON COLUMN {schema}.upstream_parts.sums IS 'Km and ha as little-endian doubles, in the order of the bundle''s totals';
 COMMENT ON COLUMN {schema}.upstream_parts.shared_areas IS 'As JSON, the waterbodies that other groups may count too';
+
+CREATE TABLE {schema}.barrier_branches (
+    watershed_group_code text NOT NULL,
+    aggregated_crossings_id text COLLATE "C" NOT NULL,
+    parent_id text,
+    blue_line_key integer NOT NULL,
+    downstream_route_measure double precision NOT NULL,
+    wscode_ltree ltree,
+    localcode_ltree ltree,
+    barriers_anthropogenic_upstr text NOT NULL,
+    PRIMARY KEY (watershed_group_code, aggregated_crossings_id)
+);
+COMMENT ON TABLE {schema}.barrier_branches IS 'A group''s anthropogenic barriers as the groups below see them: all those on one tributary as one row';
 
 CREATE TABLE {schema}.crossings_totals (
     watershed_group_code text NOT NULL,

@@ -1,5 +1,5 @@
 SELECT
     watershed_group_code, blue_line_key, downstream_route_measure, upstream_route_measure,
     wscode_ltree::text, localcode_ltree::text
-FROM {streams} s
+FROM {fwa_stream_networks_sp} s
 WHERE blue_line_key = ANY (%s) AND watershed_group_code IS NOT NULL

@@ -3,5 +3,4 @@ SELECT
     c.wscode_ltree::text, c.localcode_ltree::text, x.is_barrier, x.parent_id {reaches}
 FROM {schema}.crossings c
 JOIN {schema}.crossings_context x USING (watershed_group_code, aggregated_crossings_id)
-WHERE watershed_group_code = ANY (%(wsgs)s) AND x.watershed_group_code = ANY (%(wsgs)s)
-    AND (x.is_barrier OR NOT %(only_barriers)s)
+WHERE watershed_group_code = %s

@@ -1,25 +1,21 @@
 """Length and habitat above each crossing, in all and up to the next barriers, from every group's parts."""
 
-import json
-from collections import defaultdict
-
 import numpy as np
 
 from fishway.config.totals import access_totals, below_barriers
 from fishway.model.access import TOLERANCE_M
+from fishway.model.branches import each_alone, upstream_lists
 from fishway.model.group import Group
-from fishway.model.upstream_parts import sum_names
+from fishway.model.upstream_parts import added_up, sum_names
 from fishway.network.codes import positions
 from fishway.network.measures import rounded
 from fishway.network.relations import upstream
 from fishway.table import (
     Column,
     Index,
-    Mask,
     Table,
     concat,
     is_in,
-    is_null,
     lookup,
     marked,
     matching_pairs,
@@ -29,13 +25,12 @@ from fishway.table import (
 
 
 class Totals:
-    """`crossings` are the group's own; `barriers_above` are the anthropogenic barriers of the groups above."""
+    """`crossings` are the group's own; `branches_above` are the anthropogenic barriers of the groups above."""
 
-    def __init__(self, group: Group, crossings: Table, barriers_above: Table) -> None:
+    def __init__(self, group: Group, crossings: Table, branches_above: Table) -> None:
         self.group, self.crossings = group, crossings
-        self.barriers = concat(crossings.take(crossings.is_barrier), barriers_above).sort(
-            "aggregated_crossings_id"
-        )
+        own = each_alone(group.cfg, crossings.take(crossings.is_barrier))
+        self.barriers = concat(own, branches_above).sort("aggregated_crossings_id")
         self.at_crossings, self.at_barriers = positions(crossings, self.barriers)
         self.is_open = is_in(crossings.barrier_status, ("PASSABLE", "UNKNOWN"))
         self.crossing, self.next_barrier = self._next_barriers()
@@ -50,7 +45,8 @@ class Totals:
         ids = objects(self.ids_needed())
         own = lookup(self.crossings.aggregated_crossings_id, ids)
         next_barrier = lookup(self.barriers.aggregated_crossings_id[self.next_barrier], ids)
-        sums = dict(zip(sum_names(self.group), self._summed(parts, ids).T, strict=True))
+        parts = parts.sort("watershed_group_code")  # the last bit of a sum depends on its order
+        sums = dict(zip(sum_names(self.group.cfg), added_up(self.group.cfg, parts, ids).T, strict=True))
         missing = self._missing_groups(parts, inflows)
         return Table(
             aggregated_crossings_id=self.crossings.aggregated_crossings_id,
@@ -70,31 +66,17 @@ class Totals:
         is_next = (parents[barrier] < 0) | (parents[barrier] == its_parent[crossing])
         return np.concatenate([parent[child], crossing[is_next]]), np.concatenate([child, barrier[is_next]])
 
-    def _summed(self, parts: Table, ids: Column) -> Column:
-        column_of = {name: column for column, name in enumerate(sum_names(self.group))}
-        parts = parts.sort("watershed_group_code")  # the last bit of a sum depends on its order
-        row = lookup(parts.aggregated_crossings_id, ids)
-        sums = np.zeros((len(ids), len(column_of)))
-        np.add.at(sums, row, np.frombuffer(b"".join(parts.sums.tolist()), "<f8").reshape(-1, len(column_of)))
-        shared: dict[tuple[int, str], dict[str, float]] = defaultdict(dict)
-        for part in np.flatnonzero(~is_null(parts.shared_areas)):
-            for waterbody, areas in json.loads(parts.shared_areas[part]).items():
-                shared[row[part], waterbody] |= areas
-        for (crossing, _), areas in shared.items():
-            sums[crossing, [column_of[name] for name in areas]] += list(areas.values())
-        return sums
-
     def _figures(self, sums: dict[str, Column], own: Index, next_barrier: Index) -> dict[str, Column]:
         cfg, count = self.group.cfg, len(self.crossings)
         main_flow = self.crossings.blue_line_key == self.crossings.watershed_key
         has_next = marked(count, self.crossing)
         of_access = set(access_totals(cfg))
-        values = {name: rounded(sum_, 2) if name in of_access else sum_ for name, sum_ in sums.items()}
+
         figures = {}
         for name, below_name in below_barriers(cfg).items():
-            total = values[name][own]
+            total = sums[name][own]
             is_known = main_flow | name.endswith("_ha") if name in of_access else sums["segments"][own] > 0
-            above_next = values[cfg.quirks.below_barriers_subtracts.get(name, name)][next_barrier]
+            above_next = sums[cfg.quirks.below_barriers_subtracts.get(name, name)][next_barrier]
             below = np.where(
                 has_next, rounded(total - np.bincount(self.crossing, above_next, count), 2), total
             )
@@ -107,17 +89,16 @@ class Totals:
         return figures
 
     def _barrier_lists(self) -> dict[str, Column]:
-        cfg, barriers = self.group.cfg, self.barriers
         above = upstream(self.at_crossings, self.at_barriers, TOLERANCE_M)
-        members: dict[str, Mask] = {"": np.ones(len(barriers), dtype=bool)}
-        if not cfg.quirks.some_totals_are_unfilled:
-            members |= {f"_{name}": barriers[f"reaches_{name}"] for name in cfg.access_models}
         order = self.at_barriers.upward_order()[::-1]
         columns = {}
-        for suffix, among in members.items():
-            lists = above.among(among).lists(barriers.aggregated_crossings_id, order)
-            columns[f"barriers_anthropogenic{suffix}_upstr"] = null_if_blank(lists)
-            columns[f"barriers_anthropogenic{suffix}_upstr_count"] = above.among(among).count()
+        for name in upstream_lists(self.group.cfg):
+            members = self.barriers[name]
+            sizes = np.array(
+                [text.count(";") + 1 if text else 0 for text in members.tolist()], dtype=np.int64
+            )
+            columns[name] = null_if_blank(above.among(sizes > 0).lists(members, order))
+            columns[f"{name}_count"] = above.total(sizes)
         return columns
 
     def _missing_groups(self, parts: Table, inflows: Table) -> Column:

@@ -42,7 +42,8 @@ class Catalogue:
         has_rows = db.value(conn, sql.SQL("SELECT ARRAY[{}]").format(sql.SQL(", ").join(tests)))
         by_cost = defaultdict(list)
         for table, filled in zip(SOURCE_TABLES.values(), has_rows, strict=True):
-            if not filled and not (table.name in self.columns and table.name.startswith(_MAY_BE_EMPTY)):
+            is_fine = table.name in self.columns and table.name.startswith(_MAY_BE_EMPTY)
+            if not filled and not is_fine and table.name != "parameters_habitat_thresholds":
                 by_cost[table.cost_if_absent].append(table.qualified)
         return [f"No rows in {', '.join(names)}: {cost}." for cost, names in by_cost.items()]
 

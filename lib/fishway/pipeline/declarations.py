@@ -83,7 +83,7 @@ PERSIST = _phase(
     "",
     "",
     reads="""barriers crossings observations_above streams streams_access streams_habitat streams_mapping_code
-        barrier_sets observations waterbodies""",
+        barrier_sets observations waterbodies meeting_codes""",
     writes="",
 )
 PHASES = {phase.name: phase for phase in (SETUP, LOAD, *RULE_PHASES, PERSIST)}
@@ -93,4 +93,5 @@ def stage_inputs(stage: str) -> list[str]:
     """What a stage's phases read and do not make themselves. All of it is in the stage's fingerprint."""
     phases = [phase for phase in RULE_PHASES if phase.stage == stage]
     made = {table for phase in phases for table in phase.writes}
-    return [name for name in INPUTS if name not in made and any(name in phase.reads for phase in phases)]
+    readers = [*phases, PERSIST] if stage == "model" else phases
+    return [name for name in INPUTS if name not in made and any(name in phase.reads for phase in readers)]

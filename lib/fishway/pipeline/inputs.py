@@ -38,6 +38,7 @@ INPUTS = {
     "barriers": "barriers",
     "other_barriers": "barriers",
     "observations_above": "species observed upstream",
+    "meeting_codes": "the groups that it meets",
 }
 # These read the barriers stage's results. No signal watches those, so they are hashed at every check.
 RESULTS = ("barriers", "other_barriers", "observations_above")
@@ -51,7 +52,7 @@ def hashed_rows(run: Run, name: str) -> sql.Composed:
     """The input's rows with a `row_hash`. A record's own hash is linear, so it is mixed before being summed."""
     return sql.SQL(
         "SELECT hashtextextended(hash_record_extended(r, 0)::text, 0) AS row_hash, r.* FROM ({}\nOFFSET 0) r"
-    ).format(_filled(run, f"inputs/{name}"))
+    ).format(filled(run, f"inputs/{name}"))
 
 
 def digest_key(name: str, origin: str | None) -> str:
@@ -125,6 +126,8 @@ def signal(run: Run, name: str) -> str:
     text, tables = _outline(f"inputs/{name}")
     used = {key: value for key, value in parameters(run).items() if f"%({key})s" in text}
     signals = [run.catalogue.signals.get(table) for table in sorted({*tables, STREAMS.name})]
+    if "leading_observations" in text:
+        signals.append(run.observations_signal)
     return hashlib.sha256(json.dumps([text, used, signals]).encode()).hexdigest()[:16]
 
 
@@ -154,9 +157,10 @@ def _outline(file: str) -> tuple[str, frozenset[str]]:
     )
 
 
-def _filled(run: Run, file: str) -> sql.Composed:
+def filled(run: Run, file: str) -> sql.Composed:
+    """A query, with the source tables and the shared parts that it names filled in."""
     parts = {
-        name: run.catalogue.relation(name) if name in SOURCE_TABLES else _filled(run, f"inputs/shared/{name}")
+        name: run.catalogue.relation(name) if name in SOURCE_TABLES else filled(run, f"inputs/shared/{name}")
         for name in _placeholders(file)
     }
     return db.query(file, schema=run.cfg.schema, **parts)

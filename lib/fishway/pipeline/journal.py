@@ -26,7 +26,7 @@ class Journal:
             )
         except OSError as error:
             raise UsageError(f"Cannot write logs in {folder}: {error.strerror}. Set LOG_DIR.") from None
-        handler.setFormatter(cli.SafeFormatter("%(asctime)s %(message)s"))
+        handler.setFormatter(cli.SafeFormatter("%(asctime)s %(label)s%(message)s"))
         logging.getLogger("fishway").addHandler(handler)
         stack.callback(handler.close)
         stack.callback(logging.getLogger("fishway").removeHandler, handler)

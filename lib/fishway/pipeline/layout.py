@@ -13,6 +13,7 @@ STAGE_TABLES = {
         "upstream_lists",
         "crossings_context",
         "upstream_parts",
+        "barrier_branches",
     ),
     "totals": ("crossings_totals",),
 }
@@ -61,5 +62,6 @@ def bundle_columns(cfg: Config) -> dict[str, dict[str, str]]:
         | dict.fromkeys(mapping_columns(cfg), "text"),
         "downstream_lists": lists,
         "crossings_context": access | lists,
+        "barrier_branches": {f"barriers_anthropogenic_{name}_upstr": "text" for name in cfg.access_models},
         "crossings_totals": totals,
     }

@@ -36,6 +36,18 @@ class Run:
     def chosen(self, words: list[str]) -> list[str]:
         return groups.chosen(words, self.loaded, self.methods)
 
+    @property
+    def lifting_limits(self) -> tuple[list[str], int]:
+        """The dates that the bundle tells observations apart by, and the most that it ever counts."""
+        rules = [model.observations for model in self.cfg.access_models.values() if model.observations]
+        dates = sorted({rule.after.isoformat() for rule in rules if rule.after})
+        return dates, max((rule.count for rule in rules), default=1)
+
+    @property
+    def observations_signal(self) -> str:
+        tables = (STREAMS.name, "observations", "observation_exclusions")
+        return str([*map(self.catalogue.signals.get, tables), self.lifting_limits])
+
     def only(self, word: str) -> str:
         wsg, *others = self.chosen([word])
         if others:
@@ -68,13 +80,17 @@ def read_run(conn: db.Connection, cfg: Config) -> Run:
     )
 
 
+def is_surveyed(conn: db.Connection, run: Run) -> bool:
+    return schema.recorded(conn, run.cfg.schema, "observations_signal") == run.observations_signal
+
+
 def surveyed(conn: db.Connection, run: Run) -> Run:
     """The run with the drainage between groups, which is derived again if the streams have changed."""
-    name, signal = run.cfg.schema, run.catalogue.signals[STREAMS.name]
-    if schema.recorded(conn, name, "survey_signal") != signal:
+    name = run.cfg.schema
+    if not is_surveyed(conn, run):
         from fishway.pipeline.survey import survey  # numpy is slow to import, and mostly not needed here
 
-        survey(conn, name, run.catalogue)
+        survey(conn, run)
     below, above = defaultdict(list), defaultdict(list)
     pairs = sql.SQL("SELECT DISTINCT watershed_group_code, below_group_code FROM {}.wsg_drainage")
     for upper, lower in sorted(conn.execute(pairs.format(sql.Identifier(name)))):

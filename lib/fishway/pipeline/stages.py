@@ -10,10 +10,11 @@ import numpy as np
 from psycopg import sql
 
 from fishway import db
+from fishway.model.branches import upstream_lists
+from fishway.model.crossing_reports import crossing_reports
 from fishway.model.group import Group
 from fishway.model.totals import Totals
-from fishway.model.upstream_parts import crossing_reports
-from fishway.pipeline import fingerprints, inputs, locks
+from fishway.pipeline import fingerprints, inputs, layout, locks
 from fishway.pipeline.declarations import RULE_PHASES, Phase, stage_inputs
 from fishway.pipeline.inputs import Digests
 from fishway.pipeline.run import Run
@@ -71,7 +72,7 @@ def store(
 ) -> None:
     if stage == "model":
         streams, access, habitat = (tables[name] for name in ("streams", "streams_access", "streams_habitat"))
-        evidence = (tables[name] for name in ("barrier_sets", "observations", "waterbodies"))
+        evidence = (tables[name] for name in ("barrier_sets", "observations", "waterbodies", "meeting_codes"))
         tables = crossing_reports(run.group(wsg), streams, access, habitat, *evidence) | stored_segments(
             run.cfg, streams, access, habitat, tables["streams_mapping_code"]
         )
@@ -114,26 +115,22 @@ def _read_input(conn: db.Connection, run: Run, wsg: str, name: str) -> tuple[Tab
 
 def _totals(conn: db.Connection, run: Run, wsg: str, timings: Timings) -> tuple[Tables, Digests]:
     cfg, schema = run.cfg, sql.Identifier(run.cfg.schema)
-    reaches = "".join(
-        f", coalesce(x.barriers_{name}_dnstr = '', false) AS reaches_{name}"
-        for name in cfg.access_models
-        if not cfg.quirks.some_totals_are_unfilled
-    )
-
-    def crossings(wsgs: list[str], only_barriers: bool) -> Table:
-        statement = db.query("pipeline/totals_crossings", schema=cfg.schema, reaches=sql.SQL(reaches))
-        return read_table(conn, statement, {"wsgs": wsgs, "only_barriers": only_barriers})
-
+    reaches = "".join(f", x.{name}" for name in layout.model_lists(cfg))
+    lists = "".join(f", {name}" for name in upstream_lists(cfg))
     with db.snapshot(conn), timings.of("totals"):
         stored = read_fingerprints(conn, run)
         modelled = [code for code in run.above[wsg] if code in run.methods and ("model", code) in stored]
-        own = crossings([wsg], False).sort("aggregated_crossings_id")
+        own = read_table(
+            conn, db.query("pipeline/totals_crossings", schema=cfg.schema, reaches=sql.SQL(reaches)), [wsg]
+        )
+        own = own.sort("aggregated_crossings_id")
         inflows = read_table(
             conn, sql.SQL("SELECT * FROM {}.wsg_drainage WHERE below_group_code = %s").format(schema), [wsg]
         )
         inflows = inflows.take(is_in(inflows.watershed_group_code, run.methods))
         is_reached = np.isin(own.blue_line_key, inflows.blue_line_key).any()
-        totals = Totals(run.group(wsg), own, crossings(modelled if is_reached else [], True))
+        branches = db.query("pipeline/totals_branches", schema=cfg.schema, lists=sql.SQL(lists))
+        totals = Totals(run.group(wsg), own, read_table(conn, branches, [modelled if is_reached else []]))
         parts = read_table(
             conn,
             sql.SQL("SELECT * FROM {}.upstream_parts WHERE aggregated_crossings_id = ANY (%b)").format(

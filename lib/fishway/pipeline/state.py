@@ -11,7 +11,7 @@ from fishway.config import Config
 from fishway.pipeline import fingerprints, layout, schema
 from fishway.pipeline.declarations import stage_inputs
 from fishway.pipeline.inputs import Digests, current_digests
-from fishway.pipeline.run import Run, read_run, surveyed
+from fishway.pipeline.run import Run, is_surveyed, read_run, surveyed
 from fishway.source_tables import STREAMS
 
 NEVER_RUN = "not modelled yet"
@@ -67,10 +67,11 @@ def states(conn: db.Connection, run: Run, wsgs: list[str]) -> dict[str, WsgState
         return {wsg: WsgState(wsg, "missing", NEVER_RUN) for wsg in wsgs}
     models = stored_slices(conn, run, "model", wsgs)
     faults: dict[str, Fault | None]
-    if schema.recorded(conn, name, "survey_signal") != run.catalogue.signals[STREAMS.name] and (
-        db.value(conn, "SHOW transaction_read_only") == "on"
-    ):
-        faults, totals = dict.fromkeys(models, Fault("stale", "the streams were edited or loaded again")), {}
+    if not is_surveyed(conn, run) and db.value(conn, "SHOW transaction_read_only") == "on":
+        faults, totals = (
+            dict.fromkeys(models, Fault("stale", "the streams or observations were edited or loaded again")),
+            {},
+        )
     else:
         run = surveyed(conn, run)
         faults, totals = (

@@ -1,4 +1,4 @@
-"""Derive from the streams which lines lie in each group, and which groups drain through which."""
+"""Derive what groups need to know of one another: which drain through which, and the fish seen above."""
 
 import logging
 
@@ -8,32 +8,48 @@ from psycopg import sql
 from fishway import db
 from fishway.network.drainage import drainage
 from fishway.pipeline import schema
-from fishway.pipeline.catalogue import Catalogue
+from fishway.pipeline.inputs import filled
 from fishway.pipeline.locks import lock_for_transaction
+from fishway.pipeline.run import Run, is_surveyed
 from fishway.source_tables import STREAMS
 from fishway.table_io import read_table, write_table
 
 log = logging.getLogger(__name__)
-_TABLES = ("wsg_network", "wsg_lines", "wsg_drainage", "shared_waterbodies")
+_OF_THE_STREAMS = ("wsg_network", "wsg_lines", "wsg_drainage", "wsg_meeting_codes", "shared_waterbodies")
 
 
-def survey(conn: db.Connection, name: str, catalogue: Catalogue) -> None:
-    streams, signal = catalogue.relation(STREAMS.name), catalogue.signals[STREAMS.name]
-    tables = [sql.Identifier(name, table) for table in _TABLES]
+def survey(conn: db.Connection, run: Run) -> None:
+    name, signal = run.cfg.schema, run.catalogue.signals[STREAMS.name]
     with conn.transaction():
         lock_for_transaction(conn, name, "schema")
-        if schema.recorded(conn, name, "survey_signal") == signal:
+        if is_surveyed(conn, run):
             return
-        log.debug("Deriving the drainage between groups from the streams")
-        for table in tables:
-            conn.execute(sql.SQL("DELETE FROM {}").format(table))
-        # The planner cannot know the sizes of the steps, and a nested loop over a province never ends.
-        conn.execute("SET LOCAL enable_nestloop = off; SET LOCAL work_mem = '256MB'")
-        lines = read_table(conn, db.query("pipeline/survey", schema=name, streams=streams))
-        conn.execute("RESET enable_nestloop")
-        keys = np.unique(lines.blue_line_key).tolist()
-        features = read_table(conn, db.query("pipeline/survey_features", streams=streams), [keys])
-        may_receive = np.isin(features.blue_line_key, lines.blue_line_key[lines.may_receive])
-        write_table(conn, name, "wsg_drainage", drainage(features, may_receive))
-        schema.record(conn, name, "survey_signal", signal)
-        conn.execute(sql.SQL("ANALYZE {}").format(sql.SQL(", ").join(tables)))
+        conn.execute("SET LOCAL work_mem = '512MB'")
+        if schema.recorded(conn, name, "survey_signal") != signal:
+            log.debug("Deriving the drainage between groups from the streams")
+            _survey_streams(conn, run)
+            schema.record(conn, name, "survey_signal", signal)
+        dates, count = run.lifting_limits
+        _on_each(conn, "DELETE FROM {}", name, ("leading_observations",))
+        conn.execute(filled(run, "pipeline/survey_observations"), {"dates": dates, "count": count})
+        _on_each(conn, "ANALYZE {}", name, ("leading_observations",))
+        schema.record(conn, name, "observations_signal", run.observations_signal)
+
+
+def _survey_streams(conn: db.Connection, run: Run) -> None:
+    _on_each(conn, "DELETE FROM {}", run.cfg.schema, _OF_THE_STREAMS)
+    # The planner cannot know the sizes of the steps, and a nested loop over a province never ends.
+    conn.execute("SET LOCAL enable_nestloop = off")
+    lines = read_table(conn, filled(run, "pipeline/survey"))
+    conn.execute("SET LOCAL enable_nestloop = on")
+    features = read_table(
+        conn, filled(run, "pipeline/survey_features"), [np.unique(lines.blue_line_key).tolist()]
+    )
+    may_receive = np.isin(features.blue_line_key, lines.blue_line_key[lines.may_receive])
+    write_table(conn, run.cfg.schema, "wsg_drainage", drainage(features, may_receive))
+    _on_each(conn, "ANALYZE {}", run.cfg.schema, _OF_THE_STREAMS)
+
+
+def _on_each(conn: db.Connection, statement: str, schema_name: str, tables: tuple[str, ...]) -> None:
+    for table in tables:
+        conn.execute(sql.SQL(statement).format(sql.Identifier(schema_name, table)))

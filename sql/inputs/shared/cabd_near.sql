@@ -7,7 +7,8 @@ WITH cabd AS (
         SELECT 'waterfalls', cabd_id, ST_Transform(ST_GeometryN(geom, 1), 3005) FROM {waterfalls} w
     ) c
     LEFT JOIN {cabd_blkey_xref} x USING (cabd_id)
-    WHERE NOT ST_IsEmpty(geom) AND NOT EXISTS (SELECT FROM {cabd_exclusions} e WHERE e.cabd_id = c.cabd_id)
+    WHERE (geom && ({search_box}) OR x.blue_line_key IS NOT NULL AND NOT ST_IsEmpty(geom))
+        AND NOT EXISTS (SELECT FROM {cabd_exclusions} e WHERE e.cabd_id = c.cabd_id)
 )
 SELECT n.watershed_group_code AS wsg, p.*
 FROM {schema}.wsg_network n, cabd p, (SELECT %(cabd_snap_m)s::float8 AS reach) r

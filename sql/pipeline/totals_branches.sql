@@ -1,0 +1,5 @@
+SELECT
+    aggregated_crossings_id, parent_id, blue_line_key, downstream_route_measure, wscode_ltree::text,
+    localcode_ltree::text {lists}
+FROM {schema}.barrier_branches
+WHERE watershed_group_code = ANY (%s)
