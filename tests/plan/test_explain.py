@@ -37,7 +37,7 @@ def test_an_open_reach_names_the_observations_that_lifted_a_barrier_below(model,
         " AND s.downstream_route_measure > b.downstream_route_measure AND access_bt > 0 ORDER BY 1, 2"
     ).fetchone()
     (line,) = [line for line in explain(model, cfg, segment, ["bt"]).splitlines() if barrier in line]
-    assert f"lifted by {lifted['count']} observation" in line and "(1 needed)" in line
+    assert f"lifted by at least {lifted['count']} observation" in line and "(1 needed)" in line
     assert all(re.search(rf"{key} \([A-Z]+, ", line) for key in lifted["keys"])
 
 

@@ -107,9 +107,9 @@ class AccessReasons:
             for key, species, date, wsg in self.conn.execute(statement, [record["keys"]])
         ]
         needed = self.model.observations.count if self.model.observations else 0
-        more = f" and {record['count'] - len(listed):,} more" if record["count"] > len(listed) else ""
+        more = " and others" if record["count"] > len(listed) else ""
         seen = counted(record["count"], "observation")
-        return f"lifted by {seen} above it ({needed} needed): {', '.join(listed)}{more}"
+        return f"lifted by at least {seen} above it ({needed} needed): {', '.join(listed)}{more}"
 
     def _stored(self, query: str, **parameters: object) -> Table:
         statement = db.query(f"plan/{query}", schema=self.run.cfg.schema)
