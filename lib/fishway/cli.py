@@ -99,4 +99,5 @@ def run(main: Callable[[], int]) -> NoReturn:
             raise
         print(describe(error), file=sys.stderr)
         status = getattr(error, "exit_status", 1)
+    gc.freeze()  # or the interpreter spends a tenth of a second collecting what it is about to drop
     sys.exit(status)

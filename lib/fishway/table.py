@@ -5,6 +5,7 @@ Integer columns that hold a null are therefore floats.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import repeat
 from types import SimpleNamespace
 from typing import Any
 
@@ -125,7 +126,7 @@ def lookup(keys: Column, among: Column) -> Index:
     """For each key, the first row of `among` that equals it, or -1. Null equals nothing."""
     if keys.dtype == object or among.dtype == object:
         row_of = dict(zip(among[::-1].tolist(), range(len(among) - 1, -1, -1), strict=True)) | {None: -1}
-        return np.array([row_of.get(key, -1) for key in keys.tolist()], dtype=np.int64)
+        return np.fromiter(map(row_of.get, keys.tolist(), repeat(-1)), dtype=np.int64, count=len(keys))
     if not len(among):
         return np.full(len(keys), -1)
     order = np.argsort(among, kind="stable")
@@ -159,7 +160,27 @@ def ranks(column: Column) -> Column:
 
 def sort_order(*keys: Column) -> Index:
     """A stable order, by the first key first."""
-    return np.lexsort([ranks(key) for key in reversed(keys)])
+    count = len(keys[0])
+    if count < 1000:
+        return np.lexsort([ranks(key) for key in reversed(keys)])
+    # Sorting one integer that holds every key and the row is several times faster than sorting by each key.
+    packed, room = np.zeros(count, dtype=np.int64), 63 - count.bit_length()
+    for key in map(ranks, keys):
+        numbers = _from_zero(key, dense=key.dtype.kind not in "ib")
+        if _bits(packed) + _bits(numbers) > room:
+            packed, numbers = _from_zero(packed, dense=True), _from_zero(numbers, dense=True)
+        if _bits(packed) + _bits(numbers) > room:
+            return np.lexsort([ranks(key) for key in reversed(keys)])
+        packed = packed << _bits(numbers) | numbers
+    return np.sort(packed << count.bit_length() | np.arange(count)) & ((1 << count.bit_length()) - 1)
+
+
+def _from_zero(key: Column, *, dense: bool) -> Index:
+    return np.unique(key, return_inverse=True)[1] if dense else key.astype(np.int64) - int(key.min())
+
+
+def _bits(numbers: Index) -> int:
+    return int(numbers.max()).bit_length()
 
 
 def starts_run(*keys: Column) -> Mask:
@@ -169,8 +190,14 @@ def starts_run(*keys: Column) -> Mask:
     return result
 
 
+def first_like(values: Iterable[Any], count: int) -> Index:
+    """For each value, the first row that has it."""
+    seen: dict[Any, int] = {}
+    return np.fromiter(map(seen.setdefault, values, range(count)), dtype=np.int64, count=count)
+
+
 def first_rows(*keys: Column) -> Index:
-    numbers = [ranks(key) for key in keys]
+    numbers = [first_like(key.tolist(), len(key)) if key.dtype == object else key for key in keys]
     order = sort_order(*numbers)
     return np.sort(order[starts_run(*(key[order] for key in numbers))])
 

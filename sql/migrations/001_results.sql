@@ -113,7 +113,7 @@ CREATE TABLE {schema}.barriers (
 );
 CREATE INDEX ON {schema}.barriers (watershed_group_code);
 CREATE INDEX ON {schema}.barriers (blue_line_key);
-CREATE INDEX ON {schema}.barriers USING gist (geom);
+CREATE INDEX barriers_geom_idx ON {schema}.barriers USING gist (geom);
 COMMENT ON TABLE {schema}.barriers IS 'Every natural barrier and structure, with the species that it stops';
 
 CREATE TABLE {schema}.observations_above (
@@ -177,7 +177,7 @@ CREATE TABLE {schema}.crossings (
     geom geometry(PointZM, 3005) NOT NULL
 );
 CREATE INDEX ON {schema}.crossings (watershed_group_code);
-CREATE INDEX ON {schema}.crossings USING gist (geom);
+CREATE INDEX crossings_geom_idx ON {schema}.crossings USING gist (geom);
 COMMENT ON TABLE {schema}.crossings IS 'Assessed and modelled crossings and dams, one for each place on a stream';
 
 -- Wide columns come first, so that no bytes are lost to alignment.
@@ -214,7 +214,7 @@ CREATE TABLE {schema}.streams (
 ALTER TABLE {schema}.streams SET (toast_tuple_target = 8160);
 CREATE INDEX ON {schema}.streams (watershed_group_code);
 CREATE INDEX ON {schema}.streams (blue_line_key);
-CREATE INDEX ON {schema}.streams USING gist (geom);
+CREATE INDEX streams_geom_idx ON {schema}.streams USING gist (geom);
 COMMENT ON TABLE {schema}.streams IS 'Stream segments. Deleting any of a group''s rows makes the next run model it again';
 
 -- Neighbouring segments mostly share their results, so each different set is stored once for a group.

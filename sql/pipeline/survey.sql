@@ -1,19 +1,21 @@
 -- One pass over the streams fills the survey's tables, and returns the lines where groups can meet.
 -- A root code is one whose parent stream is not in the group. Groups meet on the codes that they share, and
 -- on those that begin a root code.
-WITH features AS MATERIALIZED (
+WITH summary AS MATERIALIZED (
     SELECT
-        watershed_group_code COLLATE "C" AS wsg, blue_line_key, wscode_ltree, downstream_route_measure,
-        upstream_route_measure, NOT localcode_ltree <@ wscode_ltree AS is_malformed, waterbody_key,
-        postgis_getbbox(geom) AS box
-    FROM {fwa_stream_networks_sp} s
-    WHERE watershed_group_code IS NOT NULL
-),
-summary AS MATERIALIZED (
-    SELECT
-        wsg, blue_line_key, wscode_ltree::text COLLATE "C" AS wscode, min(downstream_route_measure) AS measure_min,
-        max(upstream_route_measure) AS measure_max, bool_or(is_malformed) AS is_malformed
-    FROM features GROUP BY 1, 2, 3
+        wsg, blue_line_key, wscode, count(*) AS features, min(downstream_route_measure) AS measure_min,
+        max(upstream_route_measure) AS measure_max, bool_or(is_malformed) AS is_malformed, ST_Extent(box) AS extent,
+        array_agg(waterbody_key) FILTER (WHERE waterbody_key IS NOT NULL) AS waterbodies
+    FROM (
+        SELECT
+            watershed_group_code COLLATE "C" AS wsg, blue_line_key, wscode_ltree::text COLLATE "C" AS wscode,
+            downstream_route_measure, upstream_route_measure, NOT localcode_ltree <@ wscode_ltree AS is_malformed,
+            waterbody_key, postgis_getbbox(geom)::geometry AS box
+        FROM {fwa_stream_networks_sp} s
+        WHERE watershed_group_code IS NOT NULL
+        OFFSET 0  -- so that whole geometries are never sorted or spilled
+    ) narrow
+    GROUP BY 1, 2, 3
 ),
 lines AS MATERIALIZED (
     SELECT wsg, blue_line_key, wscode, is_malformed, left(wscode, -strpos(reverse(wscode) || '.', '.')) AS parent
@@ -44,14 +46,14 @@ fill_network AS (
     INSERT INTO {schema}.wsg_network
     SELECT wsg, features, coalesce(codes, '{{}}'), extent
     FROM (
-        SELECT wsg, count(*) AS features, ST_SetSRID(ST_Extent(box::geometry)::geometry, 3005) AS extent
-        FROM features GROUP BY 1
+        SELECT wsg, sum(features) AS features, ST_SetSRID(ST_Extent(extent::geometry)::geometry, 3005) AS extent
+        FROM summary GROUP BY 1
     ) groups
     LEFT JOIN (SELECT wsg, array_agg(wscode::ltree) AS codes FROM roots GROUP BY 1) r USING (wsg)
 ),
 fill_waterbodies AS (
     INSERT INTO {schema}.shared_waterbodies
-    SELECT waterbody_key FROM features WHERE waterbody_key IS NOT NULL GROUP BY 1 HAVING min(wsg) <> max(wsg)
+    SELECT key FROM summary, unnest(waterbodies) AS key GROUP BY 1 HAVING min(wsg) <> max(wsg)
 )
 -- Water may enter a group on these lines, and leave it on them too.
 SELECT blue_line_key, true AS may_receive FROM shared_lines

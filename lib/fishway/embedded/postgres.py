@@ -38,6 +38,7 @@ _SETTINGS = {
     "max_wal_size": "8GB",
     "checkpoint_timeout": "15min",
     "wal_buffers": "64MB",
+    "wal_init_zero": "off",
     "wal_level": "minimal",
     "max_wal_senders": "0",
     "random_page_cost": "1.1",

@@ -10,7 +10,19 @@ from fishway.model.placing import PLACE
 from fishway.network.codes import positions
 from fishway.network.measures import position_ids
 from fishway.network.relations import downstream
-from fishway.table import Column, Mask, Table, concat, is_in, lookup, null_unless, objects
+from fishway.table import (
+    Column,
+    Mask,
+    Table,
+    concat,
+    first_like,
+    first_rows,
+    is_in,
+    lookup,
+    marked,
+    null_unless,
+    objects,
+)
 
 CROSSINGS = "crossings"
 _REDUCTION_M = 1
@@ -22,14 +34,14 @@ def barrier_sets(group: Group, barriers: Table) -> Table:
     barriers = with_source_ids(barriers.sort("barrier_id"))
     structures = barriers.take(is_in(barriers.barrier_source, cfg.sources_that("labels")))
     sets = {name: structures.take(members) for name, members in structure_sets(group, structures).items()}
-    natural = closing_barriers(cfg, barriers)
+    natural = ClosingBarriers(cfg, barriers)
     for name, model in cfg.access_models.items():
-        stopped = {code: blocks(natural, [code]) for code in model.species}
+        stopped = {code: natural.stop([code]) for code in model.species}
         stops_all = np.all(list(stopped.values()), axis=0)
-        sets[name] = downstream_most(natural.take(stops_all), model.position_ids)
+        sets[name] = natural.downstream_most(stops_all, model.position_ids)
         for code in model.species:
             if (stops_some := stopped[code] & ~stops_all).any():
-                sets[species_set(code)] = downstream_most(natural.take(stops_some), model.position_ids)
+                sets[species_set(code)] = natural.downstream_most(stops_some, model.position_ids)
     return concat(
         *(rows.assign(barrier_set=name).select("barrier_set", "id", *PLACE) for name, rows in sets.items())
     )
@@ -45,12 +57,6 @@ def with_source_ids(barriers: Table) -> Table:
     return barriers.assign(id=objects(ids))
 
 
-def blocks(barriers: Table, species: list[str]) -> Mask:
-    """Barriers that stop any of the species."""
-    lists = barriers.blocks_species
-    return is_in(lists, [stopped for stopped in set(lists.tolist()) if set(species) & set(stopped)])
-
-
 def structure_sets(group: Group, structures: Table) -> dict[str, Mask]:
     """Structures label the reaches above them, and only where they stand on the main flow of a run group."""
     texts = structures.attributes.tolist()
@@ -59,7 +65,7 @@ def structure_sets(group: Group, structures: Table) -> dict[str, Mask]:
         objects(parsed[text].get(key) for text in texts) for key in ("dam_use", "pscis_status")
     )
     anthropogenic = (
-        blocks(structures, list(group.cfg.species))
+        structures.blocks_species.astype(bool)
         & (structures.blue_line_key == structures.watershed_key)
         & is_in(structures.watershed_group_code, group.methods)
     )
@@ -75,26 +81,38 @@ def structure_sets(group: Group, structures: Table) -> dict[str, Mask]:
     }
 
 
-def closing_barriers(cfg: Config, barriers: Table) -> Table:
+class ClosingBarriers:
     """The barriers that can close a reach, with the source that wins a shared place first."""
-    precedence = lookup(barriers.barrier_source, objects(cfg.sources_that("closes")))
-    barriers = barriers.take(precedence >= 0).sort(
-        precedence[precedence >= 0], "downstream_route_measure", "id"
-    )
-    if cfg.quirks.side_channel_barriers_block_main_flow:
-        return barriers
-    # Without a local code, a barrier is downstream only of what is above it on its own line.
-    on_main_flow = barriers.blue_line_key == barriers.watershed_key
-    return barriers.assign(localcode_ltree=null_unless(on_main_flow, barriers.localcode_ltree))
 
+    def __init__(self, cfg: Config, barriers: Table) -> None:
+        precedence = lookup(barriers.barrier_source, objects(cfg.sources_that("closes")))
+        barriers = barriers.take(precedence >= 0).sort(
+            precedence[precedence >= 0], "downstream_route_measure"
+        )
+        if not cfg.quirks.side_channel_barriers_block_main_flow:
+            # Without a local code, a barrier is downstream only of what is above it on its own line.
+            on_main_flow = barriers.blue_line_key == barriers.watershed_key
+            barriers = barriers.assign(localcode_ltree=null_unless(on_main_flow, barriers.localcode_ltree))
+        self.barriers, (self.places,) = barriers, positions(barriers)
+        self._below = downstream(self.places, self.places, _REDUCTION_M)
+        self._same_id, self._same_species = (
+            first_like(column.tolist(), len(barriers)) for column in (barriers.id, barriers.blocks_species)
+        )
 
-def downstream_most(barriers: Table, by_position: bool = False) -> Table:
-    """One barrier for each id and place, less those that have another below them."""
-    if by_position:
-        barriers = barriers.assign(id=objects(map(str, position_ids(barriers).tolist())))
-    barriers = barriers.distinct("id").distinct("blue_line_key", "downstream_route_measure")
-    (places,) = positions(barriers)
-    return barriers.take(~downstream(places, places, _REDUCTION_M).any())
+    def stop(self, species: list[str]) -> Mask:
+        """Those that stop any of the species."""
+        lists = self.barriers.blocks_species
+        stopping = [row for row in np.unique(self._same_species) if set(species) & set(lists[row])]
+        return np.isin(self._same_species, stopping)
+
+    def downstream_most(self, members: Mask, by_position: bool = False) -> Table:
+        """One barrier for each id and place, less those that have another below them."""
+        rows, ids = np.flatnonzero(members), position_ids(self.barriers) if by_position else self._same_id
+        rows = rows[first_rows(ids[rows])]
+        rows = rows[first_rows(self.places.line[rows], self.places.measure[rows])]
+        rows = rows[~self._below.any(marked(len(members), rows))[rows]]
+        lowest = self.barriers.take(rows)
+        return lowest.assign(id=objects(map(str, ids[rows].tolist()))) if by_position else lowest
 
 
 def first_ids(lists: Column) -> Column:

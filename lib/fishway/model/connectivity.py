@@ -14,7 +14,7 @@ from fishway.network import proximity
 from fishway.network.codes import positions
 from fishway.network.lines import Lines
 from fishway.network.relations import above_confluence, upstream
-from fishway.network.traces import Traces, trace
+from fishway.network.traces import Tracer, Traces
 from fishway.table import Column, Index, Mask, Table, first_rows, marked
 
 _NOT_HABITAT, _MINED, _MINED_AND_MODELLED = -1, -4, -5
@@ -155,12 +155,16 @@ class Connections:
         return rows[first_rows(label[rows])]
 
     def trace(self, origins: Index, distance: float) -> Traces:
-        main_flow = self.streams.blue_line_key == self.streams.watershed_key
-        return trace(self.segments, origins, main_flow, self.streams.length_metre, distance)
+        return self._tracer.trace(origins, distance)
 
     def clusters(self, members: Mask) -> Index:
         """Segments are joined by nearness in plan, not by topology."""
         return proximity.clusters(members, *self._touching)
+
+    @cached_property
+    def _tracer(self) -> Tracer:
+        main_flow = self.streams.blue_line_key == self.streams.watershed_key
+        return Tracer(self.segments, main_flow, self.streams.length_metre)
 
     @cached_property
     def _touching(self) -> tuple[Index, Index]:

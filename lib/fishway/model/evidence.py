@@ -25,6 +25,8 @@ def kept_observations(group: Group, observations: Table) -> Table:
 
 def furthest_observations(features: Table, observations: Table) -> Table:
     """Enough of other groups' observations to tell which species are upstream of any place in this one."""
+    if not len(observations):
+        return observations
     observations = observations.sort("observation_key")
     at_features, at_observations = positions(features, observations)
     return observations.take(

@@ -18,10 +18,10 @@ from fishway.table import (
     Mask,
     Table,
     coalesce,
+    first_like,
     is_in,
     marked,
     matching_pairs,
-    ranks,
     sort_order,
 )
 
@@ -48,7 +48,7 @@ class Lifting:
         self.group, self.barriers, self.observations, self.habitat = group, barriers, observations, habitat
         self.at_barriers, self.at_observations, self.at_habitat = positions(barriers, observations, habitat)
         self.is_definite = barriers.barrier_source == USER_DEFINITE
-        self.same_id = np.unique(ranks(barriers.source_id), return_inverse=True)[1]
+        self.same_id = first_like(barriers.source_id.tolist(), len(barriers))
 
         row, control = matching_pairs(barriers.blue_line_key, controls.blue_line_key)
         apart = barriers.downstream_route_measure[row] - controls.downstream_route_measure[control]
@@ -107,4 +107,4 @@ class Lifting:
     def _pooled(self, counts: Index) -> Column:
         if not self.group.cfg.quirks.barriers_sharing_an_id_are_lifted_together:
             return counts
-        return np.bincount(self.same_id, counts)[self.same_id]
+        return np.bincount(self.same_id, counts, len(counts))[self.same_id]

@@ -6,7 +6,7 @@ import numpy as np
 
 from fishway.network.codes import Positions
 from fishway.network.relations import downstream
-from fishway.table import Column, Index, Mask, sort_order, starts_run
+from fishway.table import Column, Index, Mask, marked, sort_order, starts_run
 
 
 @dataclass(frozen=True)
@@ -22,17 +22,21 @@ class Traces:
         return Traces(self.origin[keep], self.segment[keep])
 
 
-def trace(segments: Positions, origins: Index, main_flow: Mask, length: Column, distance: float) -> Traces:
-    """The main-flow segments below each origin that have less than `distance` of others before them."""
-    main = np.flatnonzero(main_flow)
-    upward = sort_order(segments.wscode[main], segments.measure[main], segments.line[main])
-    relation = downstream(segments[origins], segments[main]).nearest(
-        np.argsort(upward), length[main], distance
-    )
-    origin, step = relation.ordered_pairs(upward[::-1])
-    micrometres = np.rint(length[main[step]] * 1e6).astype(np.int64)
-    near = _running_total(micrometres, origin) - micrometres < distance * 1e6
-    return Traces(origins[origin[near]], main[step[near]])
+class Tracer:
+    def __init__(self, segments: Positions, main_flow: Mask, length: Column) -> None:
+        self.count, self.main = len(segments), np.flatnonzero(main_flow)
+        main, self.length = segments[self.main], length[self.main]
+        self.upward = sort_order(main.wscode, main.measure, main.line)
+        self.rank = np.argsort(self.upward)
+        self.below = downstream(segments, main)
+
+    def trace(self, origins: Index, distance: float) -> Traces:
+        """The main-flow segments below each origin that have less than `distance` of others before them."""
+        relation = self.below.of(marked(self.count, origins)).nearest(self.rank, self.length, distance)
+        origin, step = relation.ordered_pairs(self.upward[::-1])
+        micrometres = np.rint(self.length[step] * 1e6).astype(np.int64)
+        near = _running_total(micrometres, origin) - micrometres < distance * 1e6
+        return Traces(origin[near], self.main[step[near]])
 
 
 def _running_total(values: Index, origin: Index) -> Index:

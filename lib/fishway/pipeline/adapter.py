@@ -109,12 +109,10 @@ def _projected(
     run: Run, wsg: str, barriers: Table, groupings: dict[str, list[str]]
 ) -> Iterator[tuple[str, Table]]:
     cfg, barriers = run.cfg, barrier_sets.with_source_ids(barriers.sort("barrier_id"))
-    closing = barrier_sets.closing_barriers(cfg, barriers)
+    closing = barrier_sets.ClosingBarriers(cfg, barriers)
     for name, species in groupings.items():
         by_position = name in cfg.access_models and cfg.access_models[name].position_ids
-        reduced = barrier_sets.downstream_most(
-            closing.take(barrier_sets.blocks(closing, species)), by_position
-        )
+        reduced = closing.downstream_most(closing.stop(species), by_position)
         yield name, reduced.drop("watershed_key")  # bcfishpass leaves it empty in these tables
 
     lifts = (json.loads(text or "{}").get("lifted", {}).values() for text in barriers.attributes.tolist())

@@ -63,6 +63,7 @@ def dispatch(
         work.update_barriers()
         work.update_models()
         work.update_totals()
+        upkeep.restore_spatial_indexes(conn, cfg.schema)
         work.read_back()
         if comparison:
             work.compare(comparison)
@@ -173,6 +174,9 @@ class _Dispatch:
             self.has_worked = True
             for shortfall in self.run.catalogue.shortfalls(self.conn):
                 log.warning("%s", shortfall)
+        if not comparison:
+            features = sum(self.run.sizes.get(wsg, 0) for wsg in largest_first)
+            upkeep.defer_spatial_indexes(self.conn, self.run.cfg.schema, stage, features)
         outcomes = {}
         with self.journal.following(tasks) as ended:
             for task, outcome in self.workers.perform_all(tasks):

@@ -11,7 +11,7 @@ from fishway.pipeline import fingerprints, layout
 from fishway.pipeline.inputs import Digests
 from fishway.pipeline.run import Run
 from fishway.pipeline.state import slice_filter
-from fishway.table import Index, Table, is_in
+from fishway.table import Table, first_like, is_in
 from fishway.table_io import write_table
 
 _PROVINCE_WIDE_KEYS = {
@@ -82,15 +82,8 @@ def stored_segments(cfg: Config, streams: Table, *results: Table) -> dict[str, T
         ("downstream_lists", "downstream_id", layout.downstream_lists(cfg)),
         ("upstream_lists", "upstream_id", layout.UPSTREAM_LISTS),
     ):
-        first = _first_like(columns.select(*names))
+        first = first_like(zip(*(columns[name].tolist() for name in names), strict=True), len(columns))
         examples = np.flatnonzero(first == np.arange(len(first)))
         tables[name] = columns.select(*names).take(examples).assign(**{key: examples})
         streams = streams.assign(**{key: first})
     return tables | {"streams": streams}
-
-
-def _first_like(table: Table) -> Index:
-    """For each row, the first row that equals it."""
-    seen: dict[tuple[object, ...], int] = {}
-    rows = zip(*(column.tolist() for column in table.columns.values()), strict=True)
-    return np.fromiter(map(seen.setdefault, rows, range(len(table))), dtype=np.int64, count=len(table))

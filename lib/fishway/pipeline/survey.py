@@ -39,9 +39,9 @@ def survey(conn: db.Connection, run: Run) -> None:
 def _survey_streams(conn: db.Connection, run: Run) -> None:
     _on_each(conn, "DELETE FROM {}", run.cfg.schema, _OF_THE_STREAMS)
     # The planner cannot know the sizes of the steps, and a nested loop over a province never ends.
-    conn.execute("SET LOCAL enable_nestloop = off")
+    conn.execute("SET LOCAL enable_nestloop = off; SET LOCAL enable_mergejoin = off")
     lines = read_table(conn, filled(run, "pipeline/survey"))
-    conn.execute("SET LOCAL enable_nestloop = on")
+    conn.execute("SET LOCAL enable_nestloop = on; SET LOCAL enable_mergejoin = on")
     features = read_table(
         conn, filled(run, "pipeline/survey_features"), [np.unique(lines.blue_line_key).tolist()]
     )

@@ -1,16 +1,50 @@
-"""Vacuuming as slices are replaced, so that repeated runs reuse their space instead of waiting for autovacuum."""
+"""Keeping the tables quick and compact as slices are written: vacuuming, and the spatial indexes."""
+
+import logging
 
 from psycopg import sql
 
 from fishway import db
+from fishway.pipeline import locks
 from fishway.pipeline.layout import STAGE_TABLES
+
+log = logging.getLogger(__name__)
 
 # Cleaning an index reads all of it, so that waits until this share of the groups has been replaced.
 _SHARE_BEFORE_INDEX_CLEANUP = 0.05
 GROUPS_BETWEEN_VACUUMS = 8
 
 
+_WITH_GEOMETRY = ("barriers", "crossings", "streams")
+# Building a spatial index at once is several times cheaper than keeping it up, once the rows are many.
+_FEATURES_WORTH_A_REBUILD = 200_000
+
+
+def defer_spatial_indexes(conn: db.Connection, schema: str, stage: str, features: int) -> None:
+    """Before a large first fill. A table with rows may have readers, so it keeps its index."""
+    for table in (
+        set(_WITH_GEOMETRY) & set(STAGE_TABLES[stage]) if features >= _FEATURES_WORTH_A_REBUILD else ()
+    ):
+        if not db.value(
+            conn, sql.SQL("SELECT EXISTS (SELECT FROM {})").format(sql.Identifier(schema, table))
+        ):
+            conn.execute(
+                sql.SQL("DROP INDEX IF EXISTS {}").format(sql.Identifier(schema, f"{table}_geom_idx"))
+            )
+
+
+def restore_spatial_indexes(conn: db.Connection, schema: str) -> None:
+    """Every dispatch ends with this, so an index that an interrupted one left out is not lost."""
+    for table in _WITH_GEOMETRY:
+        if not db.table_exists(conn, schema, index := f"{table}_geom_idx"):
+            log.info("Building the spatial index of %s.%s", schema, table)
+            with locks.holding(conn, schema, index):
+                statement = sql.SQL("CREATE INDEX IF NOT EXISTS {} ON {} USING gist (geom)")
+                conn.execute(statement.format(sql.Identifier(index), sql.Identifier(schema, table)))
+
+
 def vacuum(conn: db.Connection, schema: str, stage: str, *, is_last: bool) -> None:
+    """So that repeated runs reuse their space instead of waiting for autovacuum."""
     state = sql.Identifier(schema, "wsg_state")
     summary = sql.SQL("SELECT sum(replacements), count(*) FROM {} WHERE stage = %s").format(state)
     replaced, stored = conn.execute(summary, [stage]).fetchall()[0]
