@@ -165,6 +165,7 @@ def test_a_new_source_needs_only_rows_and_a_line_in_a_bundle(drawing, tmp_path):
     assert [results.along(river, f"access_{code}") for code in ("bt", "co", "ch")] == [{0: 1, 400: 0}] * 2 + [
         {0: 1}
     ]
+    assert results.segments(river)[-1].barriers_bt_dnstr == "TEMPERATURE:1"
     assert drawing.rerun().along(river, "access_bt") == {0: 1}
 
 

@@ -10,6 +10,17 @@ from fishway.config import rules
 from fishway.config.rules import Code
 
 STRUCTURE_SETS = ("anthropogenic", "pscis", "dams", "dams_hydro")
+# Rows of `barriers` with any other source are a user's own, and no stage replaces them.
+BUILT_SOURCES = [
+    "GRADIENT",
+    "FALLS",
+    "SUBSURFACE_FLOW",
+    "USER_DEFINITE",
+    "PSCIS",
+    "CABD",
+    "USER_CROSSING",
+    "MODELLED",
+]
 _RESERVED = {*STRUCTURE_SETS, "total", "crossings", "remediations", "gradient", "falls", "below"}
 
 

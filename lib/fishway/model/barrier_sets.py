@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 
-from fishway.config.bundle import Config
+from fishway.config.bundle import BUILT_SOURCES, Config
 from fishway.model.group import Group
 from fishway.model.placing import PLACE
 from fishway.network.codes import positions
@@ -53,8 +53,13 @@ def species_set(code: str) -> str:
 
 
 def with_source_ids(barriers: Table) -> Table:
-    ids = (name.split(":")[1] if ":" in name else name for name in barriers.barrier_id.tolist())
-    return barriers.assign(id=objects(ids))
+    """bcfishpass's ids have no prefix. A user's own rows keep theirs, so that they clash with nothing."""
+    names = zip(
+        barriers.barrier_id.tolist(), is_in(barriers.barrier_source, BUILT_SOURCES).tolist(), strict=True
+    )
+    return barriers.assign(
+        id=objects(name.split(":")[1] if built and ":" in name else name for name, built in names)
+    )
 
 
 def structure_sets(group: Group, structures: Table) -> dict[str, Mask]:

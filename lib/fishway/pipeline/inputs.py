@@ -11,7 +11,7 @@ from psycopg import sql
 from psycopg.types.json import Jsonb
 
 from fishway import db
-from fishway.pipeline.layout import BUILT_SOURCES
+from fishway.config.bundle import BUILT_SOURCES
 from fishway.pipeline.run import Run
 from fishway.source_tables import SOURCE_TABLES, STREAMS
 

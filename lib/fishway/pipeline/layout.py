@@ -17,17 +17,6 @@ STAGE_TABLES = {
     ),
     "totals": ("crossings_totals",),
 }
-# Rows of `barriers` with any other source are a user's own, and no stage replaces them.
-BUILT_SOURCES = [
-    "GRADIENT",
-    "FALLS",
-    "SUBSURFACE_FLOW",
-    "USER_DEFINITE",
-    "PSCIS",
-    "CABD",
-    "USER_CROSSING",
-    "MODELLED",
-]
 FLAGS = ("dam_dnstr_ind", "dam_hydro_dnstr_ind", "remediated_dnstr_ind")
 UPSTREAM_LISTS = ("observation_key_upstr", "obsrvtn_species_codes_upstr")
 

@@ -7,6 +7,7 @@ from psycopg.types.json import Jsonb
 
 from fishway import db
 from fishway.config import Config
+from fishway.config.bundle import BUILT_SOURCES
 from fishway.pipeline import fingerprints, layout
 from fishway.pipeline.inputs import Digests
 from fishway.pipeline.run import Run
@@ -34,7 +35,7 @@ def replace_slice(
     rows = {name: tables[name].assign(watershed_group_code=wsg) for name in layout.STAGE_TABLES[stage]}
     counts = {name: len(table) for name, table in rows.items()}
     if "barriers" in rows:
-        counts["barriers"] = int(is_in(rows["barriers"].barrier_source, layout.BUILT_SOURCES).sum())
+        counts["barriers"] = int(is_in(rows["barriers"].barrier_source, BUILT_SOURCES).sum())
     state = {
         "wsg": wsg,
         "stage": stage,

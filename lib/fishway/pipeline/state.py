@@ -8,6 +8,7 @@ from psycopg import sql
 
 from fishway import db
 from fishway.config import Config
+from fishway.config.bundle import BUILT_SOURCES
 from fishway.pipeline import fingerprints, layout, schema
 from fishway.pipeline.declarations import stage_inputs
 from fishway.pipeline.inputs import Digests, current_digests
@@ -150,7 +151,7 @@ def read_fingerprints(conn: db.Connection, run: Run) -> dict[tuple[str, str], st
 def slice_filter(table: str) -> sql.Composable:
     """Which of a group's rows in a table belong to its slice."""
     if table == "barriers":
-        return sql.SQL("barrier_source = ANY ({})").format(sql.Literal(layout.BUILT_SOURCES))
+        return sql.SQL("barrier_source = ANY ({})").format(sql.Literal(BUILT_SOURCES))
     return sql.SQL("true")
 
 
