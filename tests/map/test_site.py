@@ -5,6 +5,8 @@ import socket
 import pytest
 import requests
 
+from fishway import db
+from fishway.config import load_config
 from fishway.errors import FishwayError, UsageError
 from fishway.plan.map import javascript, site
 from support import run_script
@@ -47,6 +49,14 @@ def test_a_folder_that_holds_something_else_is_left_alone(tmp_path):
     with pytest.raises(UsageError, match="other than a map"):
         site.build_published(tmp_path, BASE_URL)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+def test_a_site_for_published_data_keeps_no_model_from_an_earlier_build(modelled_url, basin, tmp_path):
+    with db.connect(modelled_url) as conn:
+        site.build_local(conn, load_config(), tmp_path, [basin.headwater])
+    assert list(tmp_path.rglob("*.pmtiles"))
+    site.build_published(tmp_path, BASE_URL)
+    assert [*tmp_path.rglob("*.pmtiles"), *tmp_path.rglob("map*.json")] == []
 
 
 @pytest.mark.parametrize("url", ["bucket/path", "s3://bucket", "http://user:secret@127.0.0.1/", "http://["])

@@ -68,7 +68,10 @@ def test_the_base_url_is_used_as_given_and_an_empty_environment_is_a_404(store, 
         status, output = script(check, "--env=dev")
         assert (status, named("passed", output)) == (1, set())
         assert "environments/dev/latest.json answered 404" in output
-    for bad in ("--env=uat", "--env=", "--base-url=s3://bucket", "--release=../latest"):
+    for bad in (
+        *("--env=uat", "--env=", "--release=../latest", "--max-shrink=nan", "--max-shrink=-1"),
+        *("--base-url=s3://bucket", "--base-url=http://[", f"--base-url={store.url}#map=3"),
+    ):
         with pytest.raises(UsageError):
             script("release_verify.py", bad)
 

@@ -1,9 +1,10 @@
 """The bucket as the public sees it: over HTTP, with no credentials."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urljoin
 
 import requests
 
@@ -13,15 +14,16 @@ from fishway.publish.bucket import CHUNK_BYTES
 from fishway.publish.documents import Pointer
 
 TIMEOUT_SECONDS = 30
+_PUBLIC_URL = re.compile(r"https?://([\w-]+(\.[\w-]+)*\.?|\[[0-9a-f:]+\])(:\d+)?(/[^?#]*)?", re.IGNORECASE)
 
 
 class NotFound(FishwayError):
     """The server answered 404."""
 
 
-def _folder_url(url: str) -> str:
-    parts = urlsplit(url)
-    if parts.scheme not in ("http", "https") or not parts.netloc or "@" in parts.netloc or parts.query:
+def public_folder(url: str) -> str:
+    """The URL with a closing slash, if keys can be added to it and anyone may see it."""
+    if not _PUBLIC_URL.fullmatch(url):
         raise UsageError("A public URL looks like https://data.example.org/path, with no password or query.")
     return url.rstrip("/") + "/"
 
@@ -36,8 +38,8 @@ class Site:
         base_url = base_url or settings.get("DATA_BASE_URL")
         if not base_url:
             raise UsageError("DATA_BASE_URL is not set. It is the public URL of the bucket.")
-        self.base_url = _folder_url(base_url) + prefix
-        self._releases_url = releases_url and _folder_url(releases_url)
+        self.base_url = public_folder(base_url) + prefix
+        self._releases_url = releases_url and public_folder(releases_url)
         self._session = requests.Session()
         self._session.auth = lambda request: request  # or requests would look in ~/.netrc
 

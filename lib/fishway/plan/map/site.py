@@ -4,17 +4,18 @@ import json
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from fishway import db
 from fishway.config import Config
 from fishway.errors import UsageError
 from fishway.plan.map.javascript import library_files
+from fishway.publish.site import public_folder
 
 PAGE = Path(__file__).with_name("page")
 SETTINGS = "site.json"
 _LOCAL_BASE = "data"
 _LOCAL_RELEASE = "local"
+_LOCAL_RELEASE_FOLDER = Path(_LOCAL_BASE, "releases", _LOCAL_RELEASE)
 
 
 def is_site(folder: Path) -> bool:
@@ -34,7 +35,7 @@ def build_local(conn: db.Connection, cfg: Config, out: Path, wsgs: Sequence[str]
     # Marked first, so that a build that fails part-way can be run again.
     if not is_site(out):
         _write_settings(out, _LOCAL_BASE)
-    export_for_map(conn, cfg, base / "releases" / _LOCAL_RELEASE, wsgs)
+    export_for_map(conn, cfg, out / _LOCAL_RELEASE_FOLDER, wsgs)
     _write_json(base / "latest.json", release=_LOCAL_RELEASE)
     for extra in ("conditions/crossings.json", "photos/index.json"):
         if not (base / extra).exists():
@@ -45,24 +46,14 @@ def build_local(conn: db.Connection, cfg: Config, out: Path, wsgs: Sequence[str]
 
 def build_published(out: Path, base_url: str, releases_url: str | None = None) -> None:
     """A site with no data of its own, which reads whatever is published at `base_url`."""
-    for url in (base_url, releases_url or base_url):
-        _require_public_url(url)
+    base_url, releases_url = public_folder(base_url), releases_url and public_folder(releases_url)
     _require_ours(out)
     libraries = library_files()
     _write_settings(out, base_url, releases_url)
     _write_page(out, libraries)
-
-
-def _require_public_url(url: str) -> None:
-    try:
-        parts = urlsplit(url)
-    except ValueError:
-        parts = urlsplit("")
-    if parts.scheme not in ("http", "https") or not parts.netloc or "@" in parts.netloc or parts.query:
-        raise UsageError(
-            "The base and releases URLs are public addresses like https://data.example.org/fish, "
-            "with no password and no query."
-        )
+    # A model left by an earlier build would go public with the site.
+    if (out / _LOCAL_RELEASE_FOLDER).exists():
+        shutil.rmtree(out / _LOCAL_RELEASE_FOLDER)
 
 
 def _require_ours(out: Path) -> None:

@@ -18,6 +18,8 @@ def check_release(
     """The served release against the one before it, or a candidate `release` against the served one."""
     if release and not keys.RELEASE_ID.fullmatch(release):
         raise UsageError(f'"{release}" is not the id of a release. See: make releases')
+    if not 0 <= max_shrink_pct <= 100:
+        raise UsageError("--max-shrink is a percentage, from 0 to 100.")
     release = release or site.pointer.release
     manifest = documents.read_manifest(site, release)
     yield Result("passed", "manifest", f"its digest is that of release {release}")
