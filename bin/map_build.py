@@ -9,6 +9,7 @@ import _fishway_venv  # noqa: F401
 import argparse
 import asyncio
 import contextlib
+from os.path import expanduser
 from pathlib import Path
 
 from fishway import cli, paths
@@ -17,7 +18,9 @@ from fishway.errors import UsageError
 
 def parse_args() -> argparse.Namespace:
     parser = cli.parser(__doc__, bundle=True)
-    parser.add_argument("--out", metavar="DIR", help="the site's folder (default: .fishway/map)")
+    parser.add_argument(
+        "--out", type=expanduser, metavar="DIR", help="the site's folder (default: .fishway/map)"
+    )
     parser.add_argument("--wsgs", type=cli.comma_list, metavar="A,B", help="default: every modelled group")
     source = parser.add_mutually_exclusive_group()
     source.add_argument("--demo", action="store_true", help="show the basin that `make demo` modelled")
@@ -44,7 +47,7 @@ def main() -> int:
     from fishway.embedded import postgres
     from fishway.plan.map import server, site
 
-    out = Path(args.out or paths.project_dir() / ".fishway" / "map").expanduser().absolute()
+    out = Path(args.out or paths.project_dir() / ".fishway" / "map").absolute()
     # Before the build, which can be long, so that a busy port is known at once.
     listener = None if args.no_serve else server.listen(args.port)
     if args.base_url:

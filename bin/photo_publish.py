@@ -6,6 +6,7 @@ A photo's name, or its folder's, begins with its crossing's id: 197378_inlet.jpg
 
 import _fishway_venv  # noqa: F401
 
+from os.path import expanduser
 from pathlib import Path
 
 from fishway import cli, db
@@ -17,10 +18,11 @@ from fishway.publish.bucket import Writer
 def main() -> int:
     parser = commands.parser(__doc__, bundle=True)
     action = parser.add_mutually_exclusive_group(required=True)
-    action.add_argument("folder", nargs="?", type=Path, help="a folder of JPEG or PNG photos")
+    action.add_argument("folder", nargs="?", type=expanduser, help="a folder of JPEG or PNG photos")
     action.add_argument(
         "--withdraw",
         action="append",
+        type=expanduser,
         metavar="PHOTO",
         help="a photo's digest, key or URL, or its original file",
     )
@@ -32,7 +34,7 @@ def main() -> int:
     else:
         with db.connect() as conn:
             crossings = conditions.crossing_ids(conn, load_config(args.config, args.schema).schema)
-        photos.publish_photos(writer, args.folder, crossings, restore=args.restore)
+        photos.publish_photos(writer, Path(args.folder), crossings, restore=args.restore)
     return commands.report(writer)
 
 

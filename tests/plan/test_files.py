@@ -118,6 +118,11 @@ def test_costs_come_from_a_workbook_where_a_blank_cost_rules_a_barrier_out(tmp_p
     assert math.isnan(estimates["ab-1"].cost) and estimates["ab-1"].passability is None
 
 
+def test_a_tilde_is_the_home_folder_or_else_part_of_the_name(monkeypatch):
+    monkeypatch.setenv("HOME", "/home/crew")
+    assert [str(arguments.path(text)) for text in ("~/a.csv", "~a.csv")] == ["/home/crew/a.csv", "~a.csv"]
+
+
 def test_amounts_weights_and_places_are_read_as_people_type_them():
     amounts = [files.amount(text, "budget") for text in ("$250,000", "250 000", "2.5e5", "250000.0")]
     assert np.array_equal(amounts, [250_000] * 4)

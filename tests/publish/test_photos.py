@@ -7,8 +7,9 @@ import requests
 from PIL import ExifTags, Image
 
 from buckets import on_request, write_photo, writer
+from fishway import db
 from fishway.errors import UsageError
-from fishway.publish import documents, photo_files, photos
+from fishway.publish import conditions, documents, photo_files, photos
 from fishway.publish.retention import Retention, prune
 
 DAM = "6f1c2a9e-0b7d-4c55-9a10-3e2f8d7c6b5a"
@@ -49,6 +50,27 @@ def test_photos_are_placed_by_the_names_that_crews_give_them(tmp_path, caplog):
     found = photo_files.find_photos(tmp_path, CROSSINGS)
     assert {str(file.path.relative_to(tmp_path)): file.crossing for file in found} == names
     assert "101.heic" in caplog.text
+
+
+def test_a_date_is_not_taken_for_the_id_of_a_crossing(tmp_path):
+    for name in ("2026-06-12/101_inlet.jpg", "101/2026-06-12 10.31.07.jpg", "12.06.2026/101.jpg"):
+        write_photo(tmp_path / name)
+    crossings = CROSSINGS | {"2026", "12"}
+    assert [file.crossing for file in photo_files.find_photos(tmp_path, crossings)] == ["101"] * 3
+    write_photo(tmp_path / "2026-06-12/IMG_0042.JPG")
+    with pytest.raises(UsageError, match=r"IMG_0042\.JPG: no crossing is named"):
+        photo_files.find_photos(tmp_path, crossings)
+
+
+def test_the_script_takes_a_home_folder_that_the_shell_left_unexpanded(store, script, modelled_url, tmp_path):
+    with db.connect(modelled_url) as conn:
+        crossing = min(conditions.crossing_ids(conn, "fresh"))
+    write_photo(tmp_path / f"field/{crossing}.jpg")
+    settings = {"HOME": str(tmp_path), "DATA_ENV": "ua", "UA_DATABASE_URL": modelled_url}
+    script("photo_publish.py", "~/field", **settings)
+    assert index(store, "environments/ua/").keys() == {crossing}
+    script("photo_publish.py", f"--withdraw=~/field/{crossing}.jpg", **settings)
+    assert index(store, "environments/ua/") == {}
 
 
 def test_every_bad_photo_is_named_and_nothing_is_uploaded(store, tmp_path, monkeypatch):

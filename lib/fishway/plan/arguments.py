@@ -1,6 +1,7 @@
 """The options that the planning scripts share."""
 
 import argparse
+import os
 import re
 import sys
 from collections.abc import Callable
@@ -39,7 +40,7 @@ def add_out(parser: argparse.ArgumentParser, what: str) -> None:
 
 
 def path(text: str) -> Path:
-    return Path(text).expanduser()
+    return Path(os.path.expanduser(text))  # noqa: PTH111 (Path.expanduser raises on `~plan.csv`)
 
 
 def destination(*suffixes: str) -> Callable[[str], Path]:

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Annotated, Any, Literal, Protocol, Self
 
 from pydantic import BaseModel, Field, ValidationError
@@ -75,6 +76,11 @@ class Manifest(Stored):
     artifacts: dict[str, Artifact] = Field(min_length=1)
     groups: list[str] = []
     synthetic: bool = False
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def manifest_digest(body: bytes) -> str:

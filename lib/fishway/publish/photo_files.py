@@ -1,6 +1,5 @@
 """Crews' photos on disk: which crossing each is of, and the copy that is fit to publish."""
 
-import hashlib
 import io
 import logging
 import re
@@ -12,6 +11,7 @@ from pathlib import Path
 from PIL import Image, ImageOps
 
 from fishway.errors import UsageError
+from fishway.publish.documents import file_digest
 
 log = logging.getLogger(__name__)
 
@@ -21,6 +21,8 @@ MAX_PIXELS = 120_000_000
 
 _EXTENSIONS = {".jpg": "jpg", ".jpeg": "jpg", ".png": "png"}
 _CROSSING_ID = re.compile(r"([0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9]+)(?![0-9a-z])")
+# Cameras and crews name files and folders by date, and PSCIS has crossings numbered like years and days.
+_DATE = re.compile(r"(19|20)\d\d([-_.])\d\d?\2\d\d?(?!\d)|\d\d?([-_.])\d\d?\3(19|20)\d\d(?!\d)")
 
 
 @dataclass(frozen=True)
@@ -34,11 +36,6 @@ class PhotoFile:
         return _EXTENSIONS[self.path.suffix.lower()]
 
 
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 def find_photos(folder: Path, crossings: Collection[str]) -> list[PhotoFile]:
     """The photos in and below a folder. Every file that cannot be placed is reported at once."""
     if not folder.is_dir():
@@ -50,7 +47,8 @@ def find_photos(folder: Path, crossings: Collection[str]) -> list[PhotoFile]:
             continue
         # Folders before the file, whose own name may be a camera's counter or a date.
         names = [*reversed(below[:-1]), folder.resolve().name, path.stem]
-        ids = [match[0] for name in names if (match := _CROSSING_ID.match(name.lower()))]
+        undated = [name.lower() for name in names if not _DATE.match(name)]
+        ids = [match[0] for name in undated if (match := _CROSSING_ID.match(name))]
         known = list(dict.fromkeys(id for id in ids if id in crossings))
         if path.suffix.lower() not in _EXTENSIONS:
             log.warning("Leaving out %s: only JPEG and PNG photos are published.", path)

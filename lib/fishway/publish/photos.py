@@ -18,7 +18,7 @@ from fishway import keys
 from fishway.errors import FishwayError, UsageError
 from fishway.publish import photo_files
 from fishway.publish.bucket import Conflict, Writer
-from fishway.publish.documents import Stored
+from fishway.publish.documents import Stored, file_digest
 
 log = logging.getLogger(__name__)
 
@@ -67,7 +67,7 @@ def withdraw(writer: Writer, names: list[str]) -> None:
     photo_of = {PurePosixPath(key).stem: _photo_key(key) for key in originals}
     chosen = set()
     for name in names:
-        photo = photo_of.get(photo_files.file_digest(Path(name))) if Path(name).is_file() else None
+        photo = photo_of.get(file_digest(Path(name))) if Path(name).is_file() else None
         if not photo and (named := re.search(r"[0-9a-f]{64}", name)):
             photo = f"photos/{named[0]}.jpg"
         if not photo or photo not in published:

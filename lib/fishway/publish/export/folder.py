@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from fishway.errors import FishwayError, UsageError
+from fishway.publish.documents import MANIFEST
 
-MANIFEST = "manifest.json"
 _STAGING = ".fishway-unfinished"
 _OUR_NAMES = re.compile(
     r"(streams|barriers|crossings)\.(parquet|fgb)|fishway\.(pmtiles|gpkg)|summary\.csv"

@@ -1,13 +1,12 @@
 """An export's account of itself: what made it, whom to credit, and each file's hash, size and rows."""
 
-import hashlib
 import json
 from pathlib import Path
 from typing import Any
 
 from fishway.pipeline.catalogue import read_catalogue
 from fishway.pipeline.fingerprints import MODEL_VERSION
-from fishway.publish.export.folder import MANIFEST
+from fishway.publish.documents import MANIFEST, file_digest
 from fishway.publish.export.selection import Snapshot
 from fishway.sources.fetch.catalogue import credits
 from fishway.synthetic import ROOT_CODE
@@ -58,6 +57,4 @@ def write_manifest(provenance: dict[str, Any], rows: dict[str, int], folder: Pat
 
 
 def _artifact(path: Path, rows: int) -> dict[str, Any]:
-    with path.open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256").hexdigest()
-    return {"sha256": digest, "size_bytes": path.stat().st_size, "rows": rows}
+    return {"sha256": file_digest(path), "size_bytes": path.stat().st_size, "rows": rows}
