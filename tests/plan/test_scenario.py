@@ -3,6 +3,7 @@ import pytest
 from fishway import db
 from fishway.errors import UsageError
 from fishway.pipeline.dispatch import dispatch
+from fishway.plan import files
 from fishway.plan.area import choose_area
 from fishway.plan.files import Estimate
 from fishway.plan.optimize import best_plan
@@ -147,6 +148,17 @@ def test_weights_add_up_each_species_habitat(model, cfg, dam):
     after = run_scenario(model, cfg, [dam]).after
     expected = 3 * after["co"]["spawning_connected_km"] + 0.5 * after["bt"]["spawning_connected_km"]
     assert problem.value(problem.mask([dam])) == pytest.approx(expected)
+
+
+def test_weights_take_the_names_and_groups_that_species_do(model, cfg):
+    def weights(text):
+        area = choose_area(model, cfg)
+        return area_problem(model, cfg, area, Assumptions(1), weights=files.weights(text))[0].weights
+
+    assert weights("Coho = 3 bull trout=0.5") == weights("co=3, bt:0.5") == {"co": 3, "bt": 0.5}
+    assert weights("salmon=2") == dict.fromkeys(cfg.totals.species_groups["salmon"], 2)
+    with pytest.raises(UsageError, match="two weights: 2 and 3"):
+        weights("salmon=2,co=3")
 
 
 def test_a_barrier_with_no_habitat_above_can_still_be_forced_in(model, cfg):

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from fishway import cli
 from fishway.errors import UsageError
+from fishway.plan.arguments import names
 from fishway.plan.problem import Problem
 from fishway.plan.tree import Tree
 from fishway.sources import cells
@@ -42,8 +42,8 @@ def amount(text: str, name: str, most: float = _LARGEST) -> float:
 
 
 def weights(text: str) -> dict[str, float]:
-    """`co=3,bt=1`."""
-    pairs = [word.partition("=") for word in cli.comma_list(re.sub(r"\s*[=:]\s*", "=", text))]
+    """`co=3,bt=1`, or `coho = 3 bull trout = 1`."""
+    pairs = [word.partition("=") for word in names(re.sub(r"\s*[=:]\s*([^\s,;]*)", r"=\1,", text))]
     if not all(number for _, _, number in pairs) or len({name.lower() for name, _, _ in pairs}) < len(pairs):
         raise UsageError(f'The weights "{text}" should give each name once, as in NAME=3,OTHER=0.5.')
     return {name.lower(): amount(number, f"The weight of {name}") for name, _, number in pairs}

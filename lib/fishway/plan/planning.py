@@ -50,7 +50,8 @@ def area_problem(
     Its barriers are those with the area's habitat above them, wherever they stand, and any `including`.
     With `weights`, each species is a target. Without, the one target is stream that any of them uses.
     """
-    species = reaches.chosen_species(cfg, species or list(weights or ()))
+    weights = _by_species_code(cfg, weights or {})
+    species = reaches.chosen_species(cfg, species or list(weights))
     with db.snapshot(conn):
         codes = reaches.habitat_columns(cfg, species)
         rows = reaches.read_reaches(conn, cfg, area.wsgs, codes, by_position=area.outlet is not None)
@@ -98,7 +99,19 @@ def area_problem(
     if np.isnan(cost).any():
         log.info("Barriers that a blank cost rules out: %d.", np.isnan(cost).sum())
     sets = as_sets(ranking.set_id.to_numpy(), ranking.aggregated_crossings_id.to_numpy())
-    return problem.weighted(weights or {}), barriers.assign(cost_source=cost_source), sets
+    return problem.weighted(weights), barriers.assign(cost_source=cost_source), sets
+
+
+def _by_species_code(cfg: Config, weights: Mapping[str, float]) -> dict[str, float]:
+    """A weight may be given to a species by its code or name, or to a group of species."""
+    by_code: dict[str, float] = {}
+    for name, weight in weights.items():
+        for code in reaches.chosen_species(cfg, [name]):
+            if by_code.setdefault(code, weight) != weight:
+                raise UsageError(
+                    f"{cfg.species[code].name} has two weights: {by_code[code]:g} and {weight:g}."
+                )
+    return by_code
 
 
 def _call_out_idle_estimates(estimates: Mapping[str, Estimate], crossings: Table) -> None:
