@@ -83,11 +83,15 @@ def test_a_place_that_is_not_on_the_model_is_refused(model, cfg, place, message)
         choose_area(model, cfg, above=place)
 
 
-def test_unknown_species_and_an_unmodelled_schema_are_refused(model, cfg):
+def test_unknown_species_or_stages_and_an_unmodelled_schema_are_refused(model, cfg):
     with pytest.raises(UsageError, match="Did you mean coho"):
         rank_barriers(model, cfg, species=["cohoe"])
     with pytest.raises(UsageError, match="Nothing is modelled in the schema other"):
         choose_area(model, cfg.in_schema("other"))
+    with pytest.raises(UsageError, match="Nothing is modelled in the schema other"):
+        rank_barriers(model, cfg.in_schema("other"))
+    with pytest.raises(UsageError, match="not one of spawning"):
+        rank_barriers(model, cfg, stage="adult")
 
 
 def test_the_script_writes_each_format_and_says_what_is_stale_or_missing(

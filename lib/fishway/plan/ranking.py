@@ -8,10 +8,11 @@ from psycopg import sql
 
 from fishway import db
 from fishway.config import Config
+from fishway.errors import UsageError
 from fishway.model.barrier_sets import first_ids
 from fishway.pipeline.groups import resolve_wsgs
 from fishway.plan import reaches
-from fishway.plan.area import Area
+from fishway.plan.area import Area, require_model
 from fishway.plan.places import describe_crossings
 from fishway.plan.sets import rank_sets
 from fishway.table import Table, is_null, ranks
@@ -42,7 +43,13 @@ def rank_barriers(
     *,
     stage: str = "either",
 ) -> pd.DataFrame:
-    """The crossings of these groups, best first, from the model as it is stored, stale or not."""
+    """The crossings of `wsgs` (default: every run group), best first, from the model as stored, stale or not.
+
+    The habitat that counts is that of `species` (default: all) at `stage`: spawning, rearing or either.
+    """
+    require_model(conn, cfg)
+    if stage not in reaches.STAGES:
+        raise UsageError(f'The stage "{stage}" is not one of {", ".join(reaches.STAGES)}.')
     return rank_area(conn, cfg, Area(resolve_wsgs(conn, wsgs or ["all"])), species, stage)
 
 

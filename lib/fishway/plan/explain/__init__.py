@@ -20,8 +20,6 @@ from fishway.plan.remodel import remodel
 from fishway.plan.text import printable
 from fishway.table import Table
 
-__all__ = ["explain"]
-
 
 def explain(conn: db.Connection, cfg: Config, place: str, species: Sequence[str]) -> str:
     """The place is a segment id, a crossing id (for the segment above it), or a longitude and latitude."""

@@ -12,8 +12,6 @@ from fishway.publish.export.map_data import write_map_data
 from fishway.publish.export.qgis_styles import add_styles
 from fishway.publish.export.summary import write_summary
 
-__all__ = ["export"]
-
 log = logging.getLogger(__name__)
 
 
