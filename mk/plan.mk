@@ -1,8 +1,7 @@
 ##@ Choosing what to fix
 .PHONY: explain scenario rank optimize
 
-area = $(call option,--wsgs,WSGS) $(call option,--wsgs,WSG) $(call option,--above,ABOVE) \
-	$(call option,--species,SPECIES) $(bundle)
+area = $(groups) $(call option,--above,ABOVE) $(call option,--species,SPECIES) $(bundle)
 # Here SPECIES picks what to report on. In a script's environment it would also say which fish are present.
 PLAN := env -u SPECIES $(RUN)
 

@@ -10,7 +10,7 @@ rehearse: $(VENV) ## Publish, verify, promote and roll back on a local bucket, w
 	@$(RUN) bin/publish_rehearse.py
 
 publish: $(VENV) ## Export the environment's model as a release and serve it [WSGS=A,B ALLOW_STALE=1]
-	@$(RUN) bin/data_publish.py $(bundle) $(call option,--wsgs,WSGS) $(call switch,--allow-stale,ALLOW_STALE) $(dry_run)
+	@$(RUN) bin/data_publish.py $(bundle) $(groups) $(call switch,--allow-stale,ALLOW_STALE) $(dry_run)
 
 promote: $(VENV) ## Serve RELEASE=<id|environment|previous> in the environment
 	@$(RUN) bin/release_promote.py $(call option,--release,RELEASE) $(dry_run)

@@ -6,6 +6,13 @@ load common
     [[ $output == *"--out"* ]]
 }
 
+@test "WSG= chooses groups as WSGS= does" {
+    for target in export map publish; do
+        run -0 fishway_make --dry-run "$target" WSG=ABCD
+        [[ $output == *"--wsgs='ABCD'"* ]]
+    done
+}
+
 @test "make map builds into a folder whose name has a space and a quote" {
     out="$BATS_TEST_TMPDIR/crew's map"
     run -0 --separate-stderr fishway_make map OUT="$out" BASE_URL=http://127.0.0.1:1/fish NO_SERVE=1
