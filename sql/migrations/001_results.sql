@@ -275,6 +275,8 @@ COMMENT ON TABLE {schema}.crossings_context IS 'The segment at each crossing, an
 CREATE TABLE {schema}.upstream_parts (
     watershed_group_code text NOT NULL,
     aggregated_crossings_id text COLLATE "C" NOT NULL,
+    blue_line_key integer NOT NULL,
+    downstream_route_measure double precision NOT NULL,
     sums bytea NOT NULL,
     shared_areas text,
     PRIMARY KEY (aggregated_crossings_id, watershed_group_code)
@@ -287,7 +289,6 @@ COMMENT ON COLUMN {schema}.upstream_parts.shared_areas IS 'As JSON, the waterbod
 CREATE TABLE {schema}.barrier_branches (
     watershed_group_code text NOT NULL,
     aggregated_crossings_id text COLLATE "C" NOT NULL,
-    parent_id text,
     blue_line_key integer NOT NULL,
     downstream_route_measure double precision NOT NULL,
     wscode_ltree ltree,

@@ -144,6 +144,23 @@ def test_a_total_that_lacks_a_group_above_names_it(drawing):
     ]
 
 
+def test_totals_stay_right_or_say_so_when_only_the_lower_group_is_run_again(drawing):
+    river = drawing.river(reach(3000), reach(2000, group="UPPR"))
+    creek = drawing.tributary(river, 2500, reach(500))
+    drawing.dam(river, 500)
+    fixed = drawing.culvert(river, 1500)
+    drawing.culvert(river, 4000)
+    drawing.run()
+    drawing.conn.execute("INSERT INTO bcfishpass.user_modelled_crossing_fixes VALUES (%s, 'OBS')", [fixed])
+    dam = drawing.rerun("LOWR").crossings()[0]
+    assert (dam.total_belowupstrbarriers_network_km, dam.totals_complete) == (4, True)
+
+    drawing.conn.execute("UPDATE cabd.dams SET geom = %s", [creek.point(300)])
+    assert drawing.rerun("LOWR").crossings()[-1].total_network_km == 0.2
+    drawing.conn.execute("UPDATE cabd.dams SET geom = %s", [river.point(700)])
+    assert drawing.rerun("LOWR").crossings()[0].totals_missing_groups == "UPPR"
+
+
 def test_a_lake_in_two_groups_is_counted_once(drawing):
     lake = {"slope": 0, "lake_ha": 10, "waterbody_key": 77}
     river = drawing.river(reach(1000), reach(500, **lake), reach(700, **lake, group="UPPR"))

@@ -25,6 +25,7 @@ from fishway.pipeline.run import read_run
         ("extends: default\nspecies: {dv: {spawning: {}}}", "no thresholds"),
         ("extends: default\nspecies: {co: {spawning: {channel: wide}}}", 'no channel "wide"'),
         ("extends: default\nspecies: {'a; drop': {name: X, access_model: bt}}", "should match pattern"),
+        ("extends: default\naccess_models: {bt: {observations: {species: [stt]}}}", 'no species "stt"'),
         ("extends: default\nschema: whse_basemapping", "kept for other tables"),
     ],
 )

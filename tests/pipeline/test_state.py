@@ -1,10 +1,13 @@
 """What makes a group stale, and that only the affected groups run again."""
 
+import json
+
 import pytest
 
 from dispatching import stored_rows
 from fishway import db
 from fishway.config import load_config
+from fishway.errors import UsageError
 from fishway.pipeline import fingerprints
 from fishway.pipeline.dispatch import dispatch
 from fishway.pipeline.state import wsg_states
@@ -133,6 +136,39 @@ def test_another_bundle_or_model_version_makes_everything_stale(url, basin, tmp_
     assert reasons(url, load_config(tmp_path)) == dict.fromkeys(basin.groups, "the bundle changed")
     monkeypatch.setattr(fingerprints, "MODEL_VERSION", 0)
     assert reasons(url) == dict.fromkeys(basin.groups, "the model version changed")
+
+
+def test_a_group_that_is_no_longer_run_loses_its_rows_when_all_are_dispatched(url, basin):
+    execute(
+        url,
+        "DELETE FROM bcfishpass.parameters_habitat_method WHERE watershed_group_code = %s",
+        basin.headwater,
+    )
+    ran(url)
+    assert_as_if_run_afresh(url)
+
+
+def test_a_dropped_view_comes_back_and_a_dropped_table_is_named(url):
+    execute(url, "DROP VIEW fresh.streams_vw")
+    assert ran(url) == set()
+    assert execute(url, "SELECT count(*) FROM fresh.streams_vw") == execute(
+        url, "SELECT count(*) FROM fresh.streams"
+    )
+    execute(url, "DROP TABLE fresh.streams CASCADE")
+    with pytest.raises(UsageError, match="DROP SCHEMA fresh CASCADE"):
+        ran(url)
+
+
+def test_the_plan_is_largest_first_and_runs_nothing(loaded_url):
+    printed = run_script(
+        "wsgs_dispatch.sh", "--wsgs=all", "--dry-run", "--json", DATABASE_URL=loaded_url
+    ).stdout
+    by_size = execute(
+        loaded_url,
+        f"SELECT watershed_group_code, 'would run' FROM {STREAMS} GROUP BY 1 ORDER BY count(*) DESC, 1",
+    )
+    assert [(row["wsg"], row["model"]) for row in json.loads(printed)] == by_size
+    assert execute(loaded_url, "SELECT to_regnamespace('fresh')") == [(None,)]
 
 
 def test_a_failed_group_keeps_its_rows_and_stops_only_the_groups_that_drain_through_it(url, basin):

@@ -8,6 +8,7 @@ from pydantic import Field, StringConstraints, model_validator
 
 from fishway.config import rules
 from fishway.config.rules import Code
+from fishway.source_tables import PRESENCE_SPECIES
 
 STRUCTURE_SETS = ("anthropogenic", "pscis", "dams", "dams_hydro")
 # Rows of `barriers` with any other source are a user's own, and no stage replaces them.
@@ -111,6 +112,15 @@ class Config(rules.Part):
                 c for c, s in self.species.items() if s.access_model == name
             ]:
                 faults.append(f"access_models.{name}: give it species by naming it as their access_model")
+            named = [*model.also_counts]
+            named += [
+                code
+                for rule in (model.observations, model.known_habitat)
+                if rule
+                for code in rule.species or []
+            ]
+            unknown = sorted(set(named) - {*PRESENCE_SPECIES, *self.species})
+            faults += [f'access_models.{name}: there is no species "{code}"' for code in unknown]
             if model.summary in self.species:
                 faults.append(f'access_models.{name}.summary: "{model.summary}" is a species')
         if self.totals.stream_channel not in self.channels:

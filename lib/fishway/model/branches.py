@@ -58,7 +58,7 @@ def branches(group: Group, barriers: Table, parts: Table, meeting_codes: set[str
     is_lowest = (parent_branch != branch) & ~is_alone
     rows, row = np.unique(branch[is_lowest], return_inverse=True)
     sums = sum_rows(added_up(group.cfg, parts, barriers.aggregated_crossings_id[is_lowest]), row, len(rows))
-    return joined, as_parts(joined.aggregated_crossings_id[rows], sums)
+    return joined, as_parts(joined.take(rows), sums)
 
 
 def _branch_code(wscode: str, meeting_codes: set[str]) -> str | None:

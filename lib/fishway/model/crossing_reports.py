@@ -40,9 +40,8 @@ def crossing_reports(
     )
     main_flow = crossings.blue_line_key == crossings.watershed_key
     above = upstream(at_crossings[main_flow], segments, TOLERANCE_M, inclusive=True)
-    parts = upstream_parts(
-        group, crossings.id[main_flow], above, streams, streams_access, streams_habitat, waterbodies
-    )
+    reported = crossings.assign(aggregated_crossings_id=crossings.id).take(main_flow)
+    parts = upstream_parts(group, reported, above, streams, streams_access, streams_habitat, waterbodies)
 
     is_own = crossings.watershed_group_code == group.wsg
     barriers = context.assign(**crossings.select(*POSITION).columns).take(is_own & is_barrier)

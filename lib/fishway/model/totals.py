@@ -1,15 +1,18 @@
 """Length and habitat above each crossing, in all and up to the next barriers, from every group's parts."""
 
+from collections import defaultdict
+
 import numpy as np
 
 from fishway.config.totals import access_totals, below_barriers
 from fishway.model.access import TOLERANCE_M
+from fishway.model.barrier_sets import first_ids
 from fishway.model.branches import each_alone, upstream_lists
 from fishway.model.group import Group
-from fishway.model.upstream_parts import added_up, sum_names
+from fishway.model.upstream_parts import PART_KEY, added_up, sum_names
 from fishway.network.codes import positions
 from fishway.network.measures import rounded
-from fishway.network.relations import upstream
+from fishway.network.relations import downstream, upstream
 from fishway.table import (
     Column,
     Index,
@@ -23,6 +26,8 @@ from fishway.table import (
     objects,
 )
 
+_ID = "aggregated_crossings_id"
+
 
 class Totals:
     """`crossings` are the group's own; `branches_above` are the anthropogenic barriers of the groups above."""
@@ -30,39 +35,42 @@ class Totals:
     def __init__(self, group: Group, crossings: Table, branches_above: Table) -> None:
         self.group, self.crossings = group, crossings
         own = each_alone(group.cfg, crossings.take(crossings.is_barrier))
-        self.barriers = concat(own, branches_above).sort("aggregated_crossings_id")
+        self.barriers = concat(own.assign(is_own=True), branches_above.assign(is_own=False)).sort(_ID)
         self.at_crossings, self.at_barriers = positions(crossings, self.barriers)
         self.is_open = is_in(crossings.barrier_status, ("PASSABLE", "UNKNOWN"))
         self.crossing, self.next_barrier = self._next_barriers()
-
-    def ids_needed(self) -> list[str]:
-        """The crossings whose parts the totals are made from."""
-        ids = self.barriers.aggregated_crossings_id[self.next_barrier]
-        return sorted({*self.crossings.aggregated_crossings_id.tolist(), *ids.tolist()})
+        places = (table.select(*PART_KEY) for table in (crossings, self.barriers.take(self.next_barrier)))
+        self.needed = concat(*places).distinct(_ID)  # the crossings whose parts the totals are made from
 
     def table(self, parts: Table, inflows: Table) -> Table:
-        """`inflows` gives, for each run group above, how far up each line here it drains through."""
-        ids = objects(self.ids_needed())
-        own = lookup(self.crossings.aggregated_crossings_id, ids)
-        next_barrier = lookup(self.barriers.aggregated_crossings_id[self.next_barrier], ids)
-        parts = parts.sort("watershed_group_code")  # the last bit of a sum depends on its order
+        """`inflows` gives, for each run group above, how far up each of these crossings' lines it drains through."""
+        ids = self.needed[_ID]
+        place = self.needed.take(lookup(parts[_ID], ids))
+        has_not_moved = np.all([parts[name] == place[name] for name in PART_KEY[1:]], axis=0)
+        # The last bit of a sum depends on its order.
+        parts = parts.take(has_not_moved).sort("watershed_group_code")
         sums = dict(zip(sum_names(self.group.cfg), added_up(self.group.cfg, parts, ids).T, strict=True))
-        missing = self._missing_groups(parts, inflows)
+        own, next_barrier = np.arange(len(self.crossings)), lookup(self.barriers[_ID][self.next_barrier], ids)
         return Table(
-            aggregated_crossings_id=self.crossings.aggregated_crossings_id,
-            totals_missing_groups=null_if_blank(missing),
+            aggregated_crossings_id=self.crossings[_ID],
+            totals_missing_groups=null_if_blank(self._missing_groups(parts, inflows, next_barrier)),
             **self._barrier_lists(),
             **self._figures(sums, own, next_barrier),
         )
 
+    def _parents(self) -> Column:
+        """The nearest barrier below each. A group above may have been modelled when those were others."""
+        below = downstream(self.at_barriers, self.at_barriers, TOLERANCE_M).of(~self.barriers.is_own)
+        nearest = first_ids(below.lists(self.barriers[_ID], self.at_barriers.upward_order()[::-1]))
+        return np.where(self.barriers.is_own, self.barriers.parent_id, nearest)
+
     def _next_barriers(self) -> tuple[Index, Index]:
         """Every (crossing, barrier) where the barrier's total is taken off the crossing's."""
-        crossings, barriers = self.crossings, self.barriers
-        parent = lookup(barriers.parent_id, crossings.aggregated_crossings_id)
+        parent_ids = self.barriers.parent_id if self.barriers.is_own.all() else self._parents()
+        parent = lookup(parent_ids, self.crossings[_ID])
         child = np.flatnonzero(parent >= 0)
         crossing, barrier = upstream(self.at_crossings, self.at_barriers).of(self.is_open).pairs()
-        parents = lookup(barriers.parent_id, barriers.parent_id)
-        its_parent = lookup(crossings.parent_id, barriers.parent_id)
+        parents, its_parent = lookup(parent_ids, parent_ids), lookup(self.crossings.parent_id, parent_ids)
         is_next = (parents[barrier] < 0) | (parents[barrier] == its_parent[crossing])
         return np.concatenate([parent[child], crossing[is_next]]), np.concatenate([child, barrier[is_next]])
 
@@ -76,7 +84,9 @@ class Totals:
         for name, below_name in below_barriers(cfg).items():
             total = sums[name][own]
             is_known = main_flow | name.endswith("_ha") if name in of_access else sums["segments"][own] > 0
-            above_next = sums[cfg.quirks.below_barriers_subtracts.get(name, name)][next_barrier]
+            above_next = sums.get(cfg.quirks.below_barriers_subtracts.get(name, name), sums[name])[
+                next_barrier
+            ]
             below = np.where(
                 has_next, rounded(total - np.bincount(self.crossing, above_next, count), 2), total
             )
@@ -101,19 +111,19 @@ class Totals:
             columns[f"{name}_count"] = above.total(sizes)
         return columns
 
-    def _missing_groups(self, parts: Table, inflows: Table) -> Column:
-        """The groups that drain through each crossing and have given it no part."""
-        crossings = self.crossings
-        row, inflow = matching_pairs(crossings.blue_line_key, inflows.blue_line_key)
-        drains = crossings.downstream_route_measure[row] <= inflows.measure_max[inflow]
-        drains &= (crossings.blue_line_key == crossings.watershed_key)[row]
-        given = set(
-            zip(parts.aggregated_crossings_id.tolist(), parts.watershed_group_code.tolist(), strict=True)
-        )
-        missing: list[set[str]] = [set() for _ in range(len(crossings))]
-        for crossing, wsg in zip(
+    def _missing_groups(self, parts: Table, inflows: Table, next_barrier: Index) -> Column:
+        """The groups that drain through each crossing, or through a next barrier, and have given that no part."""
+        needed, main_flow = self.needed, self.crossings.blue_line_key == self.crossings.watershed_key
+        row, inflow = matching_pairs(needed.blue_line_key, inflows.blue_line_key)
+        drains = needed.downstream_route_measure[row] <= inflows.measure_max[inflow]
+        given = set(zip(parts[_ID].tolist(), parts.watershed_group_code.tolist(), strict=True))
+        lacking: dict[int, set[str]] = defaultdict(set)
+        for place, wsg in zip(
             row[drains].tolist(), inflows.watershed_group_code[inflow[drains]], strict=True
         ):
-            if (crossings.aggregated_crossings_id[crossing], wsg) not in given:
-                missing[crossing].add(wsg)
+            if (needed[_ID][place], wsg) not in given:
+                lacking[place].add(wsg)
+        missing = [set(lacking.get(row, ())) if main_flow[row] else set() for row in range(len(main_flow))]
+        for pair in np.flatnonzero(is_in(next_barrier, lacking) & main_flow[self.crossing]):
+            missing[self.crossing[pair]] |= lacking[next_barrier[pair]]
         return objects(";".join(sorted(groups)) for groups in missing)

@@ -18,6 +18,9 @@ from fishway.network.measures import rounded
 from fishway.network.ranges import Relation
 from fishway.table import Column, Index, Mask, Table, is_in, is_null, lookup, objects
 
+# A part is for a crossing at a place, and is no use once the crossing has moved.
+PART_KEY = ("aggregated_crossings_id", "blue_line_key", "downstream_route_measure")
+
 
 def sum_names(cfg: Config) -> list[str]:
     """The order of the numbers in a part's `sums`."""
@@ -26,31 +29,31 @@ def sum_names(cfg: Config) -> list[str]:
 
 def upstream_parts(
     group: Group,
-    ids: Column,
+    crossings: Table,
     above: Relation,
     streams: Table,
     streams_access: Table,
     streams_habitat: Table,
     waterbodies: Table,
 ) -> Table:
-    """`above` relates the crossings with these ids to the segments upstream of them."""
+    """`above` relates the crossings to the segments upstream of them."""
     reachable = {"total": np.ones(len(streams), dtype=bool)}
     reachable |= {name: streams_access[f"barriers_{name}_dnstr"] == "" for name in group.cfg.access_models}
     counted = _counted_lengths(group, streams, reachable, streams_habitat)
     metres = above.lengths(streams.length_metre, list(counted.values()))
-    areas = Areas(above, streams, waterbodies, len(ids))
+    areas = Areas(above, streams, waterbodies, len(crossings))
     areas.add_reachable(reachable)
     if not group.cfg.quirks.some_totals_are_unfilled:
         areas.add_rearing(group, streams_habitat)
     sums = {name: total / 1000 for name, total in zip(counted, metres, strict=True)} | areas.sums
     sums["segments"] = above.count().astype(float)
-    matrix = np.column_stack([sums.get(name, np.zeros(len(ids))) for name in sum_names(group.cfg)])
+    matrix = np.column_stack([sums.get(name, np.zeros(len(crossings))) for name in sum_names(group.cfg)])
     shared = objects(json.dumps(each, sort_keys=True) if each else None for each in areas.shared)
-    return as_parts(ids, matrix).assign(shared_areas=shared)
+    return as_parts(crossings, matrix).assign(shared_areas=shared)
 
 
-def as_parts(ids: Column, sums: Column) -> Table:
-    return Table(aggregated_crossings_id=ids, sums=objects(row.tobytes() for row in sums.astype("<f8")))
+def as_parts(crossings: Table, sums: Column) -> Table:
+    return crossings.select(*PART_KEY).assign(sums=objects(row.tobytes() for row in sums.astype("<f8")))
 
 
 def added_up(cfg: Config, parts: Table, ids: Column) -> Column:

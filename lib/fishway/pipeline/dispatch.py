@@ -4,7 +4,9 @@ import logging
 import os
 from collections.abc import Iterable
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+from psycopg import sql
 
 from fishway import cli, db
 from fishway.config import Config
@@ -12,9 +14,10 @@ from fishway.errors import UsageError
 from fishway.pipeline import upkeep
 from fishway.pipeline.journal import Journal
 from fishway.pipeline.run import Run, prepared, read_run
-from fishway.pipeline.state import read_fingerprints, stage_faults, states
+from fishway.pipeline.state import read_fingerprints, retired_slices, stage_faults, states
 from fishway.pipeline.tasks import COMPARE, Comparison, Outcome, Task
 from fishway.pipeline.workers import Workers
+from fishway.source_tables import STREAMS
 
 log = logging.getLogger(__name__)
 
@@ -48,7 +51,8 @@ def dispatch(
     with ExitStack() as stack:
         conn = stack.enter_context(db.connect(url))
         run = read_run(conn, cfg)
-        asked = run.chosen(list(wsgs))
+        words = list(wsgs)
+        asked = run.chosen(words)
         journal = Journal(stack)
         log.debug(
             "Dispatch of %s with bundle %s into %s of %s",
@@ -59,7 +63,10 @@ def dispatch(
         )
         workers = _workers(conn, url, jobs, scheduler)
         stack.callback(workers.close)
-        work = _Dispatch(conn, prepared(conn, run), workers, journal, asked, force)
+        vacuum = stack.enter_context(upkeep.Vacuum(url, cfg.schema))
+        work = _Dispatch(conn, prepared(conn, run), workers, vacuum, journal, asked, force)
+        if "all" in map(str.lower, words):
+            work.remove_retired_groups()
         work.update_barriers()
         work.update_models()
         work.update_totals()
@@ -82,8 +89,16 @@ def plan(
 ) -> list[GroupResult]:
     """What `dispatch` would do, largest group first. A stale model may yet turn out to need no run."""
     run = read_run(conn, cfg)
+    asked = run.chosen(list(wsgs))
+    statement = sql.SQL(
+        "SELECT watershed_group_code FROM {} s WHERE watershed_group_code = ANY (%s)"
+        " GROUP BY 1 ORDER BY count(*) DESC, 1"
+    )
+    largest_first = [
+        wsg for (wsg,) in conn.execute(statement.format(run.catalogue.relation(STREAMS.name)), [asked])
+    ]
     results = []
-    for wsg, state in states(conn, run, run.chosen(list(wsgs))).items():
+    for wsg, state in states(conn, run, largest_first).items():
         runs = force or state.needs_model
         result = GroupResult(
             wsg, "would run" if runs else "cached", reason="forced" if force else state.reason
@@ -104,14 +119,29 @@ def _workers(conn: db.Connection, url: str, jobs: int, scheduler: str | None) ->
 
 class _Dispatch:
     def __init__(
-        self, conn: db.Connection, run: Run, workers: Workers, journal: Journal, asked: list[str], force: bool
+        self,
+        conn: db.Connection,
+        run: Run,
+        workers: Workers,
+        vacuum: upkeep.Vacuum,
+        journal: Journal,
+        asked: list[str],
+        force: bool,
     ) -> None:
         self.conn, self.run, self.workers, self.journal = conn, run, workers, journal
-        self.results = {wsg: GroupResult(wsg) for wsg in asked}
+        self.vacuum, self.results = vacuum, {wsg: GroupResult(wsg) for wsg in asked}
         self.forced = dict.fromkeys(asked if force else [], "forced")
         self.involved = run.with_groups_below(asked)
         self.why_barriers: dict[str, str] = {}
         self.has_worked = False
+
+    def remove_retired_groups(self) -> None:
+        """Results that no run of every group would now make, and that nothing could ever bring up to date."""
+        for stage, wsg in retired_slices(self.conn, self.run):
+            from fishway.pipeline.slices import remove_slice  # with numpy, which is slow to import
+
+            log.info("Removing the %s of %s, which is not a run group with streams any more", stage, wsg)
+            remove_slice(self.conn, self.run.cfg.schema, wsg, stage)
 
     def update_barriers(self) -> None:
         self.why_barriers = self._reasons("barriers", self.involved)
@@ -170,6 +200,12 @@ class _Dispatch:
     ) -> dict[str, Outcome]:
         largest_first = sorted(wsgs, key=lambda wsg: (-self.run.sizes.get(wsg, 0), wsg))
         tasks = [Task(self.run, stage, wsg, comparison) for wsg in largest_first]
+        if (
+            stage == "barriers"
+            and list(self.results) == largest_first[-1:]
+            and self.workers.works_in_place(tasks)
+        ):
+            tasks[-1] = replace(tasks[-1], model_follows=True)
         if tasks and not comparison and not self.has_worked:
             self.has_worked = True
             for shortfall in self.run.catalogue.shortfalls(self.conn):
@@ -190,7 +226,7 @@ class _Dispatch:
                     )
                 is_last = len(outcomes) == len(tasks)
                 if not comparison and (is_last or len(outcomes) % upkeep.GROUPS_BETWEEN_VACUUMS == 0):
-                    upkeep.vacuum(self.conn, self.run.cfg.schema, stage, is_last=is_last)
+                    self.vacuum.request(stage, is_last=is_last)
         return outcomes
 
     def _sound(self) -> list[str]:

@@ -53,11 +53,15 @@ def totals_digests(run: Run, wsg: str, stored: dict[tuple[str, str], str]) -> Di
     }
 
 
-def changes(before: Digests, now: Digests, wsg: str) -> list[str]:
-    """What differs, in words."""
+def changed_keys(before: Digests, now: Digests) -> list[str]:
     keys = [key for key in before | now if before.get(key) != now.get(key)]
     # A group's presence is recorded only while it has observations, whose own digest tells of their going.
-    keys = [key for key in keys if not key.startswith("presence in") or (key in before and key in now)]
+    return [key for key in keys if not key.startswith("presence in") or (key in before and key in now)]
+
+
+def changes(before: Digests, now: Digests, wsg: str) -> list[str]:
+    """What differs, in words."""
+    keys = changed_keys(before, now)
     if overriding := [key for key in ("model_version", "bundle", EDITED) if key in keys]:
         return [_WORDS[overriding[0]]]
     phrases = []

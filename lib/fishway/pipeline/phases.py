@@ -4,6 +4,7 @@ Each takes `(conn, aoi, cfg, schema)`: a connection, a watershed group's code, a
 schema (the bundle's if None). Each is one transaction, and raises UsageError if it is run too early.
 """
 
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -13,8 +14,10 @@ from fishway.config.reading import check_schema_name
 from fishway.pipeline import fingerprints, locks, stages
 from fishway.pipeline.adapter import read_projected_sets
 from fishway.pipeline.declarations import PHASES, stage_inputs
-from fishway.pipeline.inputs import current_digests
+from fishway.pipeline.inputs import Digests, current_digests
+from fishway.pipeline.reading import read_inputs
 from fishway.pipeline.run import Run, prepared, read_run, surveyed
+from fishway.pipeline.slices import replace_slice
 from fishway.pipeline.state import read_fingerprints, stage_faults
 from fishway.pipeline.working import Working
 
@@ -36,7 +39,7 @@ def load(conn: db.Connection, aoi: str, cfg: Config, schema: str | None = None) 
     run, working = _start(conn, aoi, cfg, schema)
     working.check_ready_for(PHASES["load"])
     run, wsg = surveyed(conn, run), working.wsg
-    tables, digests = stages.read_inputs(conn, run, wsg, PHASES["load"].writes)
+    tables, digests = read_inputs(conn, run, wsg, PHASES["load"].writes)
     by_stage = {}
     for stage in ("barriers", "model"):
         read = {key: digest for key, digest in digests.items() if key.split()[0] in stage_inputs(stage)}
@@ -96,9 +99,9 @@ def persist(conn: db.Connection, aoi: str, cfg: Config, schema: str | None = Non
     with locks.holding(conn, run.cfg.schema, wsg), _replacing(working, "persist"):
         tables, recorded = working.read(PHASES["persist"].reads), working.digests()
         edited = {fingerprints.EDITED: "yes"} if working.was_edited() or recorded.get("edited") else {}
-        stages.store(conn, run, "barriers", wsg, tables, recorded["barriers"] | edited, 0)
+        _store(conn, run, "barriers", wsg, tables, recorded["barriers"] | edited)
         just_stored = current_digests(conn, run, ("barriers", "observations_above"), [wsg])[wsg]
-        stages.store(conn, run, "model", wsg, tables, recorded["model"] | just_stored | edited, 0)
+        _store(conn, run, "model", wsg, tables, recorded["model"] | just_stored | edited)
         working.finish(PHASES["persist"], {})
     stored = read_fingerprints(conn, run)
     below = [lower for lower in run.below[wsg] if ("model", lower) in stored]
@@ -113,6 +116,15 @@ BY_NAME: dict[str, Callable[..., None]] = {
         *(access, classify, connect, mapping_code, persist),
     )
 }
+
+
+def _store(
+    conn: db.Connection, run: Run, stage: str, wsg: str, tables: stages.Tables, digests: Digests
+) -> None:
+    started = time.perf_counter()
+    replace_slice(
+        conn, run, wsg, stage, dict(stages.to_store(run.group(wsg), stage, tables)), digests, started
+    )
 
 
 def _start(conn: db.Connection, aoi: str, cfg: Config, schema: str | None) -> tuple[Run, Working]:

@@ -1,6 +1,7 @@
 """Create and migrate the output schema."""
 
 import hashlib
+import re
 from fnmatch import fnmatchcase
 from typing import Any
 
@@ -23,11 +24,36 @@ _VIEW_MARK = "Made by Fishway from the bundle, and made again when that changes"
 def version(conn: db.Connection, schema: str) -> int:
     """0 where Fishway has made nothing. A schema from a later release is refused."""
     found = recorded(conn, schema, "version") or 0
+    if db.table_exists(conn, schema, "wsg_state") and not (
+        found and _all_exist(conn, schema, _tables(found))
+    ):
+        raise UsageError(
+            f"Schema {schema} has lost some of its tables or its version. Results can all be made again: "
+            f"save any barriers of your own, run DROP SCHEMA {schema} CASCADE, and dispatch."
+        )
     if found > VERSION:
         raise UsageError(
             f"Schema {schema} is at version {found}, and this Fishway knows {VERSION}. Upgrade Fishway."
         )
     return found
+
+
+def _tables(at_version: int) -> list[str]:
+    text = "".join(db.sql_text(f"migrations/{name}") for name in _MIGRATIONS[:at_version])
+    return re.findall(r"CREATE TABLE {schema}\.(\w+)", text)
+
+
+def _views(cfg: Config) -> list[str]:
+    habitat = [f"streams_habitat_{code}" for code in cfg.habitat_species]
+    return ["streams_vw", "crossings_vw", "streams_access", "streams_mapping_code", *habitat]
+
+
+def _all_exist(conn: db.Connection, schema: str, names: list[str]) -> bool:
+    return db.value(
+        conn,
+        "SELECT every(to_regclass(format('%%I.%%I', %s::text, n)) IS NOT NULL) FROM unnest(%s::text[]) n",
+        [schema, names],
+    )
 
 
 def recorded(conn: db.Connection, schema: str, fact: str) -> Any:
@@ -61,7 +87,8 @@ def ensure(conn: db.Connection, cfg: Config) -> None:
     digest = hashlib.sha256(views.as_string().encode()).hexdigest()[:16]
 
     def is_ready() -> bool:
-        return version(conn, name) == VERSION and recorded(conn, name, "views_digest") == digest
+        is_up_to_date = version(conn, name) == VERSION and recorded(conn, name, "views_digest") == digest
+        return is_up_to_date and _all_exist(conn, name, _views(cfg))
 
     if is_ready():
         return
@@ -112,8 +139,7 @@ def _add_bundle_columns(conn: db.Connection, cfg: Config) -> None:
 def _comment(conn: db.Connection, cfg: Config) -> None:
     """Give each column the first meaning in the data dictionary whose pattern fits its name."""
     meanings = yaml.load((paths.SQL / "views" / "dictionary.yaml").read_bytes(), yaml.CSafeLoader)
-    views = ["streams_vw", "crossings_vw", "streams_access", "streams_mapping_code"]
-    views += [f"streams_habitat_{code}" for code in cfg.habitat_species]
+    views = _views(cfg)
     statements = [
         sql.SQL("COMMENT ON VIEW {} IS {};").format(sql.Identifier(cfg.schema, view), _VIEW_MARK)
         for view in views

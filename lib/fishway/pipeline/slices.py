@@ -1,5 +1,8 @@
 """Replace one group's rows of one stage, with the record of what made them, in one transaction."""
 
+import time
+from collections.abc import Mapping
+
 import numpy as np
 import psycopg
 from psycopg import sql
@@ -8,7 +11,7 @@ from psycopg.types.json import Jsonb
 from fishway import db
 from fishway.config import Config
 from fishway.config.bundle import BUILT_SOURCES
-from fishway.pipeline import fingerprints, layout
+from fishway.pipeline import fingerprints, layout, locks
 from fishway.pipeline.inputs import Digests
 from fishway.pipeline.run import Run
 from fishway.pipeline.state import slice_filter
@@ -28,49 +31,63 @@ def replace_slice(
     run: Run,
     wsg: str,
     stage: str,
-    tables: dict[str, Table],
+    tables: Mapping[str, Table],
     digests: Digests,
-    seconds: float,
+    started: float,
 ) -> None:
-    rows = {name: tables[name].assign(watershed_group_code=wsg) for name in layout.STAGE_TABLES[stage]}
-    counts = {name: len(table) for name, table in rows.items()}
-    if "barriers" in rows:
-        counts["barriers"] = int(is_in(rows["barriers"].barrier_source, BUILT_SOURCES).sum())
+    """`tables` may still be in the making: the old rows are deleted before any is asked for."""
+    schema = run.cfg.schema
     state = {
         "wsg": wsg,
         "stage": stage,
         "fingerprint": fingerprints.fingerprint(digests),
         "inputs": Jsonb(digests),
-        "row_counts": Jsonb(counts),
         "bundle": run.cfg.name,
         "bundle_digest": run.cfg.digest,
         "model_version": fingerprints.MODEL_VERSION,
         "sources": Jsonb(run.catalogue.origins),
-        "seconds": seconds,
     }
     for attempt in range(1, _ATTEMPTS + 1):
         try:
             with conn.transaction():
-                for name, table in rows.items():
-                    _delete(conn, run.cfg.schema, name, wsg, table if attempt > 1 else None)
-                    write_table(conn, run.cfg.schema, name, table)
-                conn.execute(db.query("pipeline/state_upsert", schema=run.cfg.schema), state)
+                _delete_rows(conn, schema, wsg, stage)
+                for name in layout.STAGE_TABLES[stage]:
+                    if attempt > 1:
+                        _claim(conn, schema, name, tables[name])
+                    write_table(conn, schema, name, tables[name].assign(watershed_group_code=wsg))
+                counts = {name: _built_rows(name, tables[name]) for name in layout.STAGE_TABLES[stage]}
+                state |= {"row_counts": Jsonb(counts), "seconds": time.perf_counter() - started}
+                conn.execute(db.query("pipeline/state_upsert", schema=schema), state)
             return
         except (psycopg.errors.UniqueViolation, psycopg.errors.DeadlockDetected):
             if attempt == _ATTEMPTS:
                 raise
 
 
-def _delete(conn: db.Connection, schema: str, name: str, wsg: str, claimed: Table | None) -> None:
-    """A row that has moved here from a neighbour is `claimed` from it; the neighbour then counts as missing."""
-    table = sql.Identifier(schema, name)
-    statement = sql.SQL("DELETE FROM {} WHERE watershed_group_code = %s AND {}").format(
-        table, slice_filter(name)
-    )
-    conn.execute(statement, [wsg])
-    if claimed is not None and (key := _PROVINCE_WIDE_KEYS.get(name)):
-        statement = sql.SQL("DELETE FROM {} WHERE {} = ANY (%s)").format(table, sql.Identifier(key))
-        conn.execute(statement, [claimed[key].tolist()])
+def remove_slice(conn: db.Connection, schema: str, wsg: str, stage: str) -> None:
+    with locks.holding(conn, schema, wsg), conn.transaction():
+        _delete_rows(conn, schema, wsg, stage)
+        statement = sql.SQL("DELETE FROM {}.wsg_state WHERE watershed_group_code = %s AND stage = %s")
+        conn.execute(statement.format(sql.Identifier(schema)), [wsg, stage])
+
+
+def _delete_rows(conn: db.Connection, schema: str, wsg: str, stage: str) -> None:
+    for name in layout.STAGE_TABLES[stage]:
+        statement = sql.SQL("DELETE FROM {} WHERE watershed_group_code = %s AND {}")
+        conn.execute(statement.format(sql.Identifier(schema, name), slice_filter(name)), [wsg])
+
+
+def _claim(conn: db.Connection, schema: str, name: str, table: Table) -> None:
+    """Take over rows that have moved here from a neighbour, which then counts as missing."""
+    if key := _PROVINCE_WIDE_KEYS.get(name):
+        statement = sql.SQL("DELETE FROM {} WHERE {} = ANY (%s)")
+        conn.execute(
+            statement.format(sql.Identifier(schema, name), sql.Identifier(key)), [table[key].tolist()]
+        )
+
+
+def _built_rows(name: str, table: Table) -> int:
+    return int(is_in(table.barrier_source, BUILT_SOURCES).sum()) if name == "barriers" else len(table)
 
 
 def stored_segments(cfg: Config, streams: Table, *results: Table) -> dict[str, Table]:

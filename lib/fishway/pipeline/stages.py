@@ -2,9 +2,11 @@
 
 import logging
 import time
-from collections.abc import Iterable, Iterator
+from collections import ChainMap
+from collections.abc import Iterator, Mapping, MutableMapping
 from contextlib import contextmanager
 from importlib import import_module
+from typing import Any
 
 import numpy as np
 from psycopg import sql
@@ -14,9 +16,11 @@ from fishway.model.branches import upstream_lists
 from fishway.model.crossing_reports import crossing_reports
 from fishway.model.group import Group
 from fishway.model.totals import Totals
-from fishway.pipeline import fingerprints, inputs, layout, locks
+from fishway.pipeline import fingerprints, layout, locks
 from fishway.pipeline.declarations import RULE_PHASES, Phase, stage_inputs
 from fishway.pipeline.inputs import Digests
+from fishway.pipeline.overlap import Handover, in_background
+from fishway.pipeline.reading import each_input
 from fishway.pipeline.run import Run
 from fishway.pipeline.slices import replace_slice, stored_segments
 from fishway.pipeline.state import read_fingerprints
@@ -37,27 +41,50 @@ class Timings(dict[str, float]):
         self[phase] = self.get(phase, 0) + time.perf_counter() - start
 
 
-def run_stage(conn: db.Connection, run: Run, stage: str, wsg: str) -> Timings:
-    timings = Timings()
+def run_stage(conn: db.Connection, run: Run, stage: str, wsg: str, *, model_follows: bool = False) -> Timings:
+    timings, group, started = Timings(), run.group(wsg), time.perf_counter()
     with locks.holding(conn, run.cfg.schema, wsg):
         if stage == "totals":
-            tables, digests = _totals(conn, run, wsg, timings)
-        else:
-            with timings.of("load"):
-                tables, digests = read_inputs(conn, run, wsg, stage_inputs(stage))
-            digests = fingerprints.with_settings(run, stage, wsg, digests)
-            run_phases(run.group(wsg), stage, tables, timings)
-        with timings.of("persist"):
-            store(conn, run, stage, wsg, tables, digests, sum(timings.values()))
+            with timings.of("totals"):
+                totals, digests = _totals(conn, run, wsg)
+            with timings.of("persist"):
+                replace_slice(conn, run, wsg, stage, totals, digests, started)
+            return timings
+
+        read, made = Handover[Table](stage_inputs(stage)), Handover[Table](layout.STAGE_TABLES[stage])
+
+        def read_then_write() -> None:
+            digests: Digests = {}
+            read.put(
+                each_input(
+                    conn, run, wsg, list(read), digests, stage_inputs("model") if model_follows else ()
+                )
+            )
+            replace_slice(
+                conn, run, wsg, stage, made, fingerprints.with_settings(run, stage, wsg, digests), started
+            )
+
+        def compute() -> Iterator[tuple[str, Table]]:
+            tables: MutableMapping[str, Table] = ChainMap({}, read)  # type: ignore[arg-type]
+            run_phases(group, stage, tables, timings)
+            yield from to_store(group, stage, tables)
+
+        with in_background(conn, read_then_write):
+            made.put(compute())
+    timings["persist"] = time.perf_counter() - started - sum(timings.values())
     return timings
 
 
-def run_phases(group: Group, stage: str, tables: Tables, timings: Timings | None = None) -> None:
+def run_phases(
+    group: Group, stage: str, tables: MutableMapping[str, Table], timings: Timings | None = None
+) -> None:
     """Add what a stage's phases make to `tables`. Nothing here touches the database."""
-    for phase in RULE_PHASES:
-        if phase.stage == stage:
-            with (Timings() if timings is None else timings).of(phase.name):
-                tables |= apply(phase, group, tables)
+    timings = Timings() if timings is None else timings
+    for phase in (phase for phase in RULE_PHASES if phase.stage == stage):
+        with timings.of("load"):
+            given = {name: tables[name] for name in phase.reads}
+        with timings.of(phase.name):
+            tables.update(apply(phase, group, given))
 
 
 def apply(phase: Phase, group: Group, tables: Tables) -> Tables:
@@ -67,76 +94,33 @@ def apply(phase: Phase, group: Group, tables: Tables) -> Tables:
     return {name: made[name] for name in phase.writes}
 
 
-def store(
-    conn: db.Connection, run: Run, stage: str, wsg: str, tables: Tables, digests: Digests, seconds: float
-) -> None:
-    if stage == "model":
-        streams, access, habitat = (tables[name] for name in ("streams", "streams_access", "streams_habitat"))
-        evidence = (tables[name] for name in ("barrier_sets", "observations", "waterbodies", "meeting_codes"))
-        tables = crossing_reports(run.group(wsg), streams, access, habitat, *evidence) | stored_segments(
-            run.cfg, streams, access, habitat, tables["streams_mapping_code"]
-        )
-    replace_slice(conn, run, wsg, stage, tables, digests, seconds)
+def to_store(group: Group, stage: str, tables: Mapping[str, Table]) -> Iterator[tuple[str, Table]]:
+    """A stage's results as they are stored. The segments come first, since they take longest to write."""
+    if stage == "barriers":
+        yield from ((name, tables[name]) for name in layout.STAGE_TABLES[stage])
+        return
+    streams, access, habitat = (tables[name] for name in ("streams", "streams_access", "streams_habitat"))
+    yield from stored_segments(group.cfg, streams, access, habitat, tables["streams_mapping_code"]).items()
+    evidence = (tables[name] for name in ("barrier_sets", "observations", "waterbodies", "meeting_codes"))
+    yield from crossing_reports(group, streams, access, habitat, *evidence).items()
 
 
-# The streams last read. A group's model often follows its barriers in the same process.
-_last_features: dict[tuple[str, str], tuple[Table, Digests]] = {}
+def _totals(conn: db.Connection, run: Run, wsg: str) -> tuple[Tables, Digests]:
+    cfg = run.cfg
+    reaches = sql.SQL("".join(f", x.{name}" for name in layout.model_lists(cfg)))
+    lists = sql.SQL("".join(f", {name}" for name in upstream_lists(cfg)))
 
+    def read(name: str, *params: Any, **parts: sql.SQL) -> Table:
+        return read_table(conn, db.query(f"pipeline/totals_{name}", schema=cfg.schema, **parts), params)
 
-def read_inputs(conn: db.Connection, run: Run, wsg: str, names: Iterable[str]) -> tuple[Tables, Digests]:
-    """The inputs, and the digests of exactly the rows that were read."""
-    global _last_features
-    key = (wsg, inputs.signal(run, "features"))
-    found = {"features": features} if (features := _last_features.get(key)) else {}
-    _last_features = {}
     with db.snapshot(conn):
-        found = {name: found.get(name) or _read_input(conn, run, wsg, name) for name in names}
-    if "features" in found:
-        _last_features = {key: found["features"]}
-    inputs.remember(conn, run, {(wsg, name): digests for name, (_, digests) in found.items()})
-    digests = {key: digest for _, its_digests in found.values() for key, digest in its_digests.items()}
-    return {name: table for name, (table, _) in found.items()}, digests
-
-
-def _read_input(conn: db.Connection, run: Run, wsg: str, name: str) -> tuple[Table, Digests]:
-    table = read_table(conn, inputs.hashed_rows(run, name), inputs.parameters(run) | {"wsgs": [wsg]})
-    hashes: dict[str | None, list[int]] = {}
-    origins = table.origin.tolist() if name in inputs.BY_ORIGIN else [None] * len(table)
-    for origin, row_hash in zip(origins, table.row_hash.tolist(), strict=True):
-        hashes.setdefault(origin, []).append(row_hash)
-    digests = {
-        inputs.digest_key(name, origin): inputs.digest_of(len(of), sum(of)) for origin, of in hashes.items()
-    }
-    # In order of their hashes, rows come the same way however the source table happens to store them.
-    if name != "features":
-        table = table.take(np.argsort(table.row_hash))
-    return table.drop("row_hash", "wsg", "origin"), digests
-
-
-def _totals(conn: db.Connection, run: Run, wsg: str, timings: Timings) -> tuple[Tables, Digests]:
-    cfg, schema = run.cfg, sql.Identifier(run.cfg.schema)
-    reaches = "".join(f", x.{name}" for name in layout.model_lists(cfg))
-    lists = "".join(f", {name}" for name in upstream_lists(cfg))
-    with db.snapshot(conn), timings.of("totals"):
         stored = read_fingerprints(conn, run)
-        modelled = [code for code in run.above[wsg] if code in run.methods and ("model", code) in stored]
-        own = read_table(
-            conn, db.query("pipeline/totals_crossings", schema=cfg.schema, reaches=sql.SQL(reaches)), [wsg]
-        )
-        own = own.sort("aggregated_crossings_id")
-        inflows = read_table(
-            conn, sql.SQL("SELECT * FROM {}.wsg_drainage WHERE below_group_code = %s").format(schema), [wsg]
-        )
-        inflows = inflows.take(is_in(inflows.watershed_group_code, run.methods))
-        is_reached = np.isin(own.blue_line_key, inflows.blue_line_key).any()
-        branches = db.query("pipeline/totals_branches", schema=cfg.schema, lists=sql.SQL(lists))
-        totals = Totals(run.group(wsg), own, read_table(conn, branches, [modelled if is_reached else []]))
-        parts = read_table(
-            conn,
-            sql.SQL("SELECT * FROM {}.upstream_parts WHERE aggregated_crossings_id = ANY (%b)").format(
-                schema
-            ),
-            [totals.ids_needed()],
-        )
-        table = totals.table(parts.take(is_in(parts.watershed_group_code, [wsg, *modelled])), inflows)
+        above = [code for code in run.above[wsg] if code in run.methods]
+        modelled = [code for code in above if ("model", code) in stored]
+        own = read("crossings", wsg, reaches=reaches).sort("aggregated_crossings_id")
+        totals = Totals(run.group(wsg), own, read("branches", modelled, wsg, lists=lists))
+        parts = read("parts", totals.needed.aggregated_crossings_id.tolist())
+        inflows = read("inflows", [wsg, *modelled], np.unique(totals.needed.blue_line_key).tolist())
+    parts = parts.take(is_in(parts.watershed_group_code, [wsg, *modelled]))
+    table = totals.table(parts, inflows.take(is_in(inflows.watershed_group_code, above)))
     return {"crossings_totals": table}, fingerprints.totals_digests(run, wsg, stored)

@@ -17,6 +17,7 @@ from fishway.source_tables import STREAMS
 
 NEVER_RUN = "not modelled yet"
 _SHOWN = 3
+_EVIDENCE = ("observations", "upstream_observations", "known_habitat", "barrier_controls")
 
 
 @dataclass(frozen=True)
@@ -54,12 +55,27 @@ class Stored(NamedTuple):
 class Fault(NamedTuple):
     state: str
     reason: str
+    only_lifts: bool = False  # nothing changed but the evidence that lifts natural barriers
 
 
 def wsg_states(conn: db.Connection, cfg: Config, wsgs: list[str] | None = None) -> dict[str, WsgState]:
     """The state of each group, or of every run group. This creates no schema and changes no result."""
     run = read_run(conn, cfg)
     return states(conn, run, run.chosen(wsgs or ["all"]))
+
+
+def retired_slices(conn: db.Connection, run: Run) -> list[tuple[str, str]]:
+    """Each stored (stage, group) that is neither of a run group with streams nor of the barriers below one."""
+    runnable = run.chosen(["all"])
+    below = run.with_groups_below(runnable)
+    stored = conn.execute(
+        sql.SQL("SELECT stage, watershed_group_code FROM {}.wsg_state").format(sql.Identifier(run.cfg.schema))
+    )
+    return [
+        (stage, wsg)
+        for stage, wsg in sorted(stored)
+        if wsg not in (below if stage == "barriers" else runnable)
+    ]
 
 
 def states(conn: db.Connection, run: Run, wsgs: list[str]) -> dict[str, WsgState]:
@@ -97,10 +113,15 @@ def _model_faults(conn: db.Connection, run: Run, wsgs: list[str]) -> dict[str, F
     """A model is also stale while the barriers that it rests on are, though they may come out the same."""
     barriers = stage_faults(conn, run, "barriers", run.with_groups_below(wsgs))
     models = stage_faults(conn, run, "model", wsgs)
+    lifting = [wsg for wsg, fault in barriers.items() if fault.only_lifts]
+    at_stake = set(
+        conn.execute(db.query("pipeline/natural_barriers_below", schema=run.cfg.schema), [wsgs, lifting])
+    )
     faults = {}
     for wsg in wsgs:
         own = models.get(wsg)
-        below = next((lower for lower in run.below[wsg] if lower in barriers), None)
+        changed = (lower for lower in run.below[wsg] if lower in barriers)
+        below = next((lower for lower in changed if lower not in lifting or (wsg, lower) in at_stake), None)
         pending = Fault("stale", f"barriers changed in {below} ({barriers[below].reason})") if below else None
         faults[wsg] = own if own and own.state == "missing" else barriers.get(wsg) or own or pending
     return faults
@@ -126,7 +147,9 @@ def stage_faults(conn: db.Connection, run: Run, stage: str, wsgs: list[str]) -> 
     for wsg in whole:
         if changes := fingerprints.changes(slices[wsg].inputs, now[wsg], wsg):
             more = f", and {len(changes) - _SHOWN} more" if len(changes) > _SHOWN else ""
-            faults[wsg] = Fault("stale", "; ".join(changes[:_SHOWN]) + more)
+            keys = fingerprints.changed_keys(slices[wsg].inputs, now[wsg])
+            only_lifts = all(key.split()[0] in _EVIDENCE for key in keys)
+            faults[wsg] = Fault("stale", "; ".join(changes[:_SHOWN]) + more, only_lifts)
     return faults
 
 

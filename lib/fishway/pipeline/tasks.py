@@ -28,6 +28,7 @@ class Task:
     stage: str
     wsg: str
     comparison: Comparison | None = None
+    model_follows: bool = False  # in the same process, so that its inputs are worth reading ahead
 
 
 @dataclass
@@ -54,7 +55,9 @@ def perform(conn: db.Connection, task: Task) -> Outcome:
         else:
             from fishway.pipeline.stages import run_stage  # a run with nothing to do never needs numpy
 
-            outcome.timings = dict(run_stage(conn, task.run, task.stage, task.wsg))
+            outcome.timings = dict(
+                run_stage(conn, task.run, task.stage, task.wsg, model_follows=task.model_follows)
+            )
     except Exception as error:
         outcome.error = cli.describe(error)
         outcome.messages.append((logging.DEBUG, traceback.format_exc()))

@@ -1,10 +1,14 @@
 """Keeping the tables quick and compact as slices are written: vacuuming, and the spatial indexes."""
 
 import logging
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager, suppress
 
+import psycopg
 from psycopg import sql
 
-from fishway import db
+from fishway import cli, db
+from fishway.errors import FishwayError
 from fishway.pipeline import locks
 from fishway.pipeline.layout import STAGE_TABLES
 
@@ -43,8 +47,36 @@ def restore_spatial_indexes(conn: db.Connection, schema: str) -> None:
                 conn.execute(statement.format(sql.Identifier(index), sql.Identifier(schema, table)))
 
 
-def vacuum(conn: db.Connection, schema: str, stage: str, *, is_last: bool) -> None:
-    """So that repeated runs reuse their space instead of waiting for autovacuum."""
+class Vacuum(AbstractContextManager["Vacuum"]):
+    """Lets repeated runs reuse their space without waiting for autovacuum. It works beside them, in turn."""
+
+    def __init__(self, url: str, schema: str) -> None:
+        self._url, self._schema = url, schema
+        self._thread, self._latest = ThreadPoolExecutor(1), dict[str, Future[None]]()
+        self._conn: db.Connection | None = None
+
+    def request(self, stage: str, *, is_last: bool) -> None:
+        if waiting := self._latest.get(stage):
+            waiting.cancel()
+        self._latest[stage] = self._thread.submit(self._run, stage, is_last)
+
+    def _run(self, stage: str, is_last: bool) -> None:
+        try:
+            self._conn = self._conn or db.connect(self._url)
+            _vacuum(self._conn, self._schema, stage, is_last)
+        except (FishwayError, psycopg.Error) as error:
+            log.debug("Left to autovacuum: %s", cli.describe(error))
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        self._thread.shutdown(wait=not kind, cancel_futures=bool(kind))
+        if self._conn:
+            with suppress(psycopg.Error):
+                self._conn.cancel_safe()
+            self._thread.shutdown()
+            self._conn.close()
+
+
+def _vacuum(conn: db.Connection, schema: str, stage: str, is_last: bool) -> None:
     state = sql.Identifier(schema, "wsg_state")
     summary = sql.SQL("SELECT sum(replacements), count(*) FROM {} WHERE stage = %s").format(state)
     replaced, stored = conn.execute(summary, [stage]).fetchall()[0]

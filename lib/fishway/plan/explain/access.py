@@ -8,13 +8,13 @@ import numpy as np
 
 from fishway import db
 from fishway.config import Config
+from fishway.config.bundle import BUILT_SOURCES
 from fishway.config.rules import AccessModel
 from fishway.model import access
 from fishway.model.barrier_sets import species_set
 from fishway.model.natural import USER_DEFINITE
 from fishway.network.codes import positions
 from fishway.network.relations import downstream
-from fishway.pipeline.layout import BUILT_SOURCES
 from fishway.pipeline.run import Run
 from fishway.pipeline.stages import Tables
 from fishway.plan.explain.wording import counted, either, indented, measured, metres
