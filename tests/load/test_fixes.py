@@ -113,6 +113,49 @@ def test_a_row_removed_from_its_file_goes_even_if_it_was_its_groups_last(loaded,
     assert kit.rows(loaded, BARRIERS) == others
 
 
+def test_a_copy_that_lacks_a_groups_last_row_says_that_the_row_is_kept(loaded, tmp_path, caplog):
+    lines = ["barrier_type,blue_line_key,downstream_route_measure,watershed_group_code"]
+    lines += ["MISC,1,5,SYAB", "MISC,2,5,ELSE"]
+    first = kit.write(tmp_path / f"{BARRIERS}.csv", *lines)
+    load_sources(loaded, [first])
+    load_sources(loaded, [kit.write(tmp_path / "whole" / first.name, *lines)])
+    assert "looks like a copy" not in caplog.text
+    load_sources(loaded, [kit.write(tmp_path / "edited" / first.name, *lines[:2])])
+    assert f"looks like a copy of {first}, of whose rows it lacks 1 in other groups" in caplog.text
+    assert kit.count(loaded, BARRIERS, "watershed_group_code = 'ELSE'") == 1
+
+
+def test_a_crossing_that_takes_another_files_number_is_called_out(loaded, tmp_path, caplog):
+    header = "user_crossing_misc_id,blue_line_key,downstream_route_measure"
+    header += ",crossing_type,crossing_subtype,barrier_status"
+    for crew, line, is_taken in [("one", 1, False), ("one", 2, False), ("two", 3, True)]:
+        path = tmp_path / crew / "user_crossings_misc.csv"
+        load_sources(loaded, [kit.write(path, header, f"9001,{line},5,CBS,CULVERT,BARRIER")])
+        assert ("have the same user_crossing_misc_id: 9001." in caplog.text) == is_taken
+
+
+def test_tab_separated_text_is_loaded_and_notes_are_not(loaded, tmp_path):
+    kit.write(tmp_path / "readme.txt", "Surveyed in May.")
+    kit.write(tmp_path / "metadata.json", "{}")
+    with pytest.raises(UsageError, match="holds nothing that can be loaded"):
+        load_sources(loaded, [tmp_path])
+    kit.write(
+        tmp_path / f"{BARRIERS}.txt", "barrier_type\tblue_line_key\tdownstream_route_measure", "MISC\t1\t5"
+    )
+    assert [result.added for result in load_sources(loaded, [tmp_path])] == [1]
+
+
+def test_a_groups_name_in_place_of_its_code_is_a_bad_row(loaded, tmp_path):
+    path = kit.write(tmp_path / "wsg_species_presence.csv", "watershed_group_code,co", "Bulkley River,t")
+    with pytest.raises(UsageError, match='line 2: watershed_group_code "Bulkley River" is not a code'):
+        load_sources(loaded, [path])
+
+
+def test_a_missing_path_that_begins_with_a_tilde_is_named(loaded):
+    with pytest.raises(UsageError, match="There is no file or folder ~no such user"):
+        load_sources(loaded, ["~no such user"])
+
+
 def test_a_file_without_group_codes_replaces_the_fixes_of_the_groups_it_touches(loaded, tmp_path, caplog):
     others = kit.rows(
         loaded, "observation_exclusions", "observation_key", "observation_key NOT ILIKE '%SYAB%'"

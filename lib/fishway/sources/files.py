@@ -15,7 +15,7 @@ from fishway.sources.spreadsheet import WORKBOOK_SUFFIXES
 
 GDAL_SUFFIXES = (".gpkg", ".gdb", ".shp", ".fgb", ".geojson", ".json")
 PARQUET_SUFFIXES = (".parquet", ".geoparquet")
-SHEET_SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES)
+SHEET_SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOK_SUFFIXES)
 _READABLE = (*GDAL_SUFFIXES, *PARQUET_SUFFIXES, *SHEET_SUFFIXES, ".csv.gz")
 _OTHER_SPREADSHEETS = (".xls", ".ods", ".numbers")
 _SHAPEFILE_PARTS = (".shp", ".shx", ".dbf", ".prj", ".cpg")
@@ -65,8 +65,6 @@ def readable_files(source: SourceFile, workspace: Path) -> list[SourceFile]:
     named = replace(source, origin=source.origin or str(source.path.resolve()))
     found = list(islice(_Walk(workspace).files(named, 0, 0), limits.FILES.most + 1))
     limits.FILES.check(len(found), source.path)
-    if not found:
-        raise UsageError(f"{source.path} holds nothing that can be loaded: {FORMATS}.")
     return found
 
 

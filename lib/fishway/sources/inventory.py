@@ -8,7 +8,7 @@ from pathlib import Path
 
 from fishway.errors import UsageError
 from fishway.sources import limits, recognise
-from fishway.sources.files import SHEET_SUFFIXES, SourceFile, readable_files
+from fishway.sources.files import FORMATS, SHEET_SUFFIXES, SourceFile, readable_files
 from fishway.sources.kinds import KINDS, Kind
 from fishway.sources.layers import Layer, open_layers
 from fishway.sources.spreadsheet import WORKBOOK_SUFFIXES, Row, Sheet, column_name, read_sheets
@@ -40,8 +40,10 @@ def take_inventory(sources: Sequence[SourceFile], workspace: Path) -> tuple[dict
     faults = []
     for source in sources:
         found = [part for file in readable_files(source, workspace) for part in _parts(file)]
+        if not found:
+            raise UsageError(f"{source.path} holds nothing that can be loaded: {FORMATS}.")
         unknown = [part.label for kind, _, part in found if kind is None]
-        if unknown and len(unknown) == len(found):
+        if len(unknown) == len(found):
             raise UsageError(
                 f"Cannot tell by name or columns which table is in {', '.join(unknown)}. "
                 "Name the file or layer after its table, as in user_barriers_definite.csv."
@@ -66,7 +68,9 @@ def take_inventory(sources: Sequence[SourceFile], workspace: Path) -> tuple[dict
 
 def _parts(file: SourceFile) -> Iterator[tuple[Kind | None, SourceFile, Layer | Sheet]]:
     stem = file.path.name[: -len(file.suffix)]
-    if recognise.is_unused(stem):
+    # Excel saves tab-separated text as .txt, but most files that end so are notes.
+    is_notes = file.suffix == ".txt" and not getattr(recognise.by_name([stem]), "is_fix", False)
+    if is_notes or recognise.is_unused(stem):
         return
     named = KINDS[file.table] if file.table else recognise.by_name([stem, file.path.parent.name])
     is_large_table = named and not named.is_fix and file.path.stat().st_size > limits.SHEET_BYTES.most // 10

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Collection
 from dataclasses import dataclass
+from textwrap import shorten
 
 from psycopg import sql
 
@@ -73,6 +74,7 @@ def merge(conn: db.Connection, kind: Kind, scope: Scope, label: str | None = Non
         conn.execute(db.query("sources/compare", **parts, staged_key=key_of(kind, "s")))
         if label:
             _warn_of_losses(conn, kind, label)
+            _warn_of_taken_numbers(conn, kind, scope, label)
         added, removed = conn.execute(db.query("sources/differences")).fetchall()[0]
         # A statement that touches no row would still move the table's version.
         if removed:
@@ -155,3 +157,17 @@ def _warn_of_losses(conn: db.Connection, kind: Kind, label: str) -> None:
                 f"{label} replaces the {kind.name} of {', '.join(groups)}, which removes {count:,} loaded "
                 "from another file. To keep the rows of both, load them together."
             )
+
+
+def _warn_of_taken_numbers(conn: db.Connection, kind: Kind, scope: Scope, label: str) -> None:
+    """Every other key names something real, but each crew numbers its own crossings from 1."""
+    if kind.name != "user_crossings_misc":
+        return
+    found = conn.execute(db.query("sources/renumbered_crossings"), [list(scope.keys)])
+    if numbers := [str(number) for (number,) in found]:
+        log.warning(
+            "%s replaces crossings on other streams that have the same user_crossing_misc_id: %s. "
+            "To keep both, renumber one file and load them together.",
+            label,
+            shorten(", ".join(numbers), 80, placeholder=" ..."),
+        )

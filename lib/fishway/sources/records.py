@@ -97,6 +97,8 @@ def _value(kind: Kind, sheet: Sheet, species: Collection[str], column: str, text
         # Nothing is computed from it, so one that cannot be understood is kept as typed.
         with suppress(ValueError):
             value = sheet.date(text).isoformat()
+    elif column == GROUP and not re.fullmatch("[A-Za-z0-9]{4}", text):
+        raise ValueError(f'"{text}" is not a code of four letters, such as BULK')
     elif column in _UPPER_CASE:
         value = text.upper()
     elif column in _HEXADECIMAL_IDS and not re.fullmatch(r"\w[\w:-]*", text):

@@ -99,6 +99,8 @@ def load_table(
     added, removed = merge.merge(conn, kind, scope, label)
     if kind.is_fix:
         _remember_keys(conn, kind, files, records)
+        if not earlier_keys:
+            _warn_of_rows_left(conn, kind, label)
     if version := registry.version(conn, kind):
         registry.remember(conn, kind, "last load", [signature, version])
     registry.remember(conn, kind, "last groups", sorted(supplied))
@@ -170,6 +172,16 @@ def _remember_keys(conn: db.Connection, kind: Kind, files: list[SourceFile], rec
         keys[record.file.origin].append(key)
     for origin, supplied in keys.items():
         registry.remember(conn, kind, f"keys of {origin}", supplied)
+
+
+def _warn_of_rows_left(conn: db.Connection, kind: Kind, label: str) -> None:
+    """A copy that lacks a group's last row may be an edit, or an extract of the other groups."""
+    parts = {"table": registry.identifier(kind), "qualified": sql.Literal(kind.qualified)}
+    for origin, count in conn.execute(db.query("sources/left_by_copies", **parts, key=merge.key_of(kind))):
+        log.warning(
+            f"{label} looks like a copy of {origin}, of whose rows it lacks {count:,} in other groups. Those "
+            "are kept. To remove them, delete them from that file and load it, or load the copy with the streams."
+        )
 
 
 def _warn_of_empty(kind: Kind, label: str) -> None:
