@@ -125,7 +125,16 @@ def flipped_byte(folder):
     return path
 
 
+def garbled_page(path):
+    """The footer is sound, so the file opens."""
+    path.write_bytes(b"PAR1" + b"\xff" * 200 + path.read_bytes()[204:])
+    return path
+
+
 BAD_FILES = {
+    "access.parquet is damaged": lambda f: (
+        garbled_page(as_folder(f, streams()) / "bcfishpass.streams_access.parquet").parent
+    ),
     "has 399 rows, but": short_table,
     "streams.parquet is damaged": lambda f: (
         cut_file(as_folder(f, streams()) / "bcfishpass.streams.parquet").parent

@@ -57,6 +57,15 @@ def saved_step(conn, wsg, reference=SAVED):
     return step
 
 
+def test_a_stale_model_is_compared_with_a_warning(conn, wsg, caplog):
+    assert compare_groups(conn, load_config(), [wsg], SAVED).rows
+    assert "last modelled" not in caplog.text
+    with conn.transaction(force_rollback=True):
+        conn.execute("DELETE FROM bcfishpass.user_habitat_classification")
+        assert compare_groups(conn, load_config(), [wsg], SAVED).rows
+    assert f"{wsg} is compared as it was last modelled, but known habitat changed" in caplog.text
+
+
 def test_the_table_has_the_kilometres_that_sql_gives(conn, wsg):
     changed_m = change_reference(conn, wsg)
     rows = {row[1:3]: row for row in compare_groups(conn, load_config(), [wsg], SAVED).rows}

@@ -1,6 +1,7 @@
 """Comparing groups: on their own, or together with their models."""
 
 import logging
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,13 +10,14 @@ from fishway import cli, db
 from fishway.compare.disagreements import Reach, disagreeing_reaches, write_geopackage
 from fishway.compare.references import find_reference
 from fishway.compare.rollup import write_rollup
-from fishway.compare.step import ComparisonStep, comparison_step, reading
+from fishway.compare.step import EXPECTED_ERRORS, ComparisonStep, comparison_step, reading
 from fishway.compare.table import Row
 from fishway.compare.taxonomy import load_taxonomy
 from fishway.config import Config
 from fishway.errors import FishwayError, UsageError
 from fishway.pipeline.groups import resolve_wsgs
 from fishway.pipeline.modelled import modelled_groups
+from fishway.pipeline.state import wsg_states
 
 if TYPE_CHECKING:
     from fishway.pipeline.dispatch import GroupResult
@@ -52,6 +54,7 @@ def compare_groups(
         raise FishwayError(f"No group is modelled in {cfg.schema}. Run: make dispatch WSGS=all")
     with reading(found):
         found.check(conn)
+    _warn_of_stale(conn, cfg, wsgs)
 
     errors: dict[str, FishwayError] = {}
     reaches: list[Reach] = []
@@ -69,6 +72,14 @@ def compare_groups(
         write_geopackage(conn, reaches, gpkg)
         log.info("Wrote %d disagreeing reaches to %s", len(reaches), gpkg)
     return Compared(step.rows, errors, write_rollup(step, wsgs))
+
+
+def _warn_of_stale(conn: db.Connection, cfg: Config, wsgs: list[str]) -> None:
+    """A stale model is compared all the same, and so is one whose sources can no longer be checked."""
+    with suppress(*EXPECTED_ERRORS), db.snapshot(conn):
+        for wsg, state in wsg_states(conn, cfg, wsgs).items():
+            if state.built_at and state.needs_model:
+                log.warning("%s is compared as it was last modelled, but %s.", wsg, state.reason)
 
 
 def model_and_compare(

@@ -3,6 +3,7 @@
 import zipfile
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -62,41 +63,36 @@ def _open_tables(folder: Path) -> SnapshotFile:
 
 
 def _read_table(file: Path) -> pa.Table:
-    parquet = _open_parquet(file)
-    if _ID not in parquet.schema_arrow.names:
-        raise UsageError(f"{file} has no column {_ID}.")
-    table = parquet.read([_ID, *_wanted(parquet.schema_arrow.names)])
-    return table.set_column(0, _ID, pc.cast(table[_ID], pa.string())).sort_by(_ID)
-
-
-def _open_parquet(file: Path) -> pq.ParquetFile:
-    try:
-        return pq.ParquetFile(file)
-    except pa.ArrowException as error:
-        raise _damaged(file, error) from None
+    with _reading(file), pq.ParquetFile(file) as parquet:
+        if _ID not in parquet.schema_arrow.names:
+            raise UsageError(f"{file} has no column {_ID}.")
+        table = parquet.read([_ID, *_wanted(parquet.schema_arrow.names)])
+        return table.set_column(0, _ID, pc.cast(table[_ID], pa.string())).sort_by(_ID)
 
 
 def _open_view(file: Path) -> SnapshotFile:
     if file.suffix.lower() != ".parquet":
         return _open_layer(file)
-    parquet = _open_parquet(file)
+    with _reading(file):
+        parquet = pq.ParquetFile(file)
     names = parquet.schema_arrow.names
     check_columns(names, str(file))
-    batches = parquet.iter_batches(columns=_wanted(names))
-    return SnapshotFile(file, code_columns(names), parquet.metadata.num_rows, batches)
+
+    def batches() -> Iterator[pa.RecordBatch]:
+        with _reading(file):
+            yield from parquet.iter_batches(columns=_wanted(names))
+
+    return SnapshotFile(file, code_columns(names), parquet.metadata.num_rows, batches())
 
 
 def _open_layer(file: Path) -> SnapshotFile:
     import pyogrio
-    from pyogrio.errors import DataLayerError, DataSourceError
 
     source = _zip_member(file) if file.suffix.lower() == ".zip" else str(file)
-    try:
+    with _reading(file):
         layers = [name for name, _ in pyogrio.list_layers(source)]
         layer = next((name for name in layers if "streams" in name.lower()), 0)
         info = pyogrio.read_info(source, layer=layer)
-    except (DataSourceError, DataLayerError) as error:
-        raise _damaged(file, error) from None
     names = list(info["fields"])
     check_columns(names, str(file))
     if info["features"] < 0:
@@ -106,29 +102,28 @@ def _open_layer(file: Path) -> SnapshotFile:
 
     def batches() -> Iterator[pa.RecordBatch]:
         options = {"columns": _wanted(names), "read_geometry": False, "use_pyarrow": True}
-        try:
-            with pyogrio.open_arrow(source, layer=layer, **options) as (_, reader):
-                yield from reader
-        except (OSError, pa.ArrowException) as error:
-            raise _damaged(file, error) from None
+        with _reading(file), pyogrio.open_arrow(source, layer=layer, **options) as (_, reader):
+            yield from reader
 
     return SnapshotFile(file, code_columns(names), info["features"], batches())
 
 
 def _zip_member(file: Path) -> str:
     """GDAL's name for the data in a zip, once its checksum has passed: GDAL reads on through damage."""
-    try:
-        with zipfile.ZipFile(file) as archive:
-            if failed := archive.testzip():
-                raise _damaged(file, f"{failed} fails its checksum")
-            names = [name for name in archive.namelist() if not Path(name).name.startswith(".")]
-    except (zipfile.BadZipFile, zlib.error, EOFError) as error:
-        raise _damaged(file, error) from None
+    with _reading(file), zipfile.ZipFile(file) as archive:
+        if failed := archive.testzip():
+            raise zipfile.BadZipFile(f"{failed} fails its checksum")
+        names = [name for name in archive.namelist() if not Path(name).name.startswith(".")]
     members = [name for name in names if name.lower().endswith((".fgb", ".gpkg"))]
     if len(members) != 1:
         raise UsageError(f"{file} should hold one .fgb or .gpkg file, not {len(members)}.")
     return f"/vsizip/{{{file.resolve()}}}/{members[0]}"
 
 
-def _damaged(file: Path, cause: object) -> UsageError:
-    return UsageError(f"{file} is damaged, cut short or of another format ({cause}).")
+@contextmanager
+def _reading(file: Path) -> Iterator[None]:
+    try:
+        yield
+    # GDAL's errors are RuntimeErrors.
+    except (pa.ArrowException, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError) as error:
+        raise UsageError(f"{file} is damaged, cut short or of another format ({error}).") from None
