@@ -81,6 +81,11 @@ def _encoded(column: Column, kind: str) -> tuple[str, list[Any]]:
     return "bytea" if kind == "geometry" else kind, column.tolist()
 
 
+def _integer_array(values: tuple[int, ...]) -> bytes:
+    sized = [number for value in values for number in (4, value)]
+    return struct.pack(f"!{5 + len(sized)}i", 1, 0, postgres.types["int4"].oid, len(values), 1, *sized)
+
+
 @lru_cache(maxsize=1024)
 def _text_array(values: tuple[str, ...]) -> bytes:
     """psycopg builds arrays in Python, row by row; here most rows share one of a few."""
@@ -93,5 +98,6 @@ _BY_HAND: dict[str, tuple[str, Callable[[Any], Any]]] = {
     "ltree": ("text", "\x01".__add__),
     "jsonb": ("text", "\x01".__add__),
     "_text": ("bytea", _text_array),
+    "_int4": ("bytea", _integer_array),
     "date": ("date", date.fromisoformat),
 }

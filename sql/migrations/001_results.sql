@@ -245,12 +245,21 @@ COMMENT ON TABLE {schema}.downstream_lists IS 'Each different set of lists of wh
 CREATE TABLE {schema}.upstream_lists (
     watershed_group_code text NOT NULL,
     upstream_id integer NOT NULL,
-    observation_key_upstr text NOT NULL,
+    observation_key_upstr text,
+    piece_ids integer[],
     obsrvtn_species_codes_upstr text NOT NULL,
     PRIMARY KEY (watershed_group_code, upstream_id)
 );
-ALTER TABLE {schema}.upstream_lists ALTER observation_key_upstr SET STORAGE EXTERNAL;
 COMMENT ON TABLE {schema}.upstream_lists IS 'Each different set of observations upstream of a segment in a group';
+
+CREATE TABLE {schema}.list_pieces (
+    watershed_group_code text NOT NULL,
+    piece_id integer NOT NULL,
+    piece text NOT NULL,
+    PRIMARY KEY (watershed_group_code, piece_id)
+);
+ALTER TABLE {schema}.list_pieces ALTER piece SET STORAGE EXTERNAL, SET (toast_tuple_target = 8160);
+COMMENT ON TABLE {schema}.list_pieces IS 'Long lists of observations differ little from one segment to the next, so they share their pieces';
 
 CREATE TABLE {schema}.crossings_context (
     watershed_group_code text NOT NULL,
@@ -306,4 +315,4 @@ CREATE TABLE {schema}.crossings_totals (
     barriers_anthropogenic_upstr_count integer NOT NULL,
     PRIMARY KEY (watershed_group_code, aggregated_crossings_id)
 );
-COMMENT ON TABLE {schema}.crossings_totals IS 'Length and habitat above each crossing, across groups';
+COMMENT ON TABLE {schema}.crossings_totals IS 'Length and habitat above each crossing, across groups. The access totals are in hundredths';

@@ -92,11 +92,10 @@ def _warn_of_broken_codes(group: Group, features: Table) -> None:
         for code, local in codes
         if not (code or "").startswith("999") and (not local or code not in (local, local.rpartition(".")[0]))
     ]
-    if broken:
-        log.warning(
-            "%s: features: %d with no local code, which are left out; %d with a malformed one, taken as it is.",
-            *(group.wsg, broken.count(None), len(broken) - broken.count(None)),
-        )
+    if null := broken.count(None):
+        log.warning("%s: features left out: %d with no local code.", group.wsg, null)
+    if malformed := len(broken) - null:
+        log.warning("%s: features taken as they are: %d with a malformed local code.", group.wsg, malformed)
 
 
 def _passes(

@@ -15,6 +15,7 @@ from fishway.source_tables import SOURCE_TABLES, STREAMS, SourceTable
 _AS_GOOD = {"int4": ("int2", "int8"), "int8": ("int2", "int4"), "text[]": ("_text",)}
 # These are only joined on, and are numeric in a bcfishpass database.
 _ROAD_IDS = ("objectid", "railway_track_id", "og_road_segment_permit_id", "og_petrlm_dev_rd_pre06_pub_id")
+_HAVE_STAND_INS = ("parameters_habitat_thresholds", "wsg_species_presence")
 _MAY_BE_EMPTY = ("user_", "cabd_", "pscis_modelled", "observation_", "parameters_", "og_")
 
 
@@ -43,7 +44,7 @@ class Catalogue:
         by_cost = defaultdict(list)
         for table, filled in zip(SOURCE_TABLES.values(), has_rows, strict=True):
             is_fine = table.name in self.columns and table.name.startswith(_MAY_BE_EMPTY)
-            if not filled and not is_fine and table.name != "parameters_habitat_thresholds":
+            if not filled and not is_fine and table.name not in _HAVE_STAND_INS:
                 by_cost[table.cost_if_absent].append(table.qualified)
         return [f"No rows in {', '.join(names)}: {cost}." for cost, names in by_cost.items()]
 

@@ -2,7 +2,7 @@
 
 from fishway.config import Config
 from fishway.config.bundle import STRUCTURE_SETS
-from fishway.config.totals import below_barriers
+from fishway.config.totals import access_totals, below_barriers
 
 STAGE_TABLES = {
     "barriers": ("barriers", "crossings", "observations_above"),
@@ -11,6 +11,7 @@ STAGE_TABLES = {
         "segment_outcomes",
         "downstream_lists",
         "upstream_lists",
+        "list_pieces",
         "crossings_context",
         "upstream_parts",
         "barrier_branches",
@@ -38,10 +39,17 @@ def mapping_columns(cfg: Config) -> list[str]:
     return [f"mapping_code_{subject}" for subject in cfg.mapping_subjects]
 
 
+def in_hundredths(cfg: Config) -> list[str]:
+    """The totals that are rounded to two decimals, and so fit in half the bytes as whole numbers."""
+    below = below_barriers(cfg)
+    return [each for name in access_totals(cfg) for each in (name, below[name])]
+
+
 def bundle_columns(cfg: Config) -> dict[str, dict[str, str]]:
     """For each table, the name and type of each column that depends on the bundle."""
     access, lists = dict.fromkeys(access_columns(cfg), "integer"), dict.fromkeys(model_lists(cfg), "text")
     totals = {name: "double precision" for pair in below_barriers(cfg).items() for name in pair}
+    totals |= dict.fromkeys(in_hundredths(cfg), "integer")
     for name in cfg.access_models:
         totals[f"barriers_anthropogenic_{name}_upstr"] = "text"
         totals[f"barriers_anthropogenic_{name}_upstr_count"] = "integer"

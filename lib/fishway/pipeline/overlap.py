@@ -53,7 +53,6 @@ def in_background(conn: db.Connection, work: Callable[[], Any]) -> Iterator[None
             future.result()
         finally:
             # After an error or Ctrl-C it may be waiting for a lock, now or at its next statement.
-            while not future.done():
+            while not wait([future], timeout=0.1).done:
                 with suppress(psycopg.Error):
                     conn.cancel_safe()
-                wait([future], timeout=0.1)

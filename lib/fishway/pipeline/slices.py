@@ -3,19 +3,17 @@
 import time
 from collections.abc import Mapping
 
-import numpy as np
 import psycopg
 from psycopg import sql
 from psycopg.types.json import Jsonb
 
 from fishway import db
-from fishway.config import Config
 from fishway.config.bundle import BUILT_SOURCES
 from fishway.pipeline import fingerprints, layout, locks
 from fishway.pipeline.inputs import Digests
 from fishway.pipeline.run import Run
 from fishway.pipeline.state import slice_filter
-from fishway.table import Table, first_like, is_in
+from fishway.table import Table, is_in
 from fishway.table_io import write_table
 
 _PROVINCE_WIDE_KEYS = {
@@ -88,20 +86,3 @@ def _claim(conn: db.Connection, schema: str, name: str, table: Table) -> None:
 
 def _built_rows(name: str, table: Table) -> int:
     return int(is_in(table.barrier_source, BUILT_SOURCES).sum()) if name == "barriers" else len(table)
-
-
-def stored_segments(cfg: Config, streams: Table, *results: Table) -> dict[str, Table]:
-    """The segments, each pointing at the one stored copy of its codes and of its lists."""
-    columns = Table(**{name: column for table in results for name, column in table.columns.items()})
-    outcome = [*layout.FLAGS, *layout.access_columns(cfg), *cfg.habitat_columns, *layout.mapping_columns(cfg)]
-    tables = {}
-    for name, key, names in (
-        ("segment_outcomes", "outcome_id", outcome),
-        ("downstream_lists", "downstream_id", layout.downstream_lists(cfg)),
-        ("upstream_lists", "upstream_id", layout.UPSTREAM_LISTS),
-    ):
-        first = first_like(zip(*(columns[name].tolist() for name in names), strict=True), len(columns))
-        examples = np.flatnonzero(first == np.arange(len(first)))
-        tables[name] = columns.select(*names).take(examples).assign(**{key: examples})
-        streams = streams.assign(**{key: first})
-    return tables | {"streams": streams}

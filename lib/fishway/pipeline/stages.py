@@ -20,9 +20,10 @@ from fishway.pipeline import fingerprints, layout, locks
 from fishway.pipeline.declarations import RULE_PHASES, Phase, stage_inputs
 from fishway.pipeline.inputs import Digests
 from fishway.pipeline.overlap import Handover, in_background
+from fishway.pipeline.packing import stored_segments, stored_totals
 from fishway.pipeline.reading import each_input
 from fishway.pipeline.run import Run
-from fishway.pipeline.slices import replace_slice, stored_segments
+from fishway.pipeline.slices import replace_slice
 from fishway.pipeline.state import read_fingerprints
 from fishway.table import Table, is_in
 from fishway.table_io import read_table
@@ -123,4 +124,4 @@ def _totals(conn: db.Connection, run: Run, wsg: str) -> tuple[Tables, Digests]:
         inflows = read("inflows", [wsg, *modelled], np.unique(totals.needed.blue_line_key).tolist())
     parts = parts.take(is_in(parts.watershed_group_code, [wsg, *modelled]))
     table = totals.table(parts, inflows.take(is_in(inflows.watershed_group_code, above)))
-    return {"crossings_totals": table}, fingerprints.totals_digests(run, wsg, stored)
+    return stored_totals(cfg, table), fingerprints.totals_digests(run, wsg, stored)

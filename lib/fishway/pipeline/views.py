@@ -11,9 +11,9 @@ from fishway.pipeline import layout
 
 def view_definitions(cfg: Config) -> sql.Composed:
     """Column names are safe to write as they stand: a bundle's codes are checked when it is read."""
-    lists = [f"d.{name}" for name in layout.downstream_lists(cfg)] + [
-        f"u.{name}" for name in layout.UPSTREAM_LISTS
-    ]
+    lists = {name: f"d.{name}" for name in layout.downstream_lists(cfg)}
+    lists["observation_key_upstr"] = db.query("views/observation_keys", schema=cfg.schema).as_string().strip()
+    lists["obsrvtn_species_codes_upstr"] = "u.obsrvtn_species_codes_upstr"
     habitat = [
         f"CASE WHEN o.access_{name.partition('_')[2]} = -9 THEN -9 ELSE o.{name} END AS {name}"
         for name in cfg.habitat_columns
@@ -22,8 +22,10 @@ def view_definitions(cfg: Config) -> sql.Composed:
         db.query(
             "views/streams",
             schema=cfg.schema,
-            lists_as_text=_listed(lists),
-            lists_as_arrays=_listed(f"string_to_array({name}, ';') AS {name[2:]}" for name in lists),
+            lists_as_text=_listed(f"{value} AS {name}" for name, value in lists.items()),
+            lists_as_arrays=_listed(
+                f"string_to_array({value}, ';') AS {name}" for name, value in lists.items()
+            ),
             access=_listed(f"o.{name}" for name in layout.access_columns(cfg)),
             habitat_or_absent=_leading(habitat),
             mapping_codes=_leading(f"o.{name}" for name in layout.mapping_columns(cfg)),
@@ -47,10 +49,16 @@ def _crossing_columns(cfg: Config) -> list[str]:
     columns = layout.bundle_columns(cfg)
     # bcfishpass words one count differently from its fellows.
     renamed = {"barriers_anthropogenic_bt_upstr_count": "barriers_anthropogenic_upstr_bt_count"}
-    return [f"x.{name}" for name in columns["crossings_context"]] + [
-        f"coalesce(t.{name}, 0) AS {renamed.get(name, name)}" if name.endswith("_count") else f"t.{name}"
-        for name in columns["crossings_totals"]
-    ]
+    listed, hundredths = (
+        [f"x.{name}" for name in columns["crossings_context"]],
+        set(layout.in_hundredths(cfg)),
+    )
+    for name in columns["crossings_totals"]:
+        if name.endswith("_count"):
+            listed.append(f"coalesce(t.{name}, 0) AS {renamed.get(name, name)}")
+        else:
+            listed.append(f"t.{name} / 100::float8 AS {name}" if name in hundredths else f"t.{name}")
+    return listed
 
 
 def _listed(expressions: Iterable[str]) -> sql.SQL:

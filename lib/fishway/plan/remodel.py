@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from fishway.pipeline.reading import read_inputs
 from fishway import db
 from fishway.model.barrier_sets import CROSSINGS
 from fishway.pipeline import inputs
 from fishway.pipeline.declarations import PHASES, stage_inputs
+from fishway.pipeline.reading import read_inputs
 from fishway.pipeline.run import Run
 from fishway.pipeline.stages import Tables, apply
 from fishway.table import Table, concat, is_in

@@ -53,7 +53,7 @@ def _fix(table: str, key: str, more: str = "", *, optional: str = "", located_by
     return _kind(table, key, more, optional=optional, located_by=located_by, is_fix=True)
 
 
-def _polygons(table: str) -> Kind:
+def _polygons(table: str, *, is_lake: bool = False) -> Kind:
     more = f"waterbody_poly_id:int4 waterbody_type blue_line_key:int4 {GROUP} gnis_name_1"
     return _kind(
         table,
@@ -61,7 +61,7 @@ def _polygons(table: str) -> Kind:
         more,
         optional="area_ha",
         located_by="waterbody",
-        indexes="waterbody_key",
+        indexes="waterbody_key geom" if is_lake else "waterbody_key",  # large lakes are looked for by place
     )
 
 
@@ -87,7 +87,7 @@ _KINDS = [
         indexes=f"linear_feature_id {GROUP} blue_line_key waterbody_key geom",
         is_unique=True,
     ),
-    _polygons("fwa_lakes_poly"),
+    _polygons("fwa_lakes_poly", is_lake=True),
     _polygons("fwa_manmade_waterbodies_poly"),
     _polygons("fwa_wetlands_poly"),
     _polygons("fwa_rivers_poly"),
