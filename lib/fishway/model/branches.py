@@ -47,7 +47,7 @@ def branches(group: Group, barriers: Table, parts: Table, meeting_codes: set[str
     branch = lookup(name, joined.aggregated_crossings_id)
 
     for column in upstream_lists(group.cfg):
-        members = defaultdict(list)
+        members: dict[int, list[str]] = defaultdict(list)
         for row, member in zip(branch[::-1].tolist(), barriers[column][::-1].tolist(), strict=True):
             members[row] += [member] if member else []
         joined = joined.assign(

@@ -63,7 +63,7 @@ class Vacuum(AbstractContextManager["Vacuum"]):
     def _run(self, stage: str, is_last: bool) -> None:
         try:
             self._conn = self._conn or db.connect(self._url)
-            _vacuum(self._conn, self._schema, stage, is_last)
+            vacuum(self._conn, self._schema, stage, is_last=is_last)
         except (FishwayError, psycopg.Error) as error:
             log.debug("Left to autovacuum: %s", cli.describe(error))
 
@@ -76,7 +76,7 @@ class Vacuum(AbstractContextManager["Vacuum"]):
             self._conn.close()
 
 
-def _vacuum(conn: db.Connection, schema: str, stage: str, is_last: bool) -> None:
+def vacuum(conn: db.Connection, schema: str, stage: str, *, is_last: bool) -> None:
     state = sql.Identifier(schema, "wsg_state")
     summary = sql.SQL("SELECT sum(replacements), count(*) FROM {} WHERE stage = %s").format(state)
     replaced, stored = conn.execute(summary, [stage]).fetchall()[0]
