@@ -19,7 +19,7 @@ differences:
   # The default bundle departs from bcfishpass on purpose. The limits are judgements of what is plausible.
   - label: REARING_RULES
     cause: >-
-      The default bundle also rears fish in lakes and wetlands that are large enough, but no longer rears bull
+      The default bundle also rears fish in lakes and wetlands that are large enough, but does not rear bull
       trout on every kind of line.
     bundles: default
     references: &bcfishpass [bcfishpass, "schema:fresh"]
@@ -27,21 +27,11 @@ differences:
     habitat_types: rearing
     agreement_pct_min: 60
 
-  - label: DAM_TOKEN_AND_REARING
-    cause: >-
-      The default bundle marks trout streams DAM for any dam downstream, not only when it is the nearest barrier.
-      Its rearing rules also move reaches between REAR and ACCESS.
-    bundles: default
-    references: *bcfishpass
-    species: [bt, wct]
-    habitat_types: mapping_code
-    agreement_pct_min: 40
-
   - label: REARING_IN_CODES
-    cause: The default bundle's rearing rules move reaches from ACCESS to REAR.
+    cause: The default bundle's rearing rules move reaches between ACCESS and REAR.
     bundles: default
     references: *bcfishpass
-    species: [ch, co, st, salmon]
+    species: [bt, ch, co, st, wct, salmon]
     habitat_types: mapping_code
     agreement_pct_min: 85
 
