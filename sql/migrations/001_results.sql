@@ -45,7 +45,7 @@ CREATE TABLE {schema}.wsg_network (
     watershed_group_code text PRIMARY KEY,
     features integer NOT NULL,
     root_codes ltree[] NOT NULL,
-    extent geometry NOT NULL
+    extent geometry
 );
 COMMENT ON TABLE {schema}.wsg_network IS 'Derived from the streams: each loaded group, its extent and the codes that its others extend';
 

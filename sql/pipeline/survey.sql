@@ -12,7 +12,8 @@ WITH summary AS MATERIALIZED (
             downstream_route_measure, upstream_route_measure, NOT localcode_ltree <@ wscode_ltree AS is_malformed,
             waterbody_key, postgis_getbbox(geom)::geometry AS box
         FROM {fwa_stream_networks_sp} s
-        WHERE watershed_group_code IS NOT NULL
+        -- A broken feature should fail its own group, not the survey of them all.
+        WHERE (watershed_group_code, blue_line_key, downstream_route_measure, upstream_route_measure) IS NOT NULL
         OFFSET 0  -- so that whole geometries are never sorted or spilled
     ) narrow
     GROUP BY 1, 2, 3

@@ -171,6 +171,15 @@ def test_the_plan_is_largest_first_and_runs_nothing(loaded_url):
     assert execute(loaded_url, "SELECT to_regnamespace('fresh')") == [(None,)]
 
 
+def test_broken_streams_fail_their_own_group_and_not_the_mouth(url, basin):
+    far = next(wsg for wsg in basin.groups[1:] if basin.drains_into[wsg] != basin.groups[0])
+    execute(url, f"ALTER TABLE {STREAMS} ALTER geom DROP NOT NULL")
+    execute(url, f"UPDATE {STREAMS} SET geom = NULL WHERE watershed_group_code = %s", far)
+    results = {result.wsg: result for result in dispatch(url, load_config(), ["all"], jobs=1)}
+    assert (results[far].model, "has no geom" in results[far].reason) == ("failed", True)
+    assert results[basin.groups[0]].model == "cached"
+
+
 def test_a_failed_group_keeps_its_rows_and_stops_only_the_groups_that_drain_through_it(url, basin):
     broken = next(wsg for wsg in basin.groups[1:] if above(url, wsg))
     before = stored_rows(url)

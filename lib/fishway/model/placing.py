@@ -4,6 +4,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
+from fishway.errors import UsageError
 from fishway.network import proximity
 from fishway.network.codes import is_connected
 from fishway.network.lines import Lines, M, points_to_ewkb
@@ -13,6 +14,7 @@ from fishway.table import Column, Index, Mask, Table, concat, first_rows, is_nul
 POSITION = ("blue_line_key", "downstream_route_measure", "wscode_ltree", "localcode_ltree")
 PLACE = ("linear_feature_id", "watershed_key", *POSITION, "watershed_group_code")
 _END_TOLERANCE = 0.001
+_NEVER_NULL = ("blue_line_key", "downstream_route_measure", "upstream_route_measure", "length_metre", "geom")
 
 
 class Streams:
@@ -20,6 +22,11 @@ class Streams:
 
     def __init__(self, features: Table, neighbour_features: Table) -> None:
         self.features = concat(features, neighbour_features).sort(*POSITION[:2], "linear_feature_id")
+        for name in _NEVER_NULL:
+            if len(broken := self.features.linear_feature_id[is_null(self.features[name])]):
+                raise UsageError(
+                    f"Stream feature {broken[0]} has no {name}. Correct it, or load its group again."
+                )
         self.lines = Lines.from_ewkb(self.features.geom)
 
     @cached_property
