@@ -184,3 +184,14 @@ def test_a_group_with_no_species_and_no_barriers_finishes(drawing):
 def test_a_group_with_only_disconnected_lines_finishes_with_no_segments(drawing):
     pond = drawing.river(reach(500), wscode="999.999999")
     assert drawing.run().segments(pond) == []
+
+
+def test_of_many_observations_in_the_group_above_the_ones_that_count_are_not_lost(drawing):
+    river = drawing.river(reach(1000), reach(5000, group="UPPR"))
+    drawing.falls(river, 990)
+    drawing.observe("CO", river, 1005, times=6)  # too close to count
+    drawing.observe("CO", drawing.tributary(river, 5000, reach(300)), 100, times=6, date="1980-01-01")
+    drawing.observe("CO", river, 1500, times=4)
+    assert drawing.run("LOWR").along(river, "access_ch") == {0: 1, 990: 0}
+    drawing.observe("CO", drawing.tributary(river, 2000, reach(300)), 100)
+    assert drawing.run("LOWR").along(river, "access_ch") == {0: 1}

@@ -134,3 +134,13 @@ def test_a_new_species_needs_no_code(drawing, tmp_path):
         500: "ACCESS;NONE",
         1000: "",
     }
+
+
+def test_long_lists_of_observations_come_back_whole_and_sorted(drawing):
+    river = drawing.river(reach(1000))
+    seen = {f"{number * 2654435761 % 16**10:010x}": 100 + number % 4 * 200 for number in range(400, 600)}
+    for key, measure in seen.items():
+        drawing.add("observations", river, measure, observation_key=key, species_code="RB")
+    assert drawing.run().along(river, "observation_key_upstr") == {
+        start: ";".join(sorted(key for key in seen if seen[key] > start)) for start in (0, 100, 300, 500, 700)
+    }
