@@ -1,9 +1,10 @@
 ##@ Developing
 .PHONY: test lint lock dag
 
+# The suites run side by side, and the pipe holds the report of bats until pytest has ended.
 test: $(VENV) ## Run every test (pytest and bats)
-	@$(RUN) -m pytest -q -n 2 --dist loadfile
-	@.venv/bin/bats tests/bats
+	@.venv/bin/bats tests/bats 2>&1 | { \
+		status=0; $(RUN) -m pytest -q -n 2 --dist loadfile </dev/null || status=$$?; cat; exit $$status; }
 
 lint: $(VENV) ## Run ruff, mypy, import-linter and shellcheck
 	@.venv/bin/ruff check .

@@ -24,4 +24,6 @@ echo "Installing the pinned Python packages into .venv"
 .venv/bin/python -c 'import os, pathlib, sysconfig
 packages = sysconfig.get_path("purelib")
 pathlib.Path(packages, "fishway.pth").write_text(os.path.relpath("lib", packages) + "\n")'
+# As pip would for a package. Many containers set PYTHONDONTWRITEBYTECODE, and every script would start by compiling.
+.venv/bin/python -m compileall -q lib
 touch .venv/.ready
