@@ -31,7 +31,7 @@ class Lines:
         return cls(vertices, np.concatenate([[0], np.cumsum(counts)]))
 
     def to_ewkb(self) -> Column:
-        data, bounds = self.vertices.tobytes(), (self.offsets * 32).tolist()
+        data, bounds = self.vertices.ravel().view(np.uint8).data, (self.offsets * 32).tolist()
         counts = np.diff(self.offsets).tolist()
         headers = {count: _LINE_HEADER + struct.pack("<I", count) for count in set(counts)}
         return objects(
@@ -78,8 +78,8 @@ class Lines:
 
     def elevation_at(self, line: Index, measure: Column) -> Column:
         edge = self._edge(line, measure)
-        z = self.vertices[:, Z]
-        return z[edge] + (z[edge + 1] - z[edge]) * self._share(edge, measure)
+        z = self.vertices[:, Z].copy()
+        return z[edge] + np.diff(z)[edge] * self._share(edge, measure)
 
     def pieces(self, line: Index, start: Column, end: Column) -> "Lines":
         """The part of each line from one measure to another."""
@@ -96,11 +96,15 @@ class Lines:
         return Lines(vertices, offsets)
 
     @cached_property
+    def _measures(self) -> Column:
+        return self.vertices[:, M].copy()  # side by side in memory, they are quicker to look up
+
+    @cached_property
     def _axis(self) -> tuple[Column, Column]:
         """All lines laid end to end, a metre apart: each line's shift, and each vertex's place."""
         spans = self.last[:, M] - self.first[:, M] + 1
         shift = np.cumsum(spans) - spans - self.first[:, M]
-        return shift, self.vertices[:, M] + shift[self.line_of_vertex]
+        return shift, self._measures + shift[self.line_of_vertex]
 
     def _edge(self, line: Index, measure: Column) -> Index:
         shift, axis = self._axis
@@ -108,7 +112,7 @@ class Lines:
         return np.clip(edge, self.offsets[line], self.offsets[line + 1] - 2)
 
     def _share(self, edge: Index, measure: Column) -> Column:
-        low, high = self.vertices[:, M][edge], self.vertices[:, M][edge + 1]
+        low, high = self._measures[edge], self._measures[1:][edge]
         return np.clip((measure - low) / np.maximum(high - low, 1e-300), 0, 1)
 
     def _between(self, edge: Index, measure: Column) -> Column:
