@@ -19,11 +19,12 @@ fi
 [[ .venv/.ready -nt requirements.txt ]] && exit 0
 echo "Installing the pinned Python packages into .venv"
 [[ -x .venv/bin/pip ]] || "$python" -m venv .venv
-.venv/bin/python -m pip install --quiet --disable-pip-version-check --no-deps -r requirements.txt
+.venv/bin/python -m pip install --quiet --disable-pip-version-check --no-deps --no-compile -r requirements.txt
 # A relative path, so that the checkout can be moved.
 .venv/bin/python -c 'import os, pathlib, sysconfig
 packages = sysconfig.get_path("purelib")
 pathlib.Path(packages, "fishway.pth").write_text(os.path.relpath("lib", packages) + "\n")'
-# As pip would for a package. Many containers set PYTHONDONTWRITEBYTECODE, and every script would start by compiling.
-.venv/bin/python -m compileall -q lib
+# Many containers set PYTHONDONTWRITEBYTECODE, and every script would start by compiling. Unlike pip, this uses
+# every core and leaves out the packages' own tests. Like pip, it passes over a file that does not compile.
+.venv/bin/python -m compileall -qq -j 0 -x '/tests/' lib .venv/lib || true
 touch .venv/.ready

@@ -17,7 +17,7 @@ CODES = {"wscode_ltree": "wscode", "localcode_ltree": "localcode"}
 
 class Dataset:
     def __init__(self, name, conn):
-        self.name, self.conn = name, conn
+        self.name, self.conn, self.read = name, conn, {}
         unstable = reference_data(name, "expected") / "unstable.csv"
         self.unstable = pd.read_csv(unstable, dtype=str) if unstable.exists() else None
 
@@ -30,8 +30,10 @@ class Dataset:
         return pd.read_parquet(reference_data(self.name, "expected", f"bcfishpass.{table}.parquet"))
 
     def ours(self, table):
-        cursor = self.conn.execute(f"SELECT * FROM fresh.{table}")
-        return pd.DataFrame(cursor.fetchall(), columns=[field.name for field in cursor.description])
+        if table not in self.read:
+            cursor = self.conn.execute(f"SELECT * FROM fresh.{table}")
+            self.read[table] = pd.DataFrame(cursor.fetchall(), columns=[f.name for f in cursor.description])
+        return self.read[table]
 
     def differences(self, table, expected, ours, key, tolerance=1e-6):
         """For each column that differs anywhere, how often, and the first key with both values."""
@@ -39,9 +41,9 @@ class Dataset:
         if set(expected.index) != set(ours.index):
             return {"missing": sorted(set(expected.index) - set(ours.index))[:5],
                     "extra": sorted(set(ours.index) - set(expected.index))[:5]}  # fmt: skip
-        found = {}
+        found, ours = {}, ours.reindex(expected.index)
         for column in expected.columns:
-            theirs, mine = expected[column].map(plain), ours[column].reindex(expected.index).map(plain)
+            theirs, mine = plain(expected[column]), plain(ours[column])
             same = (theirs == mine) | (theirs.isna() & mine.isna())
             if pd.api.types.is_float_dtype(expected[column]):
                 same |= (theirs.astype(float) - mine.astype(float)).abs() <= tolerance
@@ -54,8 +56,10 @@ class Dataset:
         return found
 
 
-def plain(value):
-    return ";".join(value) if isinstance(value, list | np.ndarray) else value
+def plain(column):
+    if column.dtype != object:
+        return column
+    return column.map(lambda value: ";".join(value) if isinstance(value, (list, np.ndarray)) else value)
 
 
 @pytest.fixture(scope="module", params=["bulkley", "cascade", "thompson", "scale1"])
