@@ -235,7 +235,7 @@ CREATE TABLE {schema}.downstream_lists (
     barriers_pscis_dnstr text,
     barriers_dams_dnstr text,
     barriers_dams_hydro_dnstr text,
-    crossings_dnstr text,
+    crossings_head text,
     species_codes_dnstr text,
     PRIMARY KEY (watershed_group_code, downstream_id)
 );
@@ -266,7 +266,7 @@ CREATE TABLE {schema}.crossings_context (
     aggregated_crossings_id text COLLATE "C" NOT NULL,
     is_barrier boolean NOT NULL,
     parent_id text,
-    crossings_dnstr text,
+    crossings_head text,
     barriers_anthropogenic_dnstr text,
     observedspp_dnstr text,
     observedspp_upstr text,
@@ -280,6 +280,13 @@ CREATE TABLE {schema}.crossings_context (
     PRIMARY KEY (watershed_group_code, aggregated_crossings_id)
 );
 COMMENT ON TABLE {schema}.crossings_context IS 'The segment at each crossing, and what is downstream of it';
+
+CREATE TABLE {schema}.shared_tails (
+    watershed_group_code text PRIMARY KEY,
+    crossings_tail text NOT NULL
+);
+ALTER TABLE {schema}.shared_tails ALTER crossings_tail SET STORAGE EXTERNAL, SET (toast_tuple_target = 8160);
+COMMENT ON TABLE {schema}.shared_tails IS 'The text that ends every list of crossings downstream in a group: its way to the sea';
 
 CREATE TABLE {schema}.upstream_parts (
     watershed_group_code text NOT NULL,

@@ -9,5 +9,8 @@ FROM (
     GROUP BY {position} watershed_group_code, edge_type, outcome_id, downstream_id
 ) s
 JOIN {schema}.segment_outcomes USING (watershed_group_code, outcome_id)
-JOIN {schema}.downstream_lists USING (watershed_group_code, downstream_id)
+JOIN (
+    SELECT *, crossings_head || crossings_tail AS crossings_dnstr
+    FROM {schema}.downstream_lists LEFT JOIN {schema}.shared_tails USING (watershed_group_code)
+) d USING (watershed_group_code, downstream_id)
 WHERE greatest({counted}) > 0

@@ -18,7 +18,7 @@ SELECT
     c.wscode_ltree AS wscode, c.localcode_ltree AS localcode, c.watershed_group_code, c.gnis_stream_name,
     c.stream_order, c.stream_magnitude, x.upstream_area_ha, x.stream_order_parent, x.stream_order_max,
     x.map_upstream, x.channel_width, x.mad_m3s, x.gradient, x.observedspp_dnstr, x.observedspp_upstr,
-    x.crossings_dnstr, x.barriers_anthropogenic_dnstr,
+    x.crossings_head || crossings_tail AS crossings_dnstr, x.barriers_anthropogenic_dnstr,
     coalesce(cardinality(string_to_array(x.barriers_anthropogenic_dnstr, ';')), 0) AS barriers_anthropogenic_dnstr_count,
     t.barriers_anthropogenic_upstr, t.barriers_anthropogenic_upstr_count,
     {of_the_bundle},
@@ -28,6 +28,7 @@ SELECT
     c.geom
 FROM {schema}.crossings c
 LEFT JOIN {schema}.crossings_context x USING (watershed_group_code, aggregated_crossings_id)
+LEFT JOIN {schema}.shared_tails USING (watershed_group_code)
 LEFT JOIN {schema}.crossings_totals t USING (watershed_group_code, aggregated_crossings_id)
 -- NAD83 has zones 1 to 23; the clamp only keeps a stray point from failing a whole query.
 CROSS JOIN LATERAL (

@@ -26,6 +26,7 @@ geom: Geometry in BC Albers (EPSG:3005); M is the route measure
 outcome_id: With the group, the row of segment_outcomes
 downstream_id: With the group, the row of downstream_lists
 upstream_id: With the group, the row of upstream_lists
+crossings_head: The start of crossings_dnstr, which the group's row of shared_tails ends
 
 "*_dnstr_count": How many anthropogenic barriers are downstream
 "*_upstr*_count": How many anthropogenic barriers are in the upstream list

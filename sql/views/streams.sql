@@ -15,6 +15,7 @@ SELECT
 FROM {schema}.streams s
 LEFT JOIN {schema}.segment_outcomes o USING (watershed_group_code, outcome_id)
 LEFT JOIN {schema}.downstream_lists d USING (watershed_group_code, downstream_id)
+LEFT JOIN {schema}.shared_tails USING (watershed_group_code)
 LEFT JOIN {schema}.upstream_lists u USING (watershed_group_code, upstream_id);
 
 CREATE VIEW {schema}.streams_access AS
@@ -26,6 +27,7 @@ SELECT
 FROM {schema}.streams s
 LEFT JOIN {schema}.segment_outcomes o USING (watershed_group_code, outcome_id)
 LEFT JOIN {schema}.downstream_lists d USING (watershed_group_code, downstream_id)
+LEFT JOIN {schema}.shared_tails USING (watershed_group_code)
 LEFT JOIN {schema}.upstream_lists u USING (watershed_group_code, upstream_id);
 
 CREATE VIEW {schema}.streams_mapping_code AS

@@ -3,9 +3,9 @@ import pytest
 
 from fishway import db
 from fishway.config import load_config
-from fishway.pipeline import upkeep
+from fishway.pipeline import packing, upkeep
 from fishway.pipeline.dispatch import dispatch
-from fishway.table import objects, sort_order
+from fishway.table import Table, objects, sort_order
 
 SPATIAL_INDEXES = (
     "SELECT count(*) FROM pg_indexes WHERE schemaname = 'fresh' AND indexdef LIKE '%USING gist%'"
@@ -40,3 +40,13 @@ def test_the_packed_sort_is_the_stable_sort_by_each_key():
     for keys in ([narrow, measures], [wide, wide[::-1], narrow > 1, measures], unique):
         assert sort_order(*keys).tolist() == np.lexsort(keys[::-1]).tolist()
     assert sort_order(objects(names.tolist()), narrow).tolist() == np.lexsort([narrow, names]).tolist()
+
+
+@pytest.mark.parametrize("spelling", ["{:010x}", "survey 2019, site {}"])
+def test_the_growing_lists_of_a_river_share_their_pieces_however_keys_are_spelt(spelling):
+    keys = [spelling.format(number) for number in np.random.default_rng(3).integers(16**10, size=1000)]
+    lists = [";".join(sorted(keys[:count])) for count in range(500, 1000)]
+    stored = packing._in_pieces(Table(observation_key_upstr=objects(lists)))
+    pieces = stored["list_pieces"].piece
+    assert [";".join(pieces[list(ids)]) for ids in stored["upstream_lists"].piece_ids] == lists
+    assert sum(map(len, pieces)) < sum(map(len, lists)) / 10

@@ -224,9 +224,9 @@ class _Dispatch:
                     self.results[task.wsg].seconds = round(
                         self.results[task.wsg].seconds + outcome.seconds, 3
                     )
-                is_last = len(outcomes) == len(tasks)
-                if not comparison and (is_last or len(outcomes) % upkeep.GROUPS_BETWEEN_VACUUMS == 0):
-                    self.vacuum.request(stage, is_last=is_last)
+                if not comparison:
+                    is_last = len(outcomes) == len(tasks)
+                    self.vacuum.after_slice(stage, self.run.sizes.get(task.wsg, 0), is_last=is_last)
         return outcomes
 
     def _sound(self) -> list[str]:

@@ -13,6 +13,7 @@ STAGE_TABLES = {
         "upstream_lists",
         "list_pieces",
         "crossings_context",
+        "shared_tails",
         "upstream_parts",
         "barrier_branches",
     ),

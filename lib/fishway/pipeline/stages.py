@@ -20,7 +20,7 @@ from fishway.pipeline import fingerprints, layout, locks
 from fishway.pipeline.declarations import RULE_PHASES, Phase, stage_inputs
 from fishway.pipeline.inputs import Digests
 from fishway.pipeline.overlap import Handover, in_background
-from fishway.pipeline.packing import stored_segments, stored_totals
+from fishway.pipeline.packing import stored_segments, stored_totals, without_shared_tail
 from fishway.pipeline.reading import each_input
 from fishway.pipeline.run import Run
 from fishway.pipeline.slices import replace_slice
@@ -101,9 +101,13 @@ def to_store(group: Group, stage: str, tables: Mapping[str, Table]) -> Iterator[
         yield from ((name, tables[name]) for name in layout.STAGE_TABLES[stage])
         return
     streams, access, habitat = (tables[name] for name in ("streams", "streams_access", "streams_habitat"))
-    yield from stored_segments(group.cfg, streams, access, habitat, tables["streams_mapping_code"]).items()
+    segments = stored_segments(group.cfg, streams, access, habitat, tables["streams_mapping_code"])
+    lists = segments.pop("downstream_lists")
+    yield from segments.items()
     evidence = (tables[name] for name in ("barrier_sets", "observations", "waterbodies", "meeting_codes"))
-    yield from crossing_reports(group, streams, access, habitat, *evidence).items()
+    reports = crossing_reports(group, streams, access, habitat, *evidence)
+    reports |= without_shared_tail(downstream_lists=lists, crossings_context=reports["crossings_context"])
+    yield from reports.items()
 
 
 def _totals(conn: db.Connection, run: Run, wsg: str) -> tuple[Tables, Digests]:

@@ -16,7 +16,9 @@ log = logging.getLogger(__name__)
 
 # Cleaning an index reads all of it, so that waits until this share of the groups has been replaced.
 _SHARE_BEFORE_INDEX_CLEANUP = 0.05
-GROUPS_BETWEEN_VACUUMS = 8
+# The tables grow by about as many rows as are replaced between two vacuums.
+_FEATURES_BETWEEN_VACUUMS = 80_000
+_GROUPS_WORTH_ANALYSING = 8
 
 
 _WITH_GEOMETRY = ("barriers", "crossings", "streams")
@@ -54,8 +56,13 @@ class Vacuum(AbstractContextManager["Vacuum"]):
         self._url, self._schema = url, schema
         self._thread, self._latest = ThreadPoolExecutor(1), dict[str, Future[None]]()
         self._conn: db.Connection | None = None
+        self._features = 0
 
-    def request(self, stage: str, *, is_last: bool) -> None:
+    def after_slice(self, stage: str, features: int, *, is_last: bool) -> None:
+        self._features += features
+        if self._features < _FEATURES_BETWEEN_VACUUMS and not is_last:
+            return
+        self._features = 0
         if waiting := self._latest.get(stage):
             waiting.cancel()
         self._latest[stage] = self._thread.submit(self._run, stage, is_last)
@@ -93,7 +100,7 @@ def vacuum(conn: db.Connection, schema: str, stage: str, *, is_last: bool) -> No
         "INDEX_CLEANUP": cleans_indexes,
         # Giving pages back waits for a lock that the workers would be holding.
         "TRUNCATE": is_last,
-        "ANALYZE": stored >= GROUPS_BETWEEN_VACUUMS and not analysed,
+        "ANALYZE": stored >= _GROUPS_WORTH_ANALYSING and not analysed,
     }
     conn.execute(
         sql.SQL("VACUUM ({}) {}").format(

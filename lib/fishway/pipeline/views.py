@@ -12,6 +12,7 @@ from fishway.pipeline import layout
 def view_definitions(cfg: Config) -> sql.Composed:
     """Column names are safe to write as they stand: a bundle's codes are checked when it is read."""
     lists = {name: f"d.{name}" for name in layout.downstream_lists(cfg)}
+    lists["crossings_dnstr"] = "d.crossings_head || crossings_tail"
     lists["observation_key_upstr"] = db.query("views/observation_keys", schema=cfg.schema).as_string().strip()
     lists["obsrvtn_species_codes_upstr"] = "u.obsrvtn_species_codes_upstr"
     habitat = [
