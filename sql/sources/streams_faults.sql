@@ -19,8 +19,12 @@ FROM (
 WHERE fault IS NOT NULL
 GROUP BY fault
 UNION ALL
--- A GIS that is asked to add Z to flat lines fills it with zeros.
-SELECT 'no elevations (Z is 0 throughout), so gradients cannot be measured',
-    (SELECT count(*) FROM staged), ARRAY(SELECT linear_feature_id FROM staged LIMIT 5)
-WHERE EXISTS (SELECT FROM staged WHERE ST_Zmflag(geom) >= 2)
-    AND NOT EXISTS (SELECT FROM staged WHERE ST_ZMax(geom) <> 0 OR ST_ZMin(geom) <> 0)
+-- A GIS that is asked to add Z to flat lines fills it with zeros. A neighbour's few lines may lie at sea level.
+SELECT format('no elevations (Z is 0 throughout %s), so gradients cannot be measured', watershed_group_code),
+    features, ARRAY(SELECT linear_feature_id FROM staged s WHERE s.watershed_group_code = g.watershed_group_code LIMIT 5)
+FROM (
+    SELECT watershed_group_code, count(*) AS features, sum(count(*)) OVER () AS in_all,
+        bool_and(ST_Zmflag(geom) >= 2 AND ST_ZMax(geom) = 0 AND ST_ZMin(geom) = 0) AS is_flat
+    FROM staged GROUP BY 1
+) g
+WHERE is_flat AND (features >= 20 OR 2 * features >= in_all)

@@ -8,7 +8,9 @@ import pytest
 import shapely
 
 from fishway import db
+from fishway.config import load_config
 from fishway.errors import UsageError
+from fishway.pipeline.run import read_run
 from fishway.sources.kinds import STREAMS
 from fishway.sources.load import load_sources
 from load import kit
@@ -224,6 +226,33 @@ def test_streams_that_cannot_be_modelled_are_refused(empty, streams, tmp_path, s
     with pytest.raises(UsageError, match=words):
         load_sources(empty, [saved(spoiled, tmp_path / "a.parquet")])
     assert not db.table_exists(empty, STREAMS.schema, STREAMS.name)
+
+
+def test_one_group_without_elevations_is_refused_among_others_that_have_them(empty, streams, tmp_path):
+    flat = streams.geometry.force_2d().force_3d()
+    mixed = streams.set_geometry(flat.where(streams.WATERSHED_GROUP_CODE == "SYAB", streams.geometry))
+    with pytest.raises(UsageError, match="Z is 0 throughout SYAB"):
+        load_sources(empty, [saved(mixed, tmp_path / "a.gpkg")])
+
+
+def test_streams_in_a_folder_named_rivers_are_streams_and_other_lines_are_refused(empty, streams, tmp_path):
+    (folder := tmp_path / "Rivers").mkdir()
+    load_sources(empty, [saved(streams, folder / "ours.gpkg")])
+    assert kit.count(empty, STREAMS.name) == len(streams)
+    banks = streams[["WATERSHED_GROUP_CODE", "WATERBODY_KEY", "geometry"]].assign(
+        WATERBODY_POLY_ID=streams.LINEAR_FEATURE_ID
+    )
+    with pytest.raises(UsageError, match="fwa_rivers_poly, but 600 of its rows are not polygons"):
+        load_sources(empty, [saved(banks, folder / "banks.gpkg")])
+
+
+def test_a_species_given_for_a_new_group_leaves_its_presence_elsewhere(loaded, streams, tmp_path):
+    cfg = load_config("default")
+    before = read_run(loaded, cfg).presence
+    new = streams[:2].assign(WATERSHED_GROUP_CODE="ZNEW", LINEAR_FEATURE_ID=[1, 2])
+    load_sources(loaded, [saved(new, tmp_path / "a.gpkg")], ["bt", "ko"])
+    assert "ko" in before["SYAA"]
+    assert read_run(loaded, cfg).presence == before | {"ZNEW": {"bt", "ko"}}
 
 
 def test_a_shapefile_without_its_projection_is_refused(empty, streams, tmp_path):

@@ -6,6 +6,7 @@ import shutil
 import geopandas
 import openpyxl
 import pytest
+import shapely
 
 from fishway.errors import UsageError
 from fishway.source_tables import THRESHOLD_COLUMNS
@@ -107,7 +108,7 @@ def test_a_row_removed_from_its_file_goes_even_if_it_was_its_groups_last(loaded,
     others = kit.rows(loaded, BARRIERS, where="watershed_group_code <> 'SYAB'")
     header = "barrier_type,blue_line_key,downstream_route_measure,watershed_group_code"
     path = tmp_path / f"{BARRIERS}.csv"
-    for lines in (["MISC,1,5,SYAB", "MISC,2,5,ELSE"], ["MISC,1,5,SYAB"], []):
+    for lines in (["MISC,1,5,SYAB", "MISC,2,5,ELSE"], ["MISC,1,5,SYAB"], [], []):
         load_sources(loaded, [kit.write(path, header, *lines)])
         assert kit.count(loaded, BARRIERS) == len(others) + len(lines)
     assert kit.rows(loaded, BARRIERS) == others
@@ -209,7 +210,11 @@ def test_bcfishpass_province_wide_files_load_unchanged(empty, caplog):
 
 @pytest.mark.parametrize(
     ("heading", "cells"),
-    [("Longitude,Latitude", "{lon},{lat}"), ("UTM Zone,Easting,Northing", "10U,{easting},{northing}")],
+    [
+        ("Longitude,Latitude", "{lon},{lat}"),
+        ("UTM Zone,Easting,Northing", "10U,{easting},{northing}"),
+        ("lon,lat,zone,easting,northing", "NA,NA,10,{easting},{northing}"),
+    ],
 )
 def test_a_crews_barrier_is_snapped_and_the_distance_reported(
     loaded, place, tmp_path, caplog, heading, cells
@@ -233,6 +238,31 @@ def test_a_crews_points_may_come_as_a_map_layer(loaded, place, tmp_path):
     )
     load_sources(loaded, [tmp_path])
     assert kit.rows(loaded, BARRIERS, "blue_line_key", "barrier_type = 'FALLS'") == [(place["line"],)]
+
+
+def test_an_empty_point_in_a_map_layer_is_a_bad_row(loaded, tmp_path):
+    layer = geopandas.GeoDataFrame({"barrier_type": ["FALLS"]}, geometry=[shapely.Point()], crs=26910)
+    layer.to_file(tmp_path / f"{BARRIERS}.gpkg")
+    with pytest.raises(UsageError, match="line 1: blue_line_key is blank"):
+        load_sources(loaded, [tmp_path])
+
+
+def test_a_crews_observation_of_a_species_not_flagged_there_is_called_out(loaded, place, tmp_path, caplog):
+    kit.write(tmp_path / "wsg_species_presence.csv", "watershed_group_code,bt,ch", "SYAB,t,")
+    seen = [f"{code},2024-05-28,{place['lon']},{place['lat']}" for code in ("BT", "CH")]
+    kit.write(tmp_path / "user_observations.csv", "species,date,lon,lat", *seen)
+    load_sources(loaded, [tmp_path])
+    assert re.findall(r"1 of (\w+) in SYAB will not count", caplog.text) == ["CH"]
+
+
+def test_the_first_file_of_methods_leaves_the_other_groups_run_groups(empty, small_basin, tmp_path, caplog):
+    load_sources(empty, [small_basin / f"{STREAMS.qualified}.parquet"])
+    path = kit.write(tmp_path / "parameters_habitat_method.csv", "watershed_group_code,model", "SYAB,mad")
+    for _ in range(2):
+        load_sources(empty, [path])
+        methods = dict(kit.rows(empty, "parameters_habitat_method", "*"))
+        assert methods == {"SYAA": "cw", "SYAB": "mad", "SYAC": "cw"}
+    assert "does not name SYAA, SYAC" in caplog.text
 
 
 def test_coordinates_that_cannot_be_right_are_refused_and_far_ones_left_out(loaded, tmp_path, caplog):

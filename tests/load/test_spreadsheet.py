@@ -83,6 +83,7 @@ def test_an_id_that_excel_has_rounded_is_refused():
         "28/05/2024",
         "5/28/2024",
         "28-May-2024",
+        "28-May-24",
         "May 28, 2024",
         "45440",
         "20240528",
@@ -90,6 +91,10 @@ def test_an_id_that_excel_has_rounded_is_refused():
 )
 def test_dates_are_read_in_their_usual_spellings(text):
     assert cells.date(text, None) == datetime.date(2024, 5, 28)
+
+
+def test_a_two_digit_year_is_never_in_the_future():
+    assert cells.date("20-Sep-68", None) == datetime.date(1968, 9, 20)
 
 
 def test_day_and_month_are_told_apart_by_the_other_dates_or_not_at_all(tmp_path):

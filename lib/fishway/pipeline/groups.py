@@ -11,7 +11,7 @@ from fishway.config import Config
 from fishway.config.rules import Thresholds
 from fishway.errors import UsageError, did_you_mean
 from fishway.pipeline.catalogue import Catalogue, read_catalogue
-from fishway.source_tables import PRESENCE_SPECIES, SOURCE_TABLES, STREAMS
+from fishway.source_tables import PRESENCE_SPECIES, SOURCE_TABLES, SPECIES_NOTE, STREAMS
 
 
 def resolve_wsgs(conn: db.Connection, words: Iterable[str]) -> list[str]:
@@ -64,11 +64,19 @@ def read_presence(
 ) -> dict[str, frozenset[str]]:
     """The species flagged in each group. Groups that the table leaves out have the `assumed` ones."""
     presence = dict.fromkeys(wsgs, frozenset(assumed))
-    for row in _rows(conn, catalogue, "wsg_species_presence"):
+    rows = _rows(conn, catalogue, "wsg_species_presence")
+    # A column that SPECIES added for some groups says nothing of the others.
+    only_given = {
+        code
+        for code in cfg.species.keys() - set(PRESENCE_SPECIES)
+        if {row.get("notes") for row in rows if row.get(code)} == {SPECIES_NOTE}
+    }
+    for row in rows:
         flagged = {code for code in (*PRESENCE_SPECIES, *cfg.species) if row.get(code)}
         for code, species in cfg.species.items():
             stand_ins = species.presence_if_unlisted
-            if code not in row and (stand_ins is None or any(map(row.get, stand_ins))):
+            is_unlisted = code not in row or code in only_given
+            if is_unlisted and (stand_ins is None or any(map(row.get, stand_ins))):
                 flagged.add(code)
         presence[row["watershed_group_code"]] = frozenset(flagged)
     return presence

@@ -7,13 +7,15 @@ from collections.abc import Collection
 from contextlib import suppress
 from decimal import Decimal
 
+# What R, databases and GIS programs write for a missing number, date or code.
+BLANKS = ("", "na", "n/a", "null", "<null>", "nan")
 _PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?", re.ASCII)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([,. '’])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 _EITHER_MARK = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
 _DECIMAL = re.compile(r"[+-]?[\d.,]*\d([.,])\d+")
 _TIME = re.compile(r"[T ]\d{1,2}:\d\d.*")
 _YEAR_LAST = re.compile(r"(\d{1,2})[-/.](\d{1,2})[-/.](\d{4})")
-_DATE_FORMATS = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%Y %b %d")
+_DATE_FORMATS = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%Y %b %d", "%d %b %y")
 _EXCEL_DAY_ZERO = datetime.date(1899, 12, 30)
 _ANSWERS = dict.fromkeys(("t", "true", "y", "yes", "1", "1.0", "x"), True) | dict.fromkeys(
     ("f", "false", "n", "no", "0", "0.0"), False
@@ -84,5 +86,8 @@ def date(text: str, order: str | None) -> datetime.date:
         formats = ("%Y%m%d",)
     for form in formats:
         with suppress(ValueError):
-            return datetime.datetime.strptime(re.sub(r"[-/., ]+", " ", day), form).date()
+            found = datetime.datetime.strptime(re.sub(r"[-/., ]+", " ", day), form).date()
+            # These are dates of things seen, so a two-digit year is never in the future.
+            is_early = "%y" in form and found.year > datetime.date.today().year
+            return found.replace(year=found.year - 100) if is_early else found
     raise ValueError(f'"{text}" is not a date: write it as YYYY-MM-DD')

@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 
+from fishway.sources.cells import BLANKS
 from fishway.sources.recognise import LON_LAT, UTM
 from fishway.sources.spreadsheet import Row, Sheet
 
@@ -34,12 +35,11 @@ class Point:
 
 def read_point(sheet: Sheet, row: Row) -> Point | None:
     """None if the row gives no coordinates; a ValueError if those it gives cannot be right."""
-    columns = next(
-        (names for names in (LON_LAT, UTM) if any(row.cells.get(name) for name in names[-2:])), None
-    )
+    given = {name: text for name, text in row.cells.items() if text.lower() not in BLANKS}
+    columns = next((names for names in (LON_LAT, UTM) if given.keys() & names[-2:]), None)
     if columns is None:
         return None
-    *zone, x, y = (_coordinate(sheet, column, row.cells.get(column, "")) for column in columns)
+    *zone, x, y = (_coordinate(sheet, column, given.get(column, "")) for column in columns)
     return Point(x, y, _NAD83_UTM_ZONE_ZERO + int(zone[0]) if zone else _WGS84)
 
 

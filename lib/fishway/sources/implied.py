@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from fishway import db
+from fishway.source_tables import SPECIES_NOTE
 from fishway.sources import merge, registry, staging
 from fishway.sources.kinds import CREW_OBSERVATIONS, GROUP, METHOD, OBSERVATIONS, PRESENCE, STREAMS, Kind
 from fishway.sources.registry import Loaded
 
 log = logging.getLogger(__name__)
-
-_SPECIES_NOTE = "Given with SPECIES"
 
 
 def groups_with_rows(conn: db.Connection, kind: Kind) -> set[str]:
@@ -30,12 +29,12 @@ def add_presence(
     listed = groups_with_rows(conn, PRESENCE)
     if listed:
         statement = "SELECT watershed_group_code FROM bcfishpass.wsg_species_presence WHERE notes = %s"
-        listed -= groups & {group for (group,) in conn.execute(statement, [_SPECIES_NOTE])}
+        listed -= groups & {group for (group,) in conn.execute(statement, [SPECIES_NOTE])}
     if kept := sorted(groups & listed):
         log.warning(
             "SPECIES is not applied to %s, where wsg_species_presence gives the species.", ", ".join(kept)
         )
-    flags = dict.fromkeys(species, True) | {"notes": _SPECIES_NOTE}
+    flags = dict.fromkeys(species, True) | {"notes": SPECIES_NOTE}
     yield from _add(
         conn, presence, [{GROUP: group} | flags for group in sorted(registry.loaded_groups(conn) - listed)]
     )
@@ -46,6 +45,18 @@ def add_run_groups(conn: db.Connection, groups: set[str]) -> Iterator[Loaded]:
     listed = groups_with_rows(conn, METHOD)
     if listed and not registry.is_foreign(conn, METHOD):
         yield from _add(conn, METHOD, [{GROUP: group, "model": "cw"} for group in sorted(groups - listed)])
+
+
+def keep_run_groups(conn: db.Connection, groups: set[str]) -> Iterator[Loaded]:
+    """These were run groups for want of a table of methods, and the first such table does not end that."""
+    unlisted = groups - groups_with_rows(conn, METHOD)
+    for loaded in add_run_groups(conn, unlisted):
+        log.warning(
+            "%s does not name %s: they stay run groups, modelled by channel width.",
+            METHOD.name,
+            ", ".join(sorted(unlisted)),
+        )
+        yield loaded
 
 
 def _add(conn: db.Connection, kind: Kind, rows: list[dict[str, Any]]) -> Iterator[Loaded]:
@@ -68,6 +79,15 @@ def copy_crew_observations(conn: db.Connection) -> Iterator[Loaded]:
         )
         earlier = [key for (key,) in conn.execute(statement, [merge.CREW_KEY_PREFIX])]
     yield _store(conn, OBSERVATIONS, merge.Scope(keys=earlier))
+
+
+def warn_of_unflagged_observations(conn: db.Connection) -> None:
+    if all(registry.exists(conn, kind) for kind in (CREW_OBSERVATIONS, OBSERVATIONS, PRESENCE)):
+        for species, group, count in conn.execute(db.query("sources/unflagged_observations")):
+            log.warning(
+                f"{CREW_OBSERVATIONS.name}: {count:,} of {species} in {group} will not count "
+                f"until {PRESENCE.name} flags that species there."
+            )
 
 
 def _store(conn: db.Connection, kind: Kind, scope: merge.Scope) -> Loaded:

@@ -83,7 +83,8 @@ def _parts(file: SourceFile) -> Iterator[tuple[Kind | None, SourceFile, Layer | 
                 kind = (named if file.table else recognise.by_name([layer.name])) or named
             else:
                 kind = recognise.by_name([layer.name])
-            kind = kind or recognise.layer_kind(layer)
+            if kind is None or (not file.table and recognise.is_misnamed_streams(kind, layer)):
+                kind = recognise.layer_kind(layer)
             yield kind, file, _as_sheet(layer) if kind and kind.is_fix else layer
 
 
@@ -128,6 +129,7 @@ def _as_sheet(layer: Layer) -> Sheet:
         columns = [batch[name].to_pylist() for name in fields]
         if layer.geometry:
             points = shapely.centroid(reprojected(batch[layer.geometry], layer, "OGC:CRS84"))
+            points[shapely.is_empty(points)] = None
             columns += [[getattr(point, axis, None) for point in points] for axis in "xy"]
         for values in zip(*columns, strict=True):
             texts = ("" if value is None else str(value).strip() for value in values)

@@ -112,10 +112,12 @@ def _load(
         results += implied.add_presence(conn, presence, species, stream_groups or earlier_groups)
     if METHOD not in kinds:
         results += implied.add_run_groups(conn, stream_groups - earlier_groups)
-    elif stream_groups and not had_methods:
-        results += implied.add_run_groups(conn, earlier_groups - stream_groups)
+    elif not had_methods:
+        results += implied.keep_run_groups(conn, earlier_groups - stream_groups)
     conn.execute("DROP TABLE IF EXISTS pg_temp.staged CASCADE")
 
+    if CREW_OBSERVATIONS in kinds:
+        implied.warn_of_unflagged_observations(conn)
     for finding in implausible(conn, changed):
         log.warning("%s", finding)
     if stream_groups:

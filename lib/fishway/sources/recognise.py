@@ -130,6 +130,12 @@ def layer_kind(layer: Layer) -> Kind | None:
     return _best(whole)
 
 
+def is_misnamed_streams(named: Kind, layer: Layer) -> bool:
+    """People keep streams under everyday words, such as `Rivers`, that are also the names of tables."""
+    is_everyday = named in WATERBODY_POLYGONS.values() or "_" not in named.name
+    return is_everyday and not missing_columns(STREAMS, field_map(STREAMS, layer))
+
+
 def _best(fits: dict[str, list[str]]) -> Kind | None:
     """The table with the most columns present, unless that is a tie or too few to tell."""
     ranked = sorted(fits, key=lambda name: -len(fits[name]))

@@ -8,7 +8,7 @@ from functools import cache, partial
 from typing import Any
 
 from fishway.source_tables import THRESHOLD_COLUMNS
-from fishway.sources import coordinates
+from fishway.sources import cells, coordinates
 from fishway.sources.files import SourceFile
 from fishway.sources.kinds import CREW_OBSERVATIONS, GROUP, POSITION, PRESENCE, THRESHOLDS, Kind
 from fishway.sources.spreadsheet import Row, Sheet
@@ -31,8 +31,6 @@ _NEVER_BLANK = ("model", "user_barrier_status", "barrier_status", "passability_s
 _NEVER_NEGATIVE = ("downstream_route_measure", "upstream_route_measure", *THRESHOLD_COLUMNS)
 # Rows that differ only in these say the same thing.
 _REMARKS = re.compile(rf"review.*|source.*|notes|.*name|{GROUP}|distance_to_stream")
-# What R, databases and GIS programs write for a missing number, date or code.
-_BLANKS = ("", "na", "n/a", "null", "<null>", "nan")
 _BITS = {"int4": 31, "int8": 63}
 
 
@@ -74,7 +72,7 @@ def read_records(kind: Kind, file: SourceFile, sheet: Sheet, species: Collection
 def _value(kind: Kind, sheet: Sheet, species: Collection[str], column: str, text: str) -> Any:
     postgres_type = kind.columns[column]
     if not text or (
-        text.lower() in _BLANKS
+        text.lower() in cells.BLANKS
         and (postgres_type != "text" or not _REMARKS.fullmatch(column) or column == GROUP)
     ):
         return None

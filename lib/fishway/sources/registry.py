@@ -129,6 +129,12 @@ def recall(conn: db.Connection, kind: Kind, subject: str) -> list[str]:
     return db.value(conn, statement, [kind.qualified, subject]) or []
 
 
+def has_loaded(conn: db.Connection, kind: Kind, origin: str | None) -> bool:
+    """Whether that fix file has been loaded before, with rows or without."""
+    statement = "SELECT EXISTS (SELECT FROM fishway.source_notes WHERE table_name = %s AND subject = %s)"
+    return db.value(conn, statement, [kind.qualified, f"keys of {origin}"])
+
+
 def remember(conn: db.Connection, kind: Kind, subject: str, items: list[str]) -> None:
     conn.execute(
         "INSERT INTO fishway.source_notes VALUES (%s, %s, %s)"

@@ -87,7 +87,8 @@ def load_table(
     if kind is STREAMS or (kind.name in _GROUPS_MATTER and registry.loaded_groups(conn) - groups):
         supplied |= merge.staged_groups(conn, kind).keys()
     earlier_keys = [key for file in files for key in registry.recall(conn, kind, f"keys of {file.origin}")]
-    if kind.is_fix and not (has_records or groups or earlier_keys):
+    is_new = not any(registry.has_loaded(conn, kind, file.origin) for file in files)
+    if kind.is_fix and is_new and not (has_records or groups):
         groups = setting.fix_groups
     scope = merge.Scope(
         groups=supplied if kind is STREAMS else groups,
@@ -126,6 +127,7 @@ def _stage(
         staging.stage_records(conn, kind, [record.values for record in records])
     if supply.layers:
         _check_keys(conn, kind, label)
+        _check_polygons(conn, kind, label)
     if kind is STREAMS:
         streams.define_incoming(conn, label)
     else:
@@ -144,6 +146,12 @@ def _check_keys(conn: db.Connection, kind: Kind, label: str) -> None:
             raise UsageError(
                 f"{label}: rows that differ have the same {kind.key[0]}, such as {', '.join(keys)}."
             )
+
+
+def _check_polygons(conn: db.Connection, kind: Kind, label: str) -> None:
+    others = "SELECT count(*) FROM staged WHERE ST_Dimension(geom) < 2 AND NOT ST_IsEmpty(geom)"
+    if kind.name.endswith("_poly") and "geom" in kind.columns and (count := db.value(conn, others)):
+        raise UsageError(f"{label} is taken for {kind.name}, but {count:,} of its rows are not polygons.")
 
 
 def _keep_groups(conn: db.Connection, kind: Kind, groups: set[str]) -> None:
