@@ -10,6 +10,7 @@ from psycopg.rows import namedtuple_row
 from fishway.config import load_config
 from fishway.pipeline import stages
 from fishway.pipeline.run import prepared, read_run
+from fishway.pipeline.state import read_fingerprints
 from fishway.source_tables import PRESENCE_SPECIES, SOURCE_TABLES
 
 
@@ -164,7 +165,9 @@ class Drawing:
     def rerun(self, *wsgs, bundle="bcfishpass"):
         run = prepared(self.conn, read_run(self.conn, load_config(bundle)))
         wsgs = run.chosen(list(wsgs) or ["all"])
-        for stage, groups in (("barriers", run.with_groups_below(wsgs)), ("model", wsgs), ("totals", wsgs)):
+        involved, stored = run.with_groups_below(wsgs), read_fingerprints(self.conn, run)
+        modelled = [wsg for wsg in involved if wsg in wsgs or ("model", wsg) in stored]
+        for stage, groups in (("barriers", involved), ("model", wsgs), ("totals", modelled)):
             for wsg in groups:
                 stages.run_stage(self.conn, run, stage, wsg)
         return Results(self.conn, run.cfg.schema)

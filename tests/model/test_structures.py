@@ -161,6 +161,17 @@ def test_totals_stay_right_or_say_so_when_only_the_lower_group_is_run_again(draw
     assert drawing.rerun("LOWR").crossings()[0].totals_missing_groups == "UPPR"
 
 
+def test_a_crossing_that_moves_while_only_the_upper_group_is_run_again_names_its_own_group(drawing):
+    river = drawing.river(reach(3000), reach(2000, group="UPPR"))
+    drawing.dam(river, 500)
+    drawing.run()
+    drawing.conn.execute("UPDATE cabd.dams SET geom = %s", [river.point(700)])
+    (dam,) = drawing.rerun("UPPR").crossings()
+    assert (dam.totals_complete, dam.totals_missing_groups) == (False, "LOWR")
+    (dam,) = drawing.rerun("LOWR").crossings()
+    assert (dam.totals_complete, dam.total_network_km) == (True, 4.3)
+
+
 def test_a_lake_in_two_groups_is_counted_once(drawing):
     lake = {"slope": 0, "lake_ha": 10, "waterbody_key": 77}
     river = drawing.river(reach(1000), reach(500, **lake), reach(700, **lake, group="UPPR"))

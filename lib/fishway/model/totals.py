@@ -112,7 +112,7 @@ class Totals:
         return columns
 
     def _missing_groups(self, parts: Table, inflows: Table, next_barrier: Index) -> Column:
-        """The groups that drain through each crossing, or through a next barrier, and have given that no part."""
+        """The groups that hold or drain through each crossing, or a next barrier, and have given that no part."""
         needed, main_flow = self.needed, self.crossings.blue_line_key == self.crossings.watershed_key
         row, inflow = matching_pairs(needed.blue_line_key, inflows.blue_line_key)
         drains = needed.downstream_route_measure[row] <= inflows.measure_max[inflow]
@@ -124,6 +124,11 @@ class Totals:
             if (needed[_ID][place], wsg) not in given:
                 lacking[place].add(wsg)
         missing = [set(lacking.get(row, ())) if main_flow[row] else set() for row in range(len(main_flow))]
+        # A crossing can move while its group's barriers are rebuilt for a group above, and not its model.
+        for own, crossing_id in enumerate(self.crossings[_ID].tolist()):
+            if (crossing_id, self.group.wsg) not in given:
+                lacking[own].add(self.group.wsg)
+                missing[own].add(self.group.wsg)
         for pair in np.flatnonzero(is_in(next_barrier, lacking) & main_flow[self.crossing]):
             missing[self.crossing[pair]] |= lacking[next_barrier[pair]]
         return objects(";".join(sorted(groups)) for groups in missing)
