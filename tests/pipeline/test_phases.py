@@ -1,3 +1,4 @@
+import psycopg
 import pytest
 
 from dispatching import stored_rows
@@ -49,6 +50,10 @@ def test_a_half_built_working_schema_is_never_persisted(basin, url, conn):
     run(conn, wsg, "setup", "mapping_code")
     with pytest.raises(UsageError, match="another bundle"):
         phases.persist(conn, wsg, load_config("default"), "fresh")
+    conn.execute(f"ALTER TABLE working_{wsg}.streams_mapping_code DROP mapping_code_co")
+    with pytest.raises(UsageError, match="has no column mapping_code_co"):
+        phases.persist(conn, wsg, CFG, "fresh")
+    phases.mapping_code(conn, wsg, CFG, "fresh")
     conn.execute(f"DELETE FROM working_{wsg}.streams_mapping_code WHERE fid > 5")
     with pytest.raises(UsageError, match="one row for each row"):
         phases.persist(conn, wsg, CFG, "fresh")
@@ -66,6 +71,8 @@ def test_an_analyst_edit_is_persisted_and_lasts_until_the_next_dispatch(basin, u
     closed = "SELECT count(*) FROM fresh.streams_vw WHERE access_co = 0 AND watershed_group_code = %s"
     assert db.value(conn, closed, [wsg]) > 0
     run(conn, wsg, "setup", "barriers_unify")
+    with pytest.raises(psycopg.errors.NotNullViolation):
+        conn.execute(f"UPDATE working_{wsg}.barriers SET blocks_species = NULL")
     conn.execute(f"UPDATE working_{wsg}.barriers SET blocks_species = '{{}}'")
     run(conn, wsg, "break", "persist")
     assert db.value(conn, closed, [wsg]) == 0
@@ -86,6 +93,28 @@ def test_access_from_bcfishpass_shaped_tables_is_the_same(basin, conn):
     conn.execute("TRUNCATE shaped.barriers_anthropogenic")
     phases.access(conn, wsg, CFG, "fresh", barriers_from="shaped")
     assert conn.execute(access).fetchall() != expected
+
+
+def test_shaped_tables_keep_a_barrier_that_stops_part_of_an_access_model(basin, conn, tmp_path):
+    (tmp_path / "config.yaml").write_text("extends: bcfishpass\nbarrier_sources: {TEMPERATURE: closes}\n")
+    cfg, wsg = load_config(str(tmp_path), "fresh"), basin.groups[0]
+    conn.execute(
+        """INSERT INTO fresh.barriers (barrier_id, barrier_source, blocks_species, blue_line_key,
+            downstream_route_measure, wscode_ltree, localcode_ltree, watershed_group_code)
+        SELECT 'TEMPERATURE:1', 'TEMPERATURE', '{co}', blue_line_key, downstream_route_measure,
+            wscode, localcode, watershed_group_code
+        FROM fresh.streams_vw WHERE watershed_group_code = %s AND access_co > 0
+        ORDER BY stream_order DESC, segmented_stream_id LIMIT 1""",
+        [wsg],
+    )
+    for name in list(PHASES)[: list(PHASES).index("access") + 1]:
+        phases.BY_NAME[name](conn, wsg, cfg)
+    access = f"SELECT * FROM working_{wsg}.streams_access ORDER BY fid"
+    assert db.value(conn, f"SELECT bool_or(access_co = 0 AND access_ch > 0) FROM ({access}) a")
+    expected = conn.execute(access).fetchall()
+    project_barriers(conn, cfg, into="shaped")
+    phases.access(conn, wsg, cfg, barriers_from="shaped")
+    assert conn.execute(access).fetchall() == expected
 
 
 def test_a_grouping_has_the_lowest_barriers_of_any_of_its_species(url, conn):

@@ -34,7 +34,15 @@ def barrier_sets(group: Group, barriers: Table) -> Table:
     barriers = with_source_ids(barriers.sort("barrier_id"))
     structures = barriers.take(is_in(barriers.barrier_source, cfg.sources_that("labels")))
     sets = {name: structures.take(members) for name, members in structure_sets(group, structures).items()}
-    natural = ClosingBarriers(cfg, barriers)
+    sets |= access_sets(cfg, ClosingBarriers(cfg, barriers))
+    return concat(
+        *(rows.assign(barrier_set=name).select("barrier_set", "id", *PLACE) for name, rows in sets.items())
+    )
+
+
+def access_sets(cfg: Config, natural: "ClosingBarriers") -> dict[str, Table]:
+    """For each access model, the lowest barriers that stop all its species; then any that stop only some."""
+    sets = {}
     for name, model in cfg.access_models.items():
         stopped = {code: natural.stop([code]) for code in model.species}
         stops_all = np.all(list(stopped.values()), axis=0)
@@ -42,9 +50,7 @@ def barrier_sets(group: Group, barriers: Table) -> Table:
         for code in model.species:
             if (stops_some := stopped[code] & ~stops_all).any():
                 sets[species_set(code)] = natural.downstream_most(stops_some, model.position_ids)
-    return concat(
-        *(rows.assign(barrier_set=name).select("barrier_set", "id", *PLACE) for name, rows in sets.items())
-    )
+    return sets
 
 
 def species_set(code: str) -> str:

@@ -8,7 +8,7 @@ from psycopg import sql
 
 from fishway import db
 from fishway.config import Config
-from fishway.config.bundle import STRUCTURE_SETS
+from fishway.config.bundle import BUILT_SOURCES, STRUCTURE_SETS
 from fishway.config.reading import check_schema_name
 from fishway.errors import UsageError, did_you_mean
 from fishway.model import barrier_sets
@@ -34,17 +34,19 @@ def project_barriers(
 ) -> dict[str, int]:
     """Write `barriers_<source>`, and `barriers_<name>` for each grouping of species, and count their rows.
 
-    The groupings are the bundle's access models unless given. A barrier is in a grouping's table if it stops
-    any of its species and no other such barrier is below it.
+    A barrier is in a grouping's table if it stops any of its species and no other such barrier is below it.
+    With no groupings, the tables are those that access is worked out from: one for each access model, and
+    `barriers_only_<species>` if the bundle has a source of its own, whose rows may stop only part of a model.
     """
     into = into or cfg.schema
     check_schema_name(into)
-    groupings = groupings or {name: model.species for name, model in cfg.access_models.items()}
+    groupings = groupings or {}
     _check(cfg, groupings)
     run = read_run(conn, cfg)
     if not schema.version(conn, cfg.schema):
         raise UsageError(f"There are no barriers in schema {cfg.schema} yet. Run `make dispatch` first.")
-    counts = dict.fromkeys([*groupings, *_BY_SOURCE, *_OF_STRUCTURES], 0)
+    of_species = groupings or [*cfg.access_models, *_species_sets(cfg)]
+    counts = dict.fromkeys([*of_species, *_BY_SOURCE, *_OF_STRUCTURES], 0)
     with conn.transaction():
         lock_for_transaction(conn, into, "projection")
         schema.create_if_absent(conn, into)
@@ -63,7 +65,7 @@ def project_barriers(
 def read_projected_sets(conn: db.Connection, cfg: Config, source: str, wsg: str) -> Table:
     """The barrier sets of a group and of the lines that it drains through, from such tables."""
     sets = []
-    for name in (*cfg.access_models, *_OF_STRUCTURES):
+    for name in (*cfg.access_models, *_species_sets(cfg), *_OF_STRUCTURES):
         table, key = f"barriers_{name}", f"barriers_{name}_id"
         if name == barrier_sets.CROSSINGS and not db.table_exists(conn, source, table):
             table, key = "crossings", "aggregated_crossings_id"  # as bcfishpass itself has them
@@ -74,6 +76,13 @@ def read_projected_sets(conn: db.Connection, cfg: Config, source: str, wsg: str)
         )
         sets.append(read_table(conn, statement, {"wsg": wsg}).sort("id").assign(barrier_set=name))
     return concat(*sets)
+
+
+def _species_sets(cfg: Config) -> list[str]:
+    if set(cfg.sources_that("closes")) <= set(BUILT_SOURCES):
+        return []
+    shared = [model.species for model in cfg.access_models.values() if len(model.species) > 1]
+    return [barrier_sets.species_set(code) for species in shared for code in species]
 
 
 def _check(cfg: Config, groupings: dict[str, list[str]]) -> None:
@@ -110,10 +119,12 @@ def _projected(
 ) -> Iterator[tuple[str, Table]]:
     cfg, barriers = run.cfg, barrier_sets.with_source_ids(barriers.sort("barrier_id"))
     closing = barrier_sets.ClosingBarriers(cfg, barriers)
+    sets = {} if groupings else barrier_sets.access_sets(cfg, closing)
     for name, species in groupings.items():
         by_position = name in cfg.access_models and cfg.access_models[name].position_ids
-        reduced = closing.downstream_most(closing.stop(species), by_position)
-        yield name, reduced.drop("watershed_key")  # bcfishpass leaves it empty in these tables
+        sets[name] = closing.downstream_most(closing.stop(species), by_position)
+    for name in sets.keys() & {*groupings, *cfg.access_models, *_species_sets(cfg)}:
+        yield name, sets[name].drop("watershed_key")  # bcfishpass leaves it empty in these tables
 
     lifts = (json.loads(text or "{}").get("lifted", {}).values() for text in barriers.attributes.tolist())
     is_cleared = objects(

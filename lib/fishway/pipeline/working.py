@@ -23,6 +23,14 @@ _TYPES_BY_NAME = {
     "modelled_crossing_type_source": "text[]",
 }
 _TYPES_BY_KIND = {"i": "bigint", "f": "double precision", "b": "boolean", "O": "text"}
+# As in the stored table, so that a row added by hand is refused as it is typed.
+_BARRIERS_NEED = (
+    "barrier_id",
+    "barrier_source",
+    "blocks_species",
+    "blue_line_key",
+    "downstream_route_measure",
+)
 _LOG = "fishway_phases"
 
 
@@ -44,7 +52,9 @@ class Working:
                 raise UsageError(
                     f"{self.name}.{theirs[0]} was not made by Fishway. Drop or rename that schema."
                 )
-            columns = "phase text PRIMARY KEY, bundle text, read jsonb, wrote jsonb, digests jsonb"
+            columns = (
+                "phase text PRIMARY KEY, bundle text, read jsonb, wrote jsonb, digests jsonb, columns jsonb"
+            )
             self._execute(f"CREATE TABLE {{}} ({columns}, finished_at timestamptz DEFAULT now())", _LOG)
         self.forget_from("setup")
 
@@ -69,10 +79,12 @@ class Working:
                 raise UsageError(
                     f"{self.name} was built for another bundle or schema. Run {cure} --until {phase.name}."
                 )
-            for table in PHASES[name].writes:
-                if not db.table_exists(self.conn, self.name, table):
+            for table, columns in done[name]["columns"].items():
+                present = column_types(self.conn, self.name, table)
+                if lost := [column for column in columns if column not in present]:
+                    fault = f"has no column {', '.join(lost)}" if present else "is missing"
                     raise UsageError(
-                        f"{self.name}.{table} is missing. Run {cure} --phase {name}, and go on from there."
+                        f"{self.name}.{table} {fault}. Run {cure} --phase {name}, and go on from there."
                     )
         for name in earlier:
             for table, signal in done[name]["read"].items():
@@ -103,6 +115,7 @@ class Working:
         for name, table in tables.items():
             columns = ", ".join(
                 f'"{column}" {_TYPES_BY_NAME.get(column) or _TYPES_BY_KIND[values.dtype.kind]}'
+                + " NOT NULL" * (name == "barriers" and column in _BARRIERS_NEED)
                 for column, values in table.columns.items()
             )
             # QGIS edits only tables with a key, and this one keeps the rows in order too.
@@ -112,8 +125,9 @@ class Working:
             )
             write_table(self.conn, self.name, name, table)
         read, wrote = ({name: self._signal(name) for name in names} for names in (phase.reads, tables))
-        record = [phase.name, self._bundle(), Jsonb(read), Jsonb(wrote), Jsonb(digests or {})]
-        self._execute("INSERT INTO {} VALUES (%s, %s, %s, %s, %s)", _LOG, record)
+        made = {name: list(table.columns) for name, table in tables.items()}
+        record = [phase.name, self._bundle(), *map(Jsonb, (read, wrote, digests or {}, made))]
+        self._execute("INSERT INTO {} VALUES (%s, %s, %s, %s, %s, %s)", _LOG, record)
 
     def _read(self, name: str) -> Table:
         columns = [
