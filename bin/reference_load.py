@@ -26,8 +26,9 @@ def main() -> int:
 
     from fishway.compare.snapshot import load_reference
 
+    wsgs = [wsg.upper() for wsg in args.wsgs or ["all"]]
     with db.connect() as conn:
-        counts = load_reference(conn, args.path, [wsg.upper() for wsg in args.wsgs] if args.wsgs else None)
+        counts = load_reference(conn, args.path, None if "ALL" in wsgs else wsgs)
     for wsg, segments in counts.items():
         print(f"{wsg}: {segments:,} reference segments")
     if settings.get(SETTING):

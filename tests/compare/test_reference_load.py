@@ -167,6 +167,7 @@ def test_the_script_loads_a_path_with_spaces(conn, url, tmp_path):
     folder.mkdir()
     result = run_script("reference_load.py", as_published(folder, streams()), "--wsgs=lowr", DATABASE_URL=url)
     assert (result.returncode, result.stdout) == (0, "LOWR: 200 reference segments\n"), result.stderr
+    assert "UPPR" in run_script("reference_load.py", folder, "--wsgs=all", DATABASE_URL=url).stdout
 
 
 def test_kilometres_of_bcfishpass_results_equal_those_recorded_with_them(conn):

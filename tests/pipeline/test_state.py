@@ -144,8 +144,17 @@ def test_a_group_that_is_no_longer_run_loses_its_rows_when_all_are_dispatched(ur
         "DELETE FROM bcfishpass.parameters_habitat_method WHERE watershed_group_code = %s",
         basin.headwater,
     )
+    rehearsal = run_script("wsgs_dispatch.sh", "--wsgs=all", "--dry-run", DATABASE_URL=url)
+    assert f"Would remove the model of {basin.headwater}" in rehearsal.stderr
     ran(url)
     assert_as_if_run_afresh(url)
+
+
+def test_species_given_for_a_group_that_has_its_own_are_called_out(url, basin, monkeypatch, caplog):
+    execute(url, "UPDATE bcfishpass.wsg_species_presence SET wct = NULL")
+    monkeypatch.setenv("SPECIES", "wct")
+    ran(url, basin.headwater)
+    assert f"SPECIES is not applied to {basin.headwater}," in caplog.text
 
 
 def test_a_dropped_view_comes_back_and_a_dropped_table_is_named(url):

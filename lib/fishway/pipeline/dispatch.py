@@ -11,9 +11,9 @@ from psycopg import sql
 from fishway import cli, db
 from fishway.config import Config
 from fishway.errors import UsageError
-from fishway.pipeline import upkeep
+from fishway.pipeline import schema, upkeep
 from fishway.pipeline.journal import Journal
-from fishway.pipeline.run import Run, prepared, read_run
+from fishway.pipeline.run import Run, prepared, read_run, warn_of_unapplied_species
 from fishway.pipeline.state import read_fingerprints, retired_slices, stage_faults, states
 from fishway.pipeline.tasks import COMPARE, Comparison, Outcome, Task
 from fishway.pipeline.workers import Workers
@@ -54,6 +54,7 @@ def dispatch(
         words = list(wsgs)
         asked = run.chosen(words)
         journal = Journal(stack)
+        warn_of_unapplied_species(run, asked)
         log.debug(
             "Dispatch of %s with bundle %s into %s of %s",
             ",".join(asked),
@@ -88,8 +89,12 @@ def plan(
     comparison: Comparison | None = None,
 ) -> list[GroupResult]:
     """What `dispatch` would do, largest group first. A stale model may yet turn out to need no run."""
-    run = read_run(conn, cfg)
-    asked = run.chosen(list(wsgs))
+    run, words = read_run(conn, cfg), list(wsgs)
+    asked = run.chosen(words)
+    if "all" in map(str.lower, words) and schema.version(conn, cfg.schema):
+        for stage, wsg in retired_slices(conn, run):
+            if stage == "model":
+                log.info("Would remove the model of %s, which is not a run group with streams any more", wsg)
     statement = sql.SQL(
         "SELECT watershed_group_code FROM {} s WHERE watershed_group_code = ANY (%s)"
         " GROUP BY 1 ORDER BY count(*) DESC, 1"

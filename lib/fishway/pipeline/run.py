@@ -1,5 +1,6 @@
 """What one run knows of the whole database. It is read once, and is small enough to send to every worker."""
 
+import logging
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
@@ -14,6 +15,8 @@ from fishway.model.group import Group
 from fishway.pipeline import groups, schema
 from fishway.pipeline.catalogue import Catalogue, read_catalogue
 from fishway.source_tables import PRESENCE_SPECIES, STREAMS
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -110,6 +113,14 @@ def prepared(conn: db.Connection, run: Run) -> Run:
     if run.assumed_species != (schema.recorded(conn, run.cfg.schema, "assumed_species") or []):
         schema.record(conn, run.cfg.schema, "assumed_species", run.assumed_species)
     return surveyed(conn, run)
+
+
+def warn_of_unapplied_species(run: Run, wsgs: list[str]) -> None:
+    given = set(run.assumed_species) if settings.get("SPECIES") else set()
+    if listed := [wsg for wsg in wsgs if not given <= run.presence[wsg]]:
+        log.warning(
+            "SPECIES is not applied to %s, where wsg_species_presence gives the species.", ", ".join(listed)
+        )
 
 
 def _assumed_species(conn: db.Connection, cfg: Config) -> list[str]:
