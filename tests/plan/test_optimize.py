@@ -96,6 +96,43 @@ def test_the_plan_equals_exhaustive_search_on_random_trees(seed):
             assert problem.value(problem.mask(set(plan.repair) - {spared})) < plan.habitat
 
 
+def test_a_budget_that_just_misses_a_sum_of_costs_still_gets_the_best_plan():
+    paths = [[0], [0, 1], [2], [2, 3], [2, 4], [5], [2, 4, 6]]
+    cost = np.array([2.5, 250_000, 0, math.nan, 250_000, 1, 1_200_000])
+    passability = np.array(
+        [
+            [0.01, 1, 1],
+            [0.01, 0.9, 0.01],
+            [0.9, 0.9, 0.01],
+            [0.3, 0.3, 0.9],
+            [0.9, 0.01, 1],
+            [0.3, 0.9, 0],
+            [0.3, 1, 0],
+        ]
+    )
+    habitat = np.array(
+        [[1.3764, 0, 1.8993], [0, 0, 1.6309], [0.0014, 0, 308.7939], [0, 0, 0.3541], [1283.5035, 0.2521, 0.0005],
+         [0.0015, 0.0007, 9.981], [10.6598, 0.0004, 0]]
+    )  # fmt: skip
+    _, costs, values = exhaustive(paths, cost, passability, habitat, 1)
+    plan = best_plan(problem_of(paths, cost, passability, habitat), 250_003.49)
+    assert plan.habitat == pytest.approx(values[costs <= plan.budget].max())
+
+
+@pytest.mark.parametrize("seed", [46, 154, 178, 273])
+def test_a_budget_one_cent_short_of_millions_is_neither_overspent_nor_wasted(seed):
+    random = np.random.default_rng(seed)
+    shape = 8, random.integers(2, 4)
+    paths = random_paths(random, 8, random.choice([2, 4, 8]))
+    cost = random.choice([0, 1, 2.5, 500, 2500, 250_000, 1_200_000, 3e7, np.nan], 8)
+    passability = random.choice([0, 0.01, 0.3, 0.9, 1], shape)
+    habitat = (random.lognormal(0, 4, shape) * (random.random(shape) < 0.7)).round(4)
+    budget = np.nansum(cost * (random.random(8) < 0.5)) - 0.01
+    _, costs, values = exhaustive(paths, cost, passability, habitat, 1)
+    plan = best_plan(problem_of(paths, cost, passability, habitat), budget)
+    assert plan.cost <= budget and plan.habitat == pytest.approx(values[costs <= budget].max())
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_forced_barriers_are_in_or_out_and_the_rest_is_the_best_that_remains(seed):
     paths, cost, *rest = random_case(seed, 10, 4)

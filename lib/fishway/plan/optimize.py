@@ -1,6 +1,7 @@
 """The repairs that open the most habitat for a budget, as a mixed-integer programme solved by HiGHS."""
 
 import logging
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -111,13 +112,21 @@ class _Choices:
         scale = 1e4 / (bound or 1)
         highs = self._programme(budget, scale)
         highs.setOptionValue("mip_rel_gap", gap)
-        highs.setOptionValue("time_limit", float(seconds))
         highs.setOptionValue("objective_target", -scale * bound * (1 - max(gap, 1e-10)))
         values = np.append(start.astype(float), self._shares(start))
-        highs.setSolution(len(values), np.arange(len(values)), values)
-        highs.run()
-        found = np.array(highs.getSolution().col_value[: len(start)]) > 0.5
-        is_better = self.cost[found].sum() <= budget and self._value(found) > self._value(start)
+        deadline = time.monotonic() + seconds
+        while True:
+            highs.setOptionValue("time_limit", max(deadline - time.monotonic(), 0.0))
+            highs.setSolution(len(values), np.arange(len(values)), values)
+            highs.run()
+            found = np.array(highs.getSolution().col_value[: len(start)]) > 0.5
+            fits = self.cost[found].sum() <= budget
+            if fits or time.monotonic() >= deadline:
+                break
+            # Its tolerance lets a plan overspend by a cent in millions. That plan is ruled out.
+            paid = np.flatnonzero(found & (self.cost > 0))
+            highs.addRow(-np.inf, len(paid) - 1, len(paid), paid, np.ones(len(paid)))
+        is_better = fits and self._value(found) > self._value(start)
         return found if is_better else start, min(bound, -highs.getInfo().mip_dual_bound / scale)
 
     def _shares(self, repaired: Mask) -> Column:
@@ -135,6 +144,8 @@ class _Choices:
         highs = highspy.Highs()
         highs.silent()
         highs.setOptionValue("mip_feasibility_tolerance", 1e-9)
+        # When the budget just misses a sum of costs, presolve can prove a bound that a feasible plan exceeds.
+        highs.setOptionValue("presolve", "off")
         highs.addVars(count + z.size, np.zeros(count + z.size), np.ones(count + z.size))
         highs.changeColsIntegrality(count, x, np.ones(count, dtype=np.uint8))
         highs.changeColsCost(z.size, z.ravel(), -scale * self.habitat.ravel())
