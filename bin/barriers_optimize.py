@@ -78,10 +78,6 @@ def parse_args() -> argparse.Namespace:
     args = arguments.parse(parser)
     if args.table and (extra := [name for name in OF_THE_MODEL if getattr(args, name)]):
         raise UsageError(f"--{extra[0].replace('_', '-')} is for the model, and cannot be used with --table.")
-    if not args.table:  # the model's ids are in lower case
-        args.force_in, args.force_out = (
-            [id_.lower() for id_ in ids] for ids in (args.force_in, args.force_out)
-        )
     if not (args.plot or args.table or args.json):
         args.plot = settings.log_dir() / "budget.png"
     return args
@@ -102,6 +98,7 @@ def main() -> int:
         from fishway.config import load_config
         from fishway.plan import planning, writers
         from fishway.plan.area import choose_area
+        from fishway.plan.places import as_stored
 
         assumptions = planning.Assumptions(
             files.amount(args.default_cost or str(DEFAULT_COST), "--default-cost"),
@@ -112,6 +109,9 @@ def main() -> int:
         cfg = load_config(args.config, args.schema)
         with db.connect() as conn:
             area = choose_area(conn, cfg, args.wsgs, args.above)
+            args.force_in, args.force_out = (
+                as_stored(conn, cfg, ids) for ids in (args.force_in, args.force_out)
+            )
             problem, barriers, sets = planning.area_problem(
                 conn,
                 cfg,

@@ -9,4 +9,17 @@ SELECT aggregated_crossings_id AS id, watershed_group_code, gnis_stream_name AS 
     round(ST_X(ST_Transform(geom, 4326))::numeric, 6)::float8 AS longitude,
     round(ST_Y(ST_Transform(geom, 4326))::numeric, 6)::float8 AS latitude
 FROM {schema}.crossings_vw
-WHERE aggregated_crossings_id = ANY (%b::text[])
+WHERE aggregated_crossings_id = ANY (%(ids)b::text[])
+UNION ALL
+-- Structures from a bundle's own sources label the streams as crossings do, but are only in `barriers`.
+SELECT barrier_id, watershed_group_code, NULL, attributes ->> 'name',
+    barrier_source, coalesce(barrier_subtype, barrier_source),
+    CASE WHEN blocks_species = '{{}}' THEN 'PASSABLE' WHEN passability = 'POTENTIAL' THEN passability ELSE 'BARRIER' END,
+    0, NULL,
+    blue_line_key, coalesce(watershed_key, blue_line_key), downstream_route_measure,
+    wscode_ltree::text, localcode_ltree::text,
+    round(ST_X(ST_Transform(geom, 4326))::numeric, 6)::float8,
+    round(ST_Y(ST_Transform(geom, 4326))::numeric, 6)::float8
+FROM {schema}.barriers
+WHERE cardinality(%(own_sources)s::text[]) > 0
+    AND barrier_id = ANY (%(ids)b::text[]) AND barrier_source = ANY (%(own_sources)s::text[])

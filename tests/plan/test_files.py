@@ -118,6 +118,17 @@ def test_costs_come_from_a_workbook_where_a_blank_cost_rules_a_barrier_out(tmp_p
     assert math.isnan(estimates["ab-1"].cost) and estimates["ab-1"].passability is None
 
 
+def test_a_costs_file_with_a_heading_that_is_not_understood_says_so(tmp_path, caplog):
+    (tmp_path / "costs.csv").write_text("id,estimated_cost,passability\n12,500,0.5\n")
+    assert files.read_estimates(tmp_path / "costs.csv") == {"12": files.Estimate(None, 0.5)}
+    assert "has no column cost. Not used: estimated_cost" in caplog.text
+
+
+def test_an_amount_with_one_comma_missing_is_refused():
+    with pytest.raises(UsageError, match="could be 2000000 or 2000"):
+        files.amount("2000,000", "--budget")
+
+
 def test_a_tilde_is_the_home_folder_or_else_part_of_the_name(monkeypatch):
     monkeypatch.setenv("HOME", "/home/crew")
     assert [str(arguments.path(text)) for text in ("~/a.csv", "~a.csv")] == ["/home/crew/a.csv", "~a.csv"]

@@ -41,6 +41,12 @@ def test_a_geopackage_replaces_the_old_one_and_holds_points_in_bc_albers(frame, 
     assert [path.name for path in tmp_path.iterdir()] == ["ranks.gpkg"]
 
 
+def test_a_geopackage_keeps_its_other_layers(frame, tmp_path):
+    for name in ("ranking", "repairs"):
+        write_table(frame, tmp_path / "project.gpkg", name)
+    assert set(pyogrio.list_layers(tmp_path / "project.gpkg")[:, 0]) == {"ranking", "repairs"}
+
+
 def test_the_terminal_gets_ids_as_text_and_no_control_characters(frame):
     text = columns_as_text(frame, {"id": "crossing", "road": "road"})
     assert "0012" in text and "\x1b" not in text and len(text.splitlines()) == 10

@@ -1,5 +1,6 @@
 """Users' tables of barriers and of costs, and the amounts that they type."""
 
+import logging
 import math
 import re
 from collections.abc import Iterator
@@ -16,6 +17,8 @@ from fishway.sources import cells
 from fishway.sources.limits import Limit
 from fishway.sources.spreadsheet import Row, Sheet, read_sheet, refuse
 from fishway.table import objects
+
+log = logging.getLogger(__name__)
 
 BARRIERS = Limit(50_000, "barriers in a plan")
 _LARGEST = 1e15
@@ -36,7 +39,7 @@ class Estimate:
 def amount(text: str, name: str, most: float = _LARGEST) -> float:
     """A number from the command line, such as `250000` or `$250,000`."""
     try:
-        return _within(cells.number(_DOLLARS.sub("", text.strip()), "."), text, most)
+        return _within(cells.number(_money(text.strip()), "."), text, most)
     except ValueError as error:
         raise UsageError(f"{name}: {error}.") from None
 
@@ -82,6 +85,9 @@ def read_estimates(path: Path) -> dict[str, Estimate]:
     if not {"cost", "passability"} & set(sheet.columns):
         found = ", ".join(sheet.columns)
         raise UsageError(f"{sheet.label} has no column cost or passability. Its columns are: {found}.")
+    unused = [column for column in sheet.columns if column and column not in ("id", "cost", "passability")]
+    for absent in {"cost", "passability"} - set(sheet.columns) if unused else ():
+        log.warning("%s has no column %s. Not used: %s.", sheet.label, absent, ", ".join(unused))
     estimates = {
         barrier.lower(): Estimate(
             _cell(sheet, row, "cost", blank=math.nan) if "cost" in row.cells else None,
@@ -156,10 +162,17 @@ def _cell(
     try:
         if most == 1 and text.endswith("%"):
             return _within(sheet.number(text[:-1].strip()) / 100, text, most)
-        return _within(sheet.number(_DOLLARS.sub("", text)), text, most)
+        return _within(sheet.number(_money(text) if column == "cost" else text), text, most)
     except ValueError as error:
         sheet.fault(row.line, f"{column} {error}." if text else f"{column} is blank.")
         return math.nan
+
+
+def _money(text: str) -> str:
+    digits = _DOLLARS.sub("", text)
+    if re.fullmatch(r"\d{4,},\d{3}", digits):
+        raise ValueError(f'"{text}" could be {digits.replace(",", "")} or {digits[:-4]}: leave out the comma')
+    return digits
 
 
 def _within(number: float, text: str, most: float) -> float:

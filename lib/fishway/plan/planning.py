@@ -15,7 +15,7 @@ from fishway.plan.area import Area
 from fishway.plan.baseline import as_sets
 from fishway.plan.files import BARRIERS, Estimate
 from fishway.plan.optimize import Plan
-from fishway.plan.places import describe_crossings
+from fishway.plan.places import as_stored, describe_crossings
 from fishway.plan.problem import Problem
 from fishway.plan.ranking import rank_area
 from fishway.table import Table, is_in, lookup, objects
@@ -58,15 +58,17 @@ def area_problem(
         rows = rows.take(area.holds(rows) & (reaches.habitat_km(rows, species, stage) > 0))
         if not len(rows):
             raise UsageError(f"This area has no such habitat for {', '.join(species)}.")
-        named = describe_crossings(conn, cfg, [*including, *assumptions.estimates])
+        listed = as_stored(conn, cfg, assumptions.estimates)
+        estimates = dict(zip(listed, assumptions.estimates.values(), strict=True))
+        named = describe_crossings(conn, cfg, [*including, *estimates])
         tree, ids, fragment = reaches.barrier_tree(rows, set(including) & set(named.id))
         BARRIERS.check(len(ids), "This area")
         barriers = Table(id=ids).left_join(describe_crossings(conn, cfg, ids.tolist()), "id")
         ranking = rank_area(conn, cfg, area, species, stage)
-    _call_out_idle_estimates(assumptions.estimates, named)
+    _call_out_idle_estimates(estimates, named)
     log.info("Only habitat in %s counts.", ", ".join(area.wsgs))
 
-    given = [assumptions.estimates.get(barrier, Estimate(None, None)) for barrier in ids]
+    given = [estimates.get(barrier, Estimate(None, None)) for barrier in ids]
     cost = np.array([assumptions.default_cost if each.cost is None else each.cost for each in given], float)
     passability = np.array(
         [assumptions.default_passability if each.passability is None else each.passability for each in given],

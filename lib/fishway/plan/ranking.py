@@ -13,9 +13,9 @@ from fishway.model.barrier_sets import first_ids
 from fishway.pipeline.groups import resolve_wsgs
 from fishway.plan import reaches
 from fishway.plan.area import Area, require_model
-from fishway.plan.places import describe_crossings
+from fishway.plan.places import describe_crossings, own_structure_sources
 from fishway.plan.sets import rank_sets
-from fishway.table import Table, is_null, ranks
+from fishway.table import Table, is_in, is_null, ranks
 from fishway.table_io import read_table
 
 # Each column of the ranking, and its name in the rows that `rank_sets` gives where that differs.
@@ -60,8 +60,9 @@ def rank_area(
         gains = _gains(conn, cfg, area.wsgs, reaches.chosen_species(cfg, species), stage)
         crossings = describe_crossings(conn, cfg, gains.id.tolist()).left_join(gains, "id")
     on_main_flow = crossings.blue_line_key == crossings.watershed_key
+    is_crossing = ~is_in(crossings.crossing_source, own_structure_sources(cfg))
     candidates = crossings.take(
-        area.holds(crossings) & on_main_flow & (crossings.barrier_status != "PASSABLE")
+        area.holds(crossings) & on_main_flow & is_crossing & (crossings.barrier_status != "PASSABLE")
     )
     ranked = rank_sets(
         candidates.assign(

@@ -17,7 +17,7 @@ from fishway.pipeline.groups import resolve_wsgs
 from fishway.pipeline.run import read_run
 from fishway.plan import reaches
 from fishway.plan.area import Area, choose_area, modelled, require_model, with_groups_above
-from fishway.plan.places import describe_crossings, locate
+from fishway.plan.places import as_stored, describe_crossings, locate
 from fishway.plan.reaches import BARRIERS_BELOW
 from fishway.plan.remodel import remodel
 from fishway.plan.text import as_text
@@ -141,8 +141,9 @@ def connectivity(
 
 
 def _crossings_to_fix(conn: db.Connection, cfg: Config, ids: Sequence[str]) -> Table:
-    crossings = describe_crossings(conn, cfg, [each.lower() for each in ids])
-    if unknown := [each for each in ids if each.lower() not in set(crossings.id)]:
+    stored = as_stored(conn, cfg, ids)
+    crossings = describe_crossings(conn, cfg, stored)
+    if unknown := [typed for typed, each in zip(ids, stored, strict=True) if each not in set(crossings.id)]:
         raise UsageError(f"The model has no crossing {', '.join(unknown)}. `make rank` lists their ids.")
     for crossing in crossings.rows():
         if crossing.barrier_status not in ("BARRIER", "POTENTIAL"):

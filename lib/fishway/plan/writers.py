@@ -2,6 +2,7 @@
 
 import logging
 import re
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -35,6 +36,8 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_table(frame: pd.DataFrame, path: Path, name: str) -> None:
     """The suffix picks the format. A GeoPackage needs the columns `longitude` and `latitude`."""
     with replacing(path) as draft:
+        if draft.suffix == ".gpkg" and path.exists():
+            shutil.copyfile(path, draft)  # for its other layers
         {".csv": _write_csv, ".gpkg": _write_geopackage, ".xlsx": _write_workbook}[draft.suffix](
             frame, draft, name
         )

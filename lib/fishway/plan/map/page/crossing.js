@@ -38,7 +38,8 @@ function status(release, crossing) {
 function habitat(species, crossing, { goToStream }) {
   const lengths = crossing.km[species.code];
   const blocks = ["BARRIER", "POTENTIAL"].includes(crossing.status);
-  const columns = [[blocks ? "Opened by a fix" : "To next barriers", 0], ["All upstream", STAGES.length]];
+  // For an open crossing, the method's total below the next barriers can include habitat beyond them.
+  const columns = [...(blocks ? [["Opened by a fix", 0]] : []), ["All upstream", STAGES.length]];
   const row = (stage, index) =>
     lengths[index + STAGES.length] !== null &&
     element(
@@ -63,7 +64,7 @@ function habitat(species, crossing, { goToStream }) {
     opens && quiet("Highlighted on the map, up to the next barriers."),
     opens && crossing.opens_bounds && button("link", () => goToStream(crossing.opens_bounds), "Zoom to it"),
     crossing.closed_to.includes(species.code) && quiet("A natural barrier downstream closes this reach to them."),
-    crossing.lacks_groups && quiet(`Incomplete: ${crossing.lacks_groups.join(", ")} upstream is not modelled.`),
+    crossing.lacks_groups && quiet(`Incomplete until ${crossing.lacks_groups.join(", ")} is modelled.`),
   );
 }
 
