@@ -14,6 +14,7 @@ BUILD_STATE = "build_state.json"
 ROOT_FILES = (POINTER, BUILD_STATE)
 
 RELEASES = "releases/"  # the only folder that environments share
+HISTORY = "_internal/history/"  # an object for each release, written as it enters or leaves service
 PUBLIC_FOLDERS = ("conditions/", "photos/")
 PRIVATE_FOLDERS = ("originals/", "_internal/")
 TOP_FOLDERS = (RELEASES, *PUBLIC_FOLDERS, *PRIVATE_FOLDERS)

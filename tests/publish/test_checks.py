@@ -122,6 +122,14 @@ def test_verification_finds_altered_lost_and_shrunken_files(store, script, tmp_p
     assert named("FAILED", script("release_verify.py")[1]) == {"nothing lost", "nothing shrunken"}
 
 
+def test_a_rollback_is_not_held_to_the_release_that_it_withdraws(script, tmp_path):
+    publish(writer("production"), write_export(tmp_path / "1", {"a.csv": b"row\n"}))
+    publish(writer("production"), write_export(tmp_path / "2", {"a.csv": b"row\n" * 9, "b.csv": b"row\n"}))
+    script("release_promote.py", "--release=previous", DATA_ENV="production")
+    status, output = script("release_verify.py")
+    assert (status, named("skipped", output)) == (0, {"nothing lost", "nothing shrunken"})
+
+
 def test_freshness_fails_once_a_source_has_moved_upstream(script, export_of, tmp_path):
     source = tmp_path / "observations.parquet"
     name = f"bcfishobs.observations: {source.name}"

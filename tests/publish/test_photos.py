@@ -62,6 +62,19 @@ def test_a_date_is_not_taken_for_the_id_of_a_crossing(tmp_path):
         photo_files.find_photos(tmp_path, crossings)
 
 
+@pytest.mark.parametrize("name", ["1599 Toboggan Creek/101.jpg", "1963/1599_inlet.jpg"])
+def test_a_counter_or_a_year_does_not_stand_in_for_an_unknown_crossing(tmp_path, name):
+    write_photo(tmp_path / name)
+    with pytest.raises(UsageError, match="no crossing 1599"):
+        photo_files.find_photos(tmp_path, CROSSINGS | {"1963"})
+
+
+@pytest.mark.parametrize("name", ["101 Toboggan Creek/481.jpg", "2025/101.jpg", "3 Bulkley/101_inlet.jpg"])
+def test_a_counter_or_a_year_beside_a_known_crossing_is_passed_over(tmp_path, name):
+    write_photo(tmp_path / name)
+    assert [file.crossing for file in photo_files.find_photos(tmp_path, CROSSINGS)] == ["101"]
+
+
 def test_the_script_takes_a_home_folder_that_the_shell_left_unexpanded(store, script, modelled_url, tmp_path):
     with db.connect(modelled_url) as conn:
         crossing = min(conditions.crossing_ids(conn, "fresh"))

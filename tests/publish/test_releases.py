@@ -159,6 +159,14 @@ def test_promoting_copies_nothing_and_serves_for_rollback_and_seeding(store, exp
         }
 
 
+def test_a_release_that_another_environment_has_retired_keeps_its_source_versions(store, export_of):
+    versions = [{"table": "dams", "version": "monday"}]
+    first = publish(writer("ua"), export_of("a"), versions)
+    publish(writer("ua"), export_of("b"))
+    releases.promote(writer("production"), first)
+    assert store.json("build_state.json")["upstream"] == versions
+
+
 @pytest.mark.parametrize("name", ["dev", "previous", "2026-05-01-0123456789ab", "../latest.json", ""])
 def test_promoting_what_does_not_exist_is_refused(store, name):
     with pytest.raises(UsageError):

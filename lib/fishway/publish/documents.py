@@ -45,6 +45,7 @@ class Stored(BaseModel):
 class Pointer(Stored):
     release: ReleaseId
     previous: ReleaseId | None = None
+    is_rollback: bool = False
     releases_url: str = keys.RELEASES  # relative to the pointer, so a reader needs only a base URL
     published_at: datetime | None = None
 

@@ -23,6 +23,7 @@ _EXTENSIONS = {".jpg": "jpg", ".jpeg": "jpg", ".png": "png"}
 _CROSSING_ID = re.compile(r"([0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9]+)(?![0-9a-z])")
 # Cameras and crews name files and folders by date, and PSCIS has crossings numbered like years and days.
 _DATE = re.compile(r"(19|20)\d\d([-_.])\d\d?\2\d\d?(?!\d)|\d\d?([-_.])\d\d?\3(19|20)\d\d(?!\d)")
+_COUNTER_OR_YEAR = re.compile(r"\d\d?|0\d+|(19|20)\d\d(\d{4})?")
 
 
 @dataclass(frozen=True)
@@ -45,11 +46,13 @@ def find_photos(folder: Path, crossings: Collection[str]) -> list[PhotoFile]:
         below = path.relative_to(folder).parts
         if not path.is_file() or any(part.startswith(".") for part in below):
             continue
-        # Folders before the file, whose own name may be a camera's counter or a date.
-        names = [*reversed(below[:-1]), folder.resolve().name, path.stem]
-        undated = [name.lower() for name in names if not _DATE.match(name)]
-        ids = [match[0] for name in undated if (match := _CROSSING_ID.match(name))]
+        of_folders = _ids([*reversed(below[:-1]), folder.resolve().name])
+        ids = of_folders + _ids([path.stem])
         known = list(dict.fromkeys(id for id in ids if id in crossings))
+        # A year, or a file's number, may match a crossing by chance while the one that is meant is unknown.
+        unknown = [id for id in ids if id not in crossings and not _COUNTER_OR_YEAR.fullmatch(id)]
+        if unknown and all(id not in of_folders or _COUNTER_OR_YEAR.fullmatch(id) for id in known):
+            ids, known = unknown, []
         if path.suffix.lower() not in _EXTENSIONS:
             log.warning("Leaving out %s: only JPEG and PNG photos are published.", path)
         elif not known:
@@ -65,6 +68,11 @@ def find_photos(folder: Path, crossings: Collection[str]) -> list[PhotoFile]:
     if not found:
         raise UsageError(f"There are no JPEG or PNG photos in {folder}.")
     return found
+
+
+def _ids(names: list[str]) -> list[str]:
+    undated = [name.lower() for name in names if not _DATE.match(name)]
+    return [match[0] for name in undated if (match := _CROSSING_ID.match(name))]
 
 
 def refuse(faults: list[str]) -> None:

@@ -29,6 +29,7 @@ def writer_policy(bucket: str, environment: str, *, aws: bool) -> Policy:
         # Without the right to list, S3 answers 403 for a key that is merely absent.
         _allow("List", whole_bucket, "ListBucket"),
         _allow("ReadPointers", _objects(bucket, list(ENVIRONMENTS), *keys.ROOT_FILES), "GetObject"),
+        _allow("ReadHistory", _objects(bucket, list(ENVIRONMENTS), keys.HISTORY), "GetObject"),
         _allow("OwnKeys", own, "GetObject", "PutObject", "DeleteObject"),
         _allow("AddReleases", shared, "GetObject", "PutObject", "AbortMultipartUpload"),
     ]

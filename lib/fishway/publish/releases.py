@@ -5,6 +5,7 @@ import posixpath
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,6 @@ from fishway.publish.documents import MANIFEST, BuildState, Manifest, Pointer, S
 
 log = logging.getLogger(__name__)
 
-HISTORY = "_internal/history/"  # an object for each release, written as it enters or leaves service
 PINS = "_internal/pins/"
 
 
@@ -110,7 +110,8 @@ def promote(writer: Writer, name: str) -> str:
     release = resolve(writer, name)
     state = _build_state(writer, release)
     with claims.using(writer, release):
-        _point(writer, release, verify(writer, release), before)
+        is_rollback = before.pointer is not None and release == before.pointer.previous
+        _point(writer, release, verify(writer, release), before, is_rollback=is_rollback)
     _record_build(writer, state)
     return release
 
@@ -143,7 +144,9 @@ def _check_local_files(folder: Path, manifest: Manifest) -> None:
                 raise FishwayError(f"{folder / name}: {fault}. Nothing was uploaded.")
 
 
-def _point(writer: Writer, release: str, manifest: Manifest, before: Served) -> None:
+def _point(
+    writer: Writer, release: str, manifest: Manifest, before: Served, *, is_rollback: bool = False
+) -> None:
     if release == before.release:
         _confirm(writer, release)
         return
@@ -151,11 +154,12 @@ def _point(writer: Writer, release: str, manifest: Manifest, before: Served) -> 
         log.warning("Release %s is of a synthetic basin, not of real streams.", release)
     # Before the move, so that a killed run cannot leave the outgoing release looking long retired.
     for changing in filter(None, (before.release, release)):
-        writer.put(f"{HISTORY}{changing}.json", _build_state(writer, changing).encoded())
+        writer.put(f"{keys.HISTORY}{changing}.json", _build_state(writer, changing).encoded())
     depth = data_env.prefix(writer.environment).count("/")
     pointer = Pointer(
         release=release,
         previous=before.release,
+        is_rollback=is_rollback,
         releases_url=posixpath.join(*[".."] * depth, keys.RELEASES),
         published_at=documents.now(),
     )
@@ -175,9 +179,10 @@ def _confirm(bucket: Bucket, release: str) -> None:
 
 
 def _build_state(bucket: Bucket, release: str) -> BuildState:
-    """What a release was built from: as an environment that serves it says, or as this one once did."""
-    places = [(keys.BUILD_STATE, environment) for environment in data_env.ENVIRONMENTS]
-    for key, environment in [*places, (f"{HISTORY}{release}.json", bucket.environment)]:
+    """What a release was built from, as an environment that serves it, or once did, says."""
+    for key, environment in product(
+        (keys.BUILD_STATE, f"{keys.HISTORY}{release}.json"), data_env.ENVIRONMENTS
+    ):
         if document := bucket.read(key, environment):
             with suppress(FishwayError):  # another environment's damage must not stop this one
                 state = BuildState.parse(document.body, key)

@@ -52,7 +52,7 @@ def survey(bucket: Bucket, retention: Retention, now: datetime) -> list[Release]
         reasons[releases.served(bucket, environment).release].append(f"served by {environment}")
     for release in _by_release(bucket, releases.PINS, PRODUCTION):
         reasons[release].append("pinned")
-    history = {name: _by_release(bucket, releases.HISTORY, name) for name in ENVIRONMENTS}
+    history = {name: _by_release(bucket, keys.HISTORY, name) for name in ENVIRONMENTS}
 
     files: dict[str, dict[str, datetime]] = defaultdict(dict)
     for key, written in bucket.listing(keys.RELEASES).items():
@@ -104,7 +104,7 @@ def _prune_releases(writer: Writer, retention: Retention, now: datetime) -> None
                 # The manifest goes first, so that what a killed pruner leaves is not taken for a release.
                 for key in sorted(release.keys, key=lambda key: not key.endswith(f"/{documents.MANIFEST}")):
                     writer.delete(key)
-                if writer.read(history := f"{releases.HISTORY}{release.id}.json"):
+                if writer.read(history := f"{keys.HISTORY}{release.id}.json"):
                     writer.delete(history)
     for key, upload_id, started in writer.unfinished_uploads():
         if now - started > claims.LIFETIME:
@@ -114,7 +114,7 @@ def _prune_releases(writer: Writer, retention: Retention, now: datetime) -> None
 def _prune_own_data(writer: Writer, cutoff: datetime) -> None:
     """The pointer and its build state stay: readers of the environment keep their release."""
     photos.expire(writer, cutoff)
-    for folder in ("conditions/", releases.HISTORY):
+    for folder in ("conditions/", keys.HISTORY):
         _delete_older(writer, folder, cutoff)
 
 

@@ -17,7 +17,7 @@ def check_freshness(site: Site) -> Iterator[Result]:
         return
     yield Result("passed", keys.BUILD_STATE, f"it is of release {release}")
     if not state.upstream:
-        yield Result("skipped", "upstream", "no source of this release came from `make fetch`")
+        yield Result("skipped", "upstream", "build_state.json records no source from `make fetch`")
     for version in check_versions(state.upstream):
         name = f"{version.name}: {version.url.rpartition('/')[2]}"
         if version.state in ("current", "pinned"):

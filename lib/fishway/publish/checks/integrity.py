@@ -39,6 +39,8 @@ def _last_release(site: Site, release: str) -> tuple[str, Manifest]:
     last = site.pointer.previous if release == site.pointer.release else site.pointer.release
     if not last:
         raise Skipped("this is the first release here")
+    if release == site.pointer.release and site.pointer.is_rollback:
+        raise Skipped(f"this is a rollback from {last}")
     try:
         return last, documents.read_manifest(site, last)
     except NotFound:
