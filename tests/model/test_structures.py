@@ -172,6 +172,12 @@ def test_a_crossing_that_moves_while_only_the_upper_group_is_run_again_names_its
     assert (dam.totals_complete, dam.total_network_km) == (True, 4.3)
 
 
+def test_a_crossing_on_a_side_channel_waits_for_no_group(drawing):
+    river = drawing.river(reach(3000))
+    drawing.culvert(drawing.side_channel(river, 1000, reach(500)), 200)
+    assert [crossing.totals_complete for crossing in drawing.run().crossings()] == [True]
+
+
 def test_a_lake_in_two_groups_is_counted_once(drawing):
     lake = {"slope": 0, "lake_ha": 10, "waterbody_key": 77}
     river = drawing.river(reach(1000), reach(500, **lake), reach(700, **lake, group="UPPR"))

@@ -151,3 +151,7 @@ def test_coho_on_the_bulkley_come_to_the_published_kilometres(dataset):
         for column in ("access", "spawning", "rearing")
     )
     assert dataset.conn.execute(f"SELECT {sums} FROM fresh.streams_vw").fetchone() == (475.97, 122.76, 166.47)
+
+
+def test_every_total_is_complete_once_every_group_is_modelled(dataset):
+    assert dataset.ours("crossings_vw").totals_complete.all()
