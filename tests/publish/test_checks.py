@@ -128,6 +128,8 @@ def test_a_rollback_is_not_held_to_the_release_that_it_withdraws(script, tmp_pat
     script("release_promote.py", "--release=previous", DATA_ENV="production")
     status, output = script("release_verify.py")
     assert (status, named("skipped", output)) == (0, {"nothing lost", "nothing shrunken"})
+    script("release_promote.py", "--release=previous", DATA_ENV="production")
+    assert "nothing lost" in named("passed", script("release_verify.py")[1])
 
 
 def test_freshness_fails_once_a_source_has_moved_upstream(script, export_of, tmp_path):

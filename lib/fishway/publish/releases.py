@@ -110,7 +110,8 @@ def promote(writer: Writer, name: str) -> str:
     release = resolve(writer, name)
     state = _build_state(writer, release)
     with claims.using(writer, release):
-        is_rollback = before.pointer is not None and release == before.pointer.previous
+        pointer = before.pointer
+        is_rollback = pointer is not None and release == pointer.previous and not pointer.is_rollback
         _point(writer, release, verify(writer, release), before, is_rollback=is_rollback)
     _record_build(writer, state)
     return release
