@@ -43,13 +43,13 @@ def parse_args() -> argparse.Namespace:
     parser = cli.parser(__doc__, bundle=True)
     add = parser.add_argument
     add("--budget", required=True, metavar="N", help="in the unit of the costs")
-    add("--table", type=arguments.path, metavar="FILE", help="solve this table instead of the model")
+    add("--table", type=cli.path, metavar="FILE", help="solve this table instead of the model")
     arguments.add_area(parser)
     arguments.add_stage(parser)
     add("--weights", metavar="A=3,B=1", help="add up species' habitat with these weights")
     add(
         "--costs",
-        type=arguments.path,
+        type=cli.path,
         metavar="FILE",
         help="CSV or xlsx with id, and cost or passability or both",
     )

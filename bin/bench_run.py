@@ -51,7 +51,7 @@ def main() -> int:
     add("--cases", type=str.lower, default="all", help="A,B from the list above (default: all)")
     add("--runs", type=count, default=3, help="how many runs each median is taken over (default: 3)")
     add("--jobs", type=count, default=2, help="workers for the generated basin (default: 2)")
-    add("--src", type=Path, metavar="DIR", help="source tables for the typical case")
+    add("--src", type=cli.path, metavar="DIR", help="source tables for the typical case")
     args = parser.parse_args()
 
     from fishway.bench import cases, dataset, report

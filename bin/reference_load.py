@@ -28,7 +28,7 @@ def main() -> int:
 
     wsgs = [wsg.upper() for wsg in args.wsgs or ["all"]]
     with db.connect() as conn:
-        counts = load_reference(conn, args.path, None if "ALL" in wsgs else wsgs)
+        counts = load_reference(conn, cli.path(args.path), None if "ALL" in wsgs else wsgs)
     for wsg, segments in counts.items():
         print(f"{wsg}: {segments:,} reference segments")
     if settings.get(SETTING):

@@ -10,7 +10,6 @@ import _fishway_venv  # noqa: F401
 
 import argparse
 import logging
-from pathlib import Path
 
 from fishway import cli, db
 from fishway.errors import UsageError
@@ -31,9 +30,12 @@ def parse_args() -> argparse.Namespace:
     add("--wsg", "--wsgs", type=cli.comma_list, help="a group, A,B or all (default: every modelled group)")
     add("--reference", help="bcfishpass (the default), schema:NAME, release:ID or none")
     add("--fail-under", type=percentage, metavar="PCT", help="least mapping-code agreement of any species")
-    add("--gpkg", type=Path, metavar="FILE", help="write the disagreeing reaches to this GeoPackage")
+    add("--gpkg", type=cli.path, metavar="FILE", help="write the disagreeing reaches to this GeoPackage")
     add(
-        "--taxonomy", type=Path, metavar="FILE", help="known differences (default: data-raw/divergences.yaml)"
+        "--taxonomy",
+        type=cli.path,
+        metavar="FILE",
+        help="known differences (default: data-raw/divergences.yaml)",
     )
     return parser.parse_args()
 

@@ -8,6 +8,7 @@ import re
 import signal
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, NoReturn
 
 from fishway import settings
@@ -40,6 +41,11 @@ def parser(description: str | None, *, bundle: bool = False) -> argparse.Argumen
 def comma_list(text: str) -> list[str]:
     """The distinct words of `A,B`, as people type them."""
     return list(dict.fromkeys(word for word in re.split(r"[,;\s]+", text) if word))
+
+
+def path(text: str) -> Path:
+    """Make hands `~` on as it was typed."""
+    return Path(os.path.expanduser(text))  # noqa: PTH111 (Path.expanduser raises on `~plan.csv`)
 
 
 def table(rows: list[dict[str, Any]]) -> str:

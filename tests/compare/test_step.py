@@ -3,6 +3,7 @@ import pickle
 import subprocess
 import sys
 
+import pandas as pd
 import pyogrio
 import pytest
 import shapely
@@ -169,6 +170,40 @@ def test_the_geopackage_draws_changed_reaches_and_those_that_the_reference_lacks
         "SELECT ST_AsBinary(ST_Force2D(ST_Collect(geom))) FROM fresh.streams WHERE stream_order IN (2, 3)",
     )
     assert reaches.interpolate(0.5, normalized=True).distance(shapely.from_wkb(streams)).max() < 0.01
+
+
+def test_the_geopackage_keeps_other_layers_and_is_left_alone_while_open(conn, wsg, tmp_path):
+    path = tmp_path / "project.gpkg"
+    pyogrio.write_dataframe(pd.DataFrame({"note": ["mine"]}), path, layer="notes")
+    for _ in range(2):
+        compare_groups(conn, load_config(), [wsg], SAVED, gpkg=path)
+    assert set(pyogrio.list_layers(path)[:, 0]) == {"notes", "disagreements"}
+    (tmp_path / "project.gpkg-wal").touch()
+    with pytest.raises(UsageError, match="open in another program"):
+        compare_groups(conn, load_config(), [wsg], SAVED, gpkg=path)
+
+
+@pytest.mark.parametrize(
+    ("change", "complaint"),
+    [
+        ("UPDATE saved.streams_vw SET upstream_route_measure = NULL WHERE stream_order = 1", "lack one of"),
+        ("INSERT INTO saved.streams_vw SELECT * FROM saved.streams_vw", "the same segment twice"),
+    ],
+)
+def test_a_malformed_reference_fails_the_comparison(conn, url, wsg, change, complaint):
+    conn.execute(change)
+    result = run_script("wsg_compare.py", f"--wsg={wsg}", f"--reference={SAVED}", DATABASE_URL=url)
+    assert (result.returncode, complaint in result.stderr) == (2, True), result.stderr
+
+
+def test_a_retired_group_does_not_hide_that_another_is_stale(basin, new_database, modelled_url, caplog):
+    with db.connect(new_database(modelled_url)) as conn:
+        conn.execute("CREATE SCHEMA saved; CREATE TABLE saved.streams_vw AS SELECT * FROM fresh.streams_vw")
+        conn.execute("UPDATE whse_basemapping.fwa_stream_networks_channel_width SET channel_width = 3")
+        retire = "DELETE FROM bcfishpass.parameters_habitat_method WHERE watershed_group_code = %s"
+        conn.execute(retire, [basin.headwater])
+        compare_groups(conn, load_config(), None, SAVED)
+    assert "no longer a run group" in caplog.text and "channel widths" in caplog.text
 
 
 def test_full_agreement_gives_an_empty_layer(conn, wsg, tmp_path):

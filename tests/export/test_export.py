@@ -2,6 +2,7 @@ import csv
 import hashlib
 import json
 import math
+import re
 import shutil
 import sqlite3
 from contextlib import closing
@@ -18,6 +19,7 @@ from fishway.config import load_config
 from fishway.errors import FishwayError, UsageError
 from fishway.pipeline.dispatch import dispatch
 from fishway.publish.export import export, layers, map_data
+from fishway.publish.export.selection import snapshot
 from fishway.sources.load import load_sources
 from support import run_script
 
@@ -220,9 +222,16 @@ def test_a_stale_group_is_refused_unless_allowed(modelled_url, new_database, bas
     assert "Renamed" not in pq.read_table(out / "streams.parquet")["gnis_name"].to_pylist()
 
 
+def test_a_stale_group_above_the_chosen_one_is_named(modelled_url, new_database, basin, caplog):
+    url = new_database(copy_of=modelled_url)
+    rows(url, RENAME + " RETURNING 1", basin.headwater)
+    with db.connect(url) as conn, snapshot(conn, load_config(), basin.groups[:1], allow_stale=True):
+        assert re.search(rf"Upstream totals include stale groups.*{basin.headwater}", caplog.text)
+
+
 def test_missing_groups_are_refused_or_left_out(loaded_url, new_database, basin, tmp_path):
     url = new_database(copy_of=loaded_url)
-    with pytest.raises(FishwayError, match="No group is modelled"):
+    with pytest.raises(FishwayError, match="None of these groups is modelled"):
         exported(url, tmp_path, allow_stale=True)
     mouth, *others = basin.groups
     dispatch(url, load_config(), [mouth], jobs=1)

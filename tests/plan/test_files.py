@@ -6,6 +6,7 @@ import numpy as np
 import openpyxl
 import pytest
 
+from fishway import cli
 from fishway.errors import UsageError
 from fishway.plan import arguments, files
 from fishway.plan.optimize import best_plan
@@ -131,7 +132,7 @@ def test_an_amount_with_one_comma_missing_is_refused():
 
 def test_a_tilde_is_the_home_folder_or_else_part_of_the_name(monkeypatch):
     monkeypatch.setenv("HOME", "/home/crew")
-    assert [str(arguments.path(text)) for text in ("~/a.csv", "~a.csv")] == ["/home/crew/a.csv", "~a.csv"]
+    assert [str(cli.path(text)) for text in ("~/a.csv", "~a.csv")] == ["/home/crew/a.csv", "~a.csv"]
 
 
 def test_amounts_weights_and_places_are_read_as_people_type_them():

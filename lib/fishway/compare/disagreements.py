@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from fishway import db
 from fishway.compare.overlay import ROUNDING_M, overlay
 from fishway.compare.segments import Codes, Segments, split_column
 from fishway.compare.table import HABITAT_TYPES, MAPPING_CODE, value_reader
+from fishway.drafts import replacing
 
 LAYER = "disagreements"
 
@@ -78,12 +78,9 @@ def write_geopackage(conn: db.Connection, reaches: list[Reach], path: Path) -> N
         "length_metre": pa.array(lengths, pa.float64()),
         "geom": pa.array(_lines(conn, reaches), pa.binary()),
     }
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=path.parent) as folder:
-        draft = Path(folder, f"{LAYER}.gpkg")
+    with replacing(path) as draft:
         shape = {"geometry_name": "geom", "geometry_type": "MultiLineString", "crs": "EPSG:3005"}
         pyogrio.write_arrow(pa.table(columns), draft, layer=LAYER, **shape)
-        draft.replace(path)
 
 
 def _lines(conn: db.Connection, reaches: list[Reach]) -> Iterator[bytes | None]:

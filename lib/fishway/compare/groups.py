@@ -77,7 +77,11 @@ def compare_groups(
 def _warn_of_stale(conn: db.Connection, cfg: Config, wsgs: list[str]) -> None:
     """A stale model is compared all the same, and so is one whose sources can no longer be checked."""
     with suppress(*EXPECTED_ERRORS), db.snapshot(conn):
-        for wsg, state in wsg_states(conn, cfg, wsgs).items():
+        run_groups = resolve_wsgs(conn, ["all"])
+        for wsg in sorted(set(wsgs) - set(run_groups)):
+            log.warning("%s is compared as it was last modelled, but is no longer a run group.", wsg)
+        checked = [wsg for wsg in wsgs if wsg in run_groups]
+        for wsg, state in wsg_states(conn, cfg, checked).items() if checked else ():
             if state.built_at and state.needs_model:
                 log.warning("%s is compared as it was last modelled, but %s.", wsg, state.reason)
 

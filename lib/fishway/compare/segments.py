@@ -86,6 +86,11 @@ class StreamsView:
 
     def read(self, conn: db.Connection, wsg: str) -> Segments:
         rows = conn.execute(self._query(), [wsg], binary=True).fetchall()
+        places = {row[:3] for row in rows}
+        if any(None in place for place in places):
+            raise UsageError(f"{VIEW} has segments in {wsg} that lack one of {', '.join(POSITION)}.")
+        if len(places) < len(rows):
+            raise UsageError(f"{VIEW} has the same segment twice in {wsg}.")
         # A group has tens of thousands of segments, but only some hundreds of combinations of codes.
         decode = cache(self._decode)
         return Segments(

@@ -1,4 +1,6 @@
-"""Which groups have a stored model, current or not."""
+"""Which groups have a stored model, current or not, and which lie above others."""
+
+from psycopg import sql
 
 from fishway import db
 
@@ -7,3 +9,10 @@ def modelled_groups(conn: db.Connection, schema: str) -> list[str]:
     if not db.table_exists(conn, schema, "wsg_state"):
         return []
     return [wsg for (wsg,) in conn.execute(db.query("pipeline/modelled_groups", schema=schema))]
+
+
+def groups_draining_through(conn: db.Connection, schema: str, wsgs: list[str]) -> set[str]:
+    if not db.table_exists(conn, schema, "wsg_drainage"):
+        return set()
+    statement = sql.SQL("SELECT watershed_group_code FROM {}.wsg_drainage WHERE below_group_code = ANY (%s)")
+    return {wsg for (wsg,) in conn.execute(statement.format(sql.Identifier(schema)), [wsgs])}

@@ -1,7 +1,6 @@
 """The options that the planning scripts share."""
 
 import argparse
-import os
 import re
 import sys
 from collections.abc import Callable
@@ -39,15 +38,11 @@ def add_out(parser: argparse.ArgumentParser, what: str) -> None:
     )
 
 
-def path(text: str) -> Path:
-    return Path(os.path.expanduser(text))  # noqa: PTH111 (Path.expanduser raises on `~plan.csv`)
-
-
 def destination(*suffixes: str) -> Callable[[str], Path]:
     def checked(text: str) -> Path:
-        if path(text).suffix.lower() not in suffixes or path(text).is_dir():
+        if cli.path(text).suffix.lower() not in suffixes or cli.path(text).is_dir():
             raise argparse.ArgumentTypeError(f"name a file that ends in one of {', '.join(suffixes)}")
-        return path(text)
+        return cli.path(text)
 
     return checked
 

@@ -1,14 +1,17 @@
 """Habitat against budget, for the best plans and for the ranking."""
 
+import logging
 from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
 
+from fishway.drafts import replacing
 from fishway.plan.baseline import follow_ranking
 from fishway.plan.optimize import Plan, best_plans
 from fishway.plan.problem import Problem
-from fishway.plan.writers import replacing
+
+log = logging.getLogger(__name__)
 
 _STEPS = 10
 # A line's width on the page is about half a percent of the axis.
@@ -62,3 +65,4 @@ def draw(problem: Problem, plan: Plan, sets: list[list[str]], unit: str, seconds
 def save(figure: Figure, path: Path) -> None:
     with replacing(path) as draft:
         figure.savefig(draft, dpi=150)
+    log.info("Wrote %s", path)

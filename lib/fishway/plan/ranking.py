@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from psycopg import sql
 
 from fishway import db
 from fishway.config import Config
 from fishway.errors import UsageError
 from fishway.model.barrier_sets import first_ids
 from fishway.pipeline.groups import resolve_wsgs
+from fishway.pipeline.modelled import groups_draining_through
 from fishway.plan import reaches
 from fishway.plan.area import Area, require_model
 from fishway.plan.places import describe_crossings, own_structure_sources
@@ -77,9 +77,7 @@ def rank_area(
 
 def _gains(conn: db.Connection, cfg: Config, wsgs: list[str], species: list[str], stage: str) -> Table:
     """A crossing's habitat may lie in any group upstream."""
-    inflows = sql.SQL("SELECT watershed_group_code FROM {}.wsg_drainage WHERE below_group_code = ANY (%s)")
-    above = conn.execute(inflows.format(sql.Identifier(cfg.schema)), [wsgs])
-    groups = sorted({*wsgs, *(wsg for (wsg,) in above)})
+    groups = sorted({*wsgs, *groups_draining_through(conn, cfg.schema, wsgs)})
     codes = reaches.habitat_columns(cfg, species)
     rows = reaches.read_reaches(conn, cfg, groups, codes, lists=[reaches.BARRIERS_BELOW, "crossings_dnstr"])
     rows = rows.assign(

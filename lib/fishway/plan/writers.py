@@ -2,14 +2,11 @@
 
 import logging
 import re
-import shutil
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import pandas as pd
 
+from fishway.drafts import replacing
 from fishway.plan.text import as_text, printable
 
 log = logging.getLogger(__name__)
@@ -22,25 +19,13 @@ def columns_as_text(frame: pd.DataFrame, headings: dict[str, str]) -> str:
     return as_text(list(headings.values()), _rows(frame[list(headings)]))
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A place to write a file, which takes the place of `path` only when it is whole."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".writing-") as folder:
-        draft = Path(folder) / f"draft{path.suffix.lower()}"
-        yield draft
-        draft.replace(path)
-    log.info("Wrote %s", path)
-
-
 def write_table(frame: pd.DataFrame, path: Path, name: str) -> None:
     """The suffix picks the format. A GeoPackage needs the columns `longitude` and `latitude`."""
     with replacing(path) as draft:
-        if draft.suffix == ".gpkg" and path.exists():
-            shutil.copyfile(path, draft)  # for its other layers
         {".csv": _write_csv, ".gpkg": _write_geopackage, ".xlsx": _write_workbook}[draft.suffix](
             frame, draft, name
         )
+    log.info("Wrote %s", path)
 
 
 def _write_csv(frame: pd.DataFrame, path: Path, _name: str) -> None:

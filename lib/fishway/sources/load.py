@@ -1,7 +1,6 @@
 """Loading files into PostGIS under the real table names, all or nothing."""
 
 import logging
-import os
 import tempfile
 from collections import defaultdict
 from collections.abc import Sequence
@@ -9,7 +8,7 @@ from pathlib import Path
 
 from psycopg import sql
 
-from fishway import db
+from fishway import cli, db
 from fishway.errors import UsageError
 from fishway.source_tables import SOURCE_TABLES
 from fishway.sources import implied, locate, registry
@@ -45,7 +44,7 @@ def load_sources(
 
     `species` are taken to be present in every loaded group that has no row in wsg_species_presence.
     """
-    sources = [path if isinstance(path, SourceFile) else SourceFile(_expanded(path)) for path in paths]
+    sources = [path if isinstance(path, SourceFile) else SourceFile(cli.path(str(path))) for path in paths]
     try:
         with tempfile.TemporaryDirectory(prefix="fishway-") as workspace:
             supplies, missing_columns = take_inventory(sources, Path(workspace))
@@ -58,10 +57,6 @@ def load_sources(
                 return _load(conn, kinds, supplies, records, known.presence, codes)
     except UsageError as error:
         raise UsageError(f"{str(error).strip()} Nothing was loaded.") from None
-
-
-def _expanded(path: Path | str) -> Path:
-    return Path(os.path.expanduser(path))  # noqa: PTH111 - Path's own raises on a name such as ~data
 
 
 def _checked_records(

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from fishway.drafts import refuse_if_open
 from fishway.errors import FishwayError, UsageError
 from fishway.publish.documents import MANIFEST
 
@@ -37,12 +38,7 @@ def _replaceable(out: Path) -> list[Path]:
             f"{out} already holds {', '.join(foreign)}, which no export there wrote. "
             "Move that away or choose another folder. Nothing was written."
         )
-    # SQLite would replay the old file's journal into the new one.
-    if (out / "fishway.gpkg-wal").exists():
-        raise UsageError(
-            f"{out / 'fishway.gpkg'} is open in another program. Close it, or delete fishway.gpkg-wal "
-            "if that program has gone. Nothing was written."
-        )
+    refuse_if_open(out / "fishway.gpkg")
     return in_the_way
 
 

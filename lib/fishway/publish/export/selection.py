@@ -12,6 +12,8 @@ from psycopg import sql
 from fishway import db
 from fishway.config import Config
 from fishway.errors import FishwayError, UsageError
+from fishway.pipeline.groups import resolve_wsgs
+from fishway.pipeline.modelled import groups_draining_through
 from fishway.pipeline.state import wsg_states
 
 log = logging.getLogger(__name__)
@@ -73,6 +75,7 @@ def snapshot(
         # If the streams were reloaded the check surveys them again. Undoing that frees its locks.
         with conn.transaction(force_rollback=True):
             states = wsg_states(conn, cfg, list(wsgs or ["all"]))
+            stale_above = _stale_above(conn, cfg, list(states))
         stale, missing = (
             sorted(wsg for wsg in states if states[wsg].state == state) for state in ("stale", "missing")
         )
@@ -84,7 +87,7 @@ def snapshot(
         )
         if not groups:
             raise FishwayError(
-                f"{faults}\nNo group is modelled in {cfg.schema}. Run `make dispatch`.".strip()
+                f"{faults}\nNone of these groups is modelled in {cfg.schema}. Run `make dispatch`.".strip()
             )
         if faults and not allow_stale:
             raise FishwayError(
@@ -96,4 +99,19 @@ def snapshot(
             log.warning("Stale, and written as they were last modelled: %s.", ", ".join(stale))
         if missing:
             log.warning("Not modelled, and left out: %s.", ", ".join(missing))
+        if stale_above:
+            log.warning(
+                "Upstream totals include stale groups as they were last modelled: %s.", ", ".join(stale_above)
+            )
         yield Snapshot(conn, cfg, groups, stale, missing)
+
+
+def _stale_above(conn: db.Connection, cfg: Config, wsgs: list[str]) -> list[str]:
+    """Groups that are not exported, but whose habitat is in the totals of those that are."""
+    above = groups_draining_through(conn, cfg.schema, wsgs)
+    others = sorted(above.intersection(resolve_wsgs(conn, ["all"])) - set(wsgs))
+    return (
+        [wsg for wsg, state in wsg_states(conn, cfg, others).items() if state.state == "stale"]
+        if others
+        else []
+    )
