@@ -17,7 +17,8 @@ from fishway.config import Config
 from fishway.errors import FishwayError, UsageError
 from fishway.pipeline.groups import resolve_wsgs
 from fishway.pipeline.modelled import modelled_groups
-from fishway.pipeline.state import wsg_states
+from fishway.pipeline.run import read_run
+from fishway.pipeline.state import states
 
 if TYPE_CHECKING:
     from fishway.pipeline.dispatch import GroupResult
@@ -77,11 +78,11 @@ def compare_groups(
 def _warn_of_stale(conn: db.Connection, cfg: Config, wsgs: list[str]) -> None:
     """A stale model is compared all the same, and so is one whose sources can no longer be checked."""
     with suppress(*EXPECTED_ERRORS), db.snapshot(conn):
-        run_groups = resolve_wsgs(conn, ["all"])
+        run = read_run(conn, cfg)
+        run_groups = run.chosen(["all"])
         for wsg in sorted(set(wsgs) - set(run_groups)):
             log.warning("%s is compared as it was last modelled, but is no longer a run group.", wsg)
-        checked = [wsg for wsg in wsgs if wsg in run_groups]
-        for wsg, state in wsg_states(conn, cfg, checked).items() if checked else ():
+        for wsg, state in states(conn, run, [wsg for wsg in wsgs if wsg in run_groups]).items():
             if state.built_at and state.needs_model:
                 log.warning("%s is compared as it was last modelled, but %s.", wsg, state.reason)
 

@@ -98,6 +98,11 @@ class Config(rules.Part):
     def sources_that(self, role: str) -> list[str]:
         return [source for source, its_role in self.barrier_sources.items() if its_role == role]
 
+    def own_sources(self, role: str | None = None) -> list[str]:
+        """The barrier sources whose rows a user adds, and no run builds."""
+        sources = self.sources_that(role) if role else self.barrier_sources
+        return [source for source in sources if source not in BUILT_SOURCES]
+
     @model_validator(mode="after")
     def _names_exist(self) -> Self:
         faults = [f'"{name}" cannot name an access model' for name in _RESERVED & set(self.access_models)]

@@ -123,12 +123,11 @@ class Totals:
         ):
             if (needed[_ID][place], wsg) not in given:
                 lacking[place].add(wsg)
-        missing = [set(lacking.get(row, ())) if main_flow[row] else set() for row in range(len(main_flow))]
         # A crossing can move while its group's barriers are rebuilt for a group above, and not its model.
         for own in np.flatnonzero(main_flow).tolist():
             if (needed[_ID][own], self.group.wsg) not in given:
                 lacking[own].add(self.group.wsg)
-                missing[own].add(self.group.wsg)
+        missing = [set(lacking.get(row, ())) if main_flow[row] else set() for row in range(len(main_flow))]
         for pair in np.flatnonzero(is_in(next_barrier, lacking) & main_flow[self.crossing]):
             missing[self.crossing[pair]] |= lacking[next_barrier[pair]]
         return objects(";".join(sorted(groups)) for groups in missing)

@@ -8,7 +8,7 @@ from psycopg import sql
 
 from fishway import db
 from fishway.config import Config
-from fishway.config.bundle import BUILT_SOURCES, STRUCTURE_SETS
+from fishway.config.bundle import STRUCTURE_SETS
 from fishway.config.reading import check_schema_name
 from fishway.errors import UsageError, did_you_mean
 from fishway.model import barrier_sets
@@ -79,7 +79,7 @@ def read_projected_sets(conn: db.Connection, cfg: Config, source: str, wsg: str)
 
 
 def _species_sets(cfg: Config) -> list[str]:
-    if set(cfg.sources_that("closes")) <= set(BUILT_SOURCES):
+    if not cfg.own_sources("closes"):
         return []
     shared = [model.species for model in cfg.access_models.values() if len(model.species) > 1]
     return [barrier_sets.species_set(code) for species in shared for code in species]

@@ -81,7 +81,7 @@ def parameters(run: Run) -> dict[str, Any]:
         "unloaded_groups": run.observed_only,
         "labelling_sources": cfg.sources_that("labels"),
         "built_sources": BUILT_SOURCES,
-        "added_sources": [source for source in cfg.barrier_sources if source not in BUILT_SOURCES],
+        "added_sources": cfg.own_sources(),
     }
 
 

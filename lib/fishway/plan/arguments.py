@@ -40,9 +40,10 @@ def add_out(parser: argparse.ArgumentParser, what: str) -> None:
 
 def destination(*suffixes: str) -> Callable[[str], Path]:
     def checked(text: str) -> Path:
-        if cli.path(text).suffix.lower() not in suffixes or cli.path(text).is_dir():
+        path = cli.path(text)
+        if path.suffix.lower() not in suffixes or path.is_dir():
             raise argparse.ArgumentTypeError(f"name a file that ends in one of {', '.join(suffixes)}")
-        return cli.path(text)
+        return path
 
     return checked
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from psycopg import sql
 
 from fishway import db
-from fishway.config.bundle import BUILT_SOURCES, Config
+from fishway.config import Config
 from fishway.errors import UsageError
 from fishway.table import Table
 from fishway.table_io import read_table
@@ -51,18 +51,14 @@ def locate(conn: db.Connection, cfg: Config, text: str) -> Table:
 
 def describe_crossings(conn: db.Connection, cfg: Config, ids: list[str]) -> Table:
     """A row for each of these crossings or own structures that exists, in no particular order."""
-    parameters = {"ids": ids, "own_sources": own_structure_sources(cfg)}
+    parameters = {"ids": ids, "own_sources": cfg.own_sources("labels")}
     return read_table(conn, db.query("plan/crossings", schema=cfg.schema), parameters)
-
-
-def own_structure_sources(cfg: Config) -> list[str]:
-    return [source for source in cfg.sources_that("labels") if source not in BUILT_SOURCES]
 
 
 def as_stored(conn: db.Connection, cfg: Config, ids: Iterable[str]) -> list[str]:
     """Ids typed in any letter case. A crossing's is in lower case; an own structure's is as its owner wrote it."""
     own = {}
-    if sources := own_structure_sources(cfg):
+    if sources := cfg.own_sources("labels"):
         statement = sql.SQL("SELECT barrier_id FROM {}.barriers WHERE barrier_source = ANY (%s)")
         found = conn.execute(statement.format(sql.Identifier(cfg.schema)), [sources])
         own = {stored.lower(): stored for (stored,) in found}

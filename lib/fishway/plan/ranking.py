@@ -13,7 +13,7 @@ from fishway.pipeline.groups import resolve_wsgs
 from fishway.pipeline.modelled import groups_draining_through
 from fishway.plan import reaches
 from fishway.plan.area import Area, require_model
-from fishway.plan.places import describe_crossings, own_structure_sources
+from fishway.plan.places import describe_crossings
 from fishway.plan.sets import rank_sets
 from fishway.table import Table, is_in, is_null, ranks
 from fishway.table_io import read_table
@@ -60,7 +60,7 @@ def rank_area(
         gains = _gains(conn, cfg, area.wsgs, reaches.chosen_species(cfg, species), stage)
         crossings = describe_crossings(conn, cfg, gains.id.tolist()).left_join(gains, "id")
     on_main_flow = crossings.blue_line_key == crossings.watershed_key
-    is_crossing = ~is_in(crossings.crossing_source, own_structure_sources(cfg))
+    is_crossing = ~is_in(crossings.crossing_source, cfg.own_sources("labels"))
     candidates = crossings.take(
         area.holds(crossings) & on_main_flow & is_crossing & (crossings.barrier_status != "PASSABLE")
     )

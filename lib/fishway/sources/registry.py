@@ -129,10 +129,10 @@ def recall(conn: db.Connection, kind: Kind, subject: str) -> list[str]:
     return db.value(conn, statement, [kind.qualified, subject]) or []
 
 
-def has_loaded(conn: db.Connection, kind: Kind, origin: str | None) -> bool:
-    """Whether that fix file has been loaded before, with rows or without."""
+def has_note(conn: db.Connection, kind: Kind, subject: str) -> bool:
+    """Whether an earlier load left that list, even an empty one."""
     statement = "SELECT EXISTS (SELECT FROM fishway.source_notes WHERE table_name = %s AND subject = %s)"
-    return db.value(conn, statement, [kind.qualified, f"keys of {origin}"])
+    return db.value(conn, statement, [kind.qualified, subject])
 
 
 def remember(conn: db.Connection, kind: Kind, subject: str, items: list[str]) -> None:

@@ -86,9 +86,10 @@ def load_table(
     supplied = set(groups)
     if kind is STREAMS or (kind.name in _GROUPS_MATTER and registry.loaded_groups(conn) - groups):
         supplied |= merge.staged_groups(conn, kind).keys()
-    earlier_keys = [key for file in files for key in registry.recall(conn, kind, f"keys of {file.origin}")]
-    is_new = not any(registry.has_loaded(conn, kind, file.origin) for file in files)
-    if kind.is_fix and is_new and not (has_records or groups):
+    notes = [f"keys of {file.origin}" for file in files]
+    earlier_keys = [key for note in notes for key in registry.recall(conn, kind, note)]
+    is_bare_fix = kind.is_fix and not (has_records or groups)
+    if is_bare_fix and not any(registry.has_note(conn, kind, note) for note in notes):
         groups = setting.fix_groups
     scope = merge.Scope(
         groups=supplied if kind is STREAMS else groups,

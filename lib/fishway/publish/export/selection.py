@@ -12,9 +12,9 @@ from psycopg import sql
 from fishway import db
 from fishway.config import Config
 from fishway.errors import FishwayError, UsageError
-from fishway.pipeline.groups import resolve_wsgs
 from fishway.pipeline.modelled import groups_draining_through
-from fishway.pipeline.state import wsg_states
+from fishway.pipeline.run import Run, read_run
+from fishway.pipeline.state import states
 
 log = logging.getLogger(__name__)
 
@@ -74,12 +74,13 @@ def snapshot(
         conn.execute("SET LOCAL cursor_tuple_fraction = 1; SET LOCAL idle_in_transaction_session_timeout = 0")
         # If the streams were reloaded the check surveys them again. Undoing that frees its locks.
         with conn.transaction(force_rollback=True):
-            states = wsg_states(conn, cfg, list(wsgs or ["all"]))
-            stale_above = _stale_above(conn, cfg, list(states))
+            run = read_run(conn, cfg)
+            chosen = states(conn, run, run.chosen(list(wsgs or ["all"])))
+            stale_above = _stale_above(conn, run, list(chosen))
         stale, missing = (
-            sorted(wsg for wsg in states if states[wsg].state == state) for state in ("stale", "missing")
+            sorted(wsg for wsg in chosen if chosen[wsg].state == state) for state in ("stale", "missing")
         )
-        groups = sorted(set(states) - set(missing))
+        groups = sorted(set(chosen) - set(missing))
         faults = "\n".join(
             f"{label}: {', '.join(codes)}."
             for label, codes in (("Stale", stale), ("Missing", missing))
@@ -106,12 +107,8 @@ def snapshot(
         yield Snapshot(conn, cfg, groups, stale, missing)
 
 
-def _stale_above(conn: db.Connection, cfg: Config, wsgs: list[str]) -> list[str]:
+def _stale_above(conn: db.Connection, run: Run, wsgs: list[str]) -> list[str]:
     """Groups that are not exported, but whose habitat is in the totals of those that are."""
-    above = groups_draining_through(conn, cfg.schema, wsgs)
-    others = sorted(above.intersection(resolve_wsgs(conn, ["all"])) - set(wsgs))
-    return (
-        [wsg for wsg, state in wsg_states(conn, cfg, others).items() if state.state == "stale"]
-        if others
-        else []
-    )
+    above = groups_draining_through(conn, run.cfg.schema, wsgs)
+    others = sorted(above.intersection(run.chosen(["all"])) - set(wsgs))
+    return [wsg for wsg, state in states(conn, run, others).items() if state.state == "stale"]
