@@ -1,11 +1,14 @@
 import os
 from contextlib import ExitStack
+from functools import cache
 
 import pytest
 
 # Tests never see an operator's settings, so they cannot reach an operator's database or bucket.
 for name in list(os.environ):
-    is_setting = name.endswith("DATABASE_URL") or name.startswith(("S3_", "DATA_", "PG", "AWS_", "SPECIES"))
+    is_setting = name.endswith("DATABASE_URL") or name.startswith(
+        ("S3_", "DATA_", "PG", "AWS_", "SPECIES", "CONFIG")
+    )
     if is_setting and name != "AWS_CA_BUNDLE":
         del os.environ[name]
 # A malformed mirror is refused before any request, so no test can reach the public sources.
@@ -17,7 +20,7 @@ from fishway.config import load_config  # noqa: E402
 from fishway.pipeline.dispatch import dispatch  # noqa: E402
 from fishway.sources.load import load_sources  # noqa: E402
 from fishway.synthetic import write_basin  # noqa: E402
-from support import scratch_database  # noqa: E402
+from support import reference_data, scratch_database  # noqa: E402
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -64,3 +67,21 @@ def modelled_url(loaded_url):
         results = dispatch(url, load_config(), ["all"], jobs=1)
         assert {result.model for result in results} == {"ran"}, results
         yield url
+
+
+@pytest.fixture(scope="session")
+def reference_url():
+    """`reference_url("bulkley")` is that dataset, loaded and modelled once. Read it or copy it; do not change it."""
+    with ExitStack() as stack:
+
+        @cache
+        def modelled(name):
+            inputs = reference_data(name, "inputs")
+            url = stack.enter_context(scratch_database())
+            with db.connect(url) as connection:
+                load_sources(connection, [inputs])
+            results = dispatch(url, load_config(), ["all"], jobs=1)
+            assert {result.model for result in results} == {"ran"}, results
+            return url
+
+        yield modelled

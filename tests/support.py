@@ -25,6 +25,11 @@ def reference_data(*parts):
     return path
 
 
+def reference_case(*parts):
+    """A path among the small faulty inputs that lie beside the reference datasets."""
+    return reference_data("..", "cases", *parts).resolve()
+
+
 @cache
 def _postgis_template():
     with programs.locked(ROOT / ".fishway" / "tests.lock"):

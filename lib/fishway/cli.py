@@ -27,15 +27,31 @@ class SafeFormatter(logging.Formatter):
         return without_passwords(super().format(record))
 
 
-def parser(description: str | None, *, bundle: bool = False) -> argparse.ArgumentParser:
-    """An argument parser; with `bundle`, it takes --config and --schema."""
+def parser(description: str | None, *, bundle: bool = False, writes: bool = False) -> argparse.ArgumentParser:
+    """An argument parser. With `bundle` it takes --config and --schema, and with `writes` --dry-run."""
     result = argparse.ArgumentParser(
         description=description, formatter_class=argparse.RawDescriptionHelpFormatter, allow_abbrev=False
     )
     if bundle:
-        result.add_argument("--config", help="a bundle's name or path (default: bcfishpass)")
+        result.add_argument("--config", help="a bundle's name or path (default: CONFIG, or else standard)")
         result.add_argument("--schema", help="the output schema (default: the bundle's)")
+    if writes:
+        result.add_argument(
+            "--dry-run", action="store_true", help="say what would change, and change nothing"
+        )
     return result
+
+
+def add_replace(parser: argparse.ArgumentParser, what: str) -> None:
+    """Add --replace=all, by which the user lets `what` be written over. `args.replace` is true or false."""
+    parser.add_argument(
+        "--replace", type=_all_or_none, default=False, metavar="all", help=f"write over {what}"
+    )
+
+
+def _all_or_none(text: str) -> bool:
+    # Groups are let through, since `make load dispatch REPLACE=BULK` gives them to both targets.
+    return text.strip().lower() == "all"
 
 
 def comma_list(text: str) -> list[str]:
