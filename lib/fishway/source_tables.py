@@ -13,17 +13,19 @@ class SourceTable:
     name: str
     columns: dict[str, str]  # name: PostgreSQL type
     cost_if_absent: str
+    is_expected: bool = True  # False if most databases do without it, so its absence is not worth a word
 
     @property
     def qualified(self) -> str:
         return f"{self.schema}.{self.name}"
 
 
-def _table(qualified: str, columns: str, cost_if_absent: str) -> SourceTable:
+def _table(qualified: str, columns: str, cost_if_absent: str, *, is_expected: bool = True) -> SourceTable:
     """`columns` is `name:type` words; a bare name is text."""
     schema, name = qualified.split(".")
     typed = (word.partition(":") for word in columns.split())
-    return SourceTable(schema, name, {column: kind or "text" for column, _, kind in typed}, cost_if_absent)
+    types = {column: kind or "text" for column, _, kind in typed}
+    return SourceTable(schema, name, types, cost_if_absent, is_expected)
 
 
 _POSITION = "blue_line_key:int4 downstream_route_measure:float8"
@@ -211,6 +213,18 @@ _TABLES = [
     _table("bcfishpass.cabd_blkey_xref", "cabd_id blue_line_key:int4", _NO_FIXES),
     _table("bcfishpass.cabd_exclusions", "cabd_id", _NO_FIXES),
     _table("bcfishpass.cabd_passability_status_updates", "cabd_id passability_status_code:int4", _NO_FIXES),
+    _table(
+        "bcfishpass.user_barrier_points",
+        f"barrier_source barrier_id barrier_name blocks_species:text[] effect {_POSITION}",
+        "there are no barriers of your own sources",
+        is_expected=False,
+    ),
+    _table(
+        "bcfishpass.crossings_sidechannel_upstream_startpoints",
+        f"aggregated_crossings_id {_POSITION}",
+        "a barrier on a side channel has only that channel above it",
+        is_expected=False,
+    ),
 ]
 
 SOURCE_TABLES = {table.name: table for table in _TABLES}

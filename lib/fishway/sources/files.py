@@ -33,6 +33,7 @@ class SourceFile:
     groups: tuple[str, ...] | None = None  # load only these groups' rows
     rows: int | None = None  # how many rows it must hold
     whole: bool = False  # it holds the whole table, so stored rows that it lacks are removed
+    is_published: bool = False  # fetched, so its reader cannot correct it: unknown words count as unknown
 
     @property
     def suffix(self) -> str:

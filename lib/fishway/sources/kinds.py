@@ -204,6 +204,19 @@ _KINDS = [
     _fix("cabd_blkey_xref", "cabd_id", _REVIEW, located_by="cabd"),
     _fix("cabd_exclusions", "cabd_id", f"feature_type {_REVIEW}", located_by="cabd"),
     _fix("cabd_passability_status_updates", "cabd_id", _REVIEW, located_by="cabd"),
+    _fix(
+        "user_barrier_points",
+        f"barrier_source {POSITION}",
+        _SNAPPED,
+        optional="barrier_id barrier_name blocks_species effect",
+        located_by="position",
+    ),
+    _fix(
+        "crossings_sidechannel_upstream_startpoints",
+        f"aggregated_crossings_id {POSITION}",
+        f"{GROUP} {_REVIEW}",
+        located_by="position",
+    ),
 ]
 
 KINDS = {kind.name: kind for kind in _KINDS}

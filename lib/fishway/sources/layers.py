@@ -76,7 +76,14 @@ def open_layers(file: SourceFile) -> list[Layer]:
 
 def _parquet(file: SourceFile) -> Layer:
     metadata = pyarrow.parquet.read_metadata(file.path)
-    fields = metadata.schema.to_arrow_schema().names
+    schema = metadata.schema.to_arrow_schema()
+    fields = list(dict.fromkeys(schema.names))
+    gdal_schema = json.loads((metadata.metadata or {}).get(b"gdal:schema", "{}"))
+    for name in fields:
+        count = len(schema.get_all_field_indices(name))
+        # GDAL writes its row numbers first, under the name of the feature id, even if a field has that name.
+        if count > (2 if name == gdal_schema.get("fid") else 1):
+            raise UsageError(f"{file.path.name} has {count} columns named {name}. Keep one.")
     geometry, crs = "geom" if "geom" in fields else None, BC_ALBERS
     if geo := json.loads((metadata.metadata or {}).get(b"geo", "{}")):
         geometry = geo["primary_column"]
@@ -88,7 +95,9 @@ def _parquet(file: SourceFile) -> Layer:
     def read(wanted: list[str]) -> Iterator[pa.RecordBatch]:
         # Buffered, so that memory does not grow with the size of a row group.
         with pyarrow.parquet.ParquetFile(file.path, buffer_size=1 << 20, pre_buffer=False) as source:
-            yield from source.iter_batches(_BATCH_ROWS, columns=wanted, use_threads=False)
+            for batch in source.iter_batches(_BATCH_ROWS, columns=wanted, use_threads=False):
+                last_of_each_name = {name: index for index, name in enumerate(batch.schema.names)}
+                yield batch.select(list(last_of_each_name.values()))
 
     return Layer(file, file.path.stem, fields, geometry, crs, metadata.num_rows, read)
 

@@ -48,7 +48,7 @@ _CATALOGUE_NAMES = {
     "pscis_assessments": "pscis_assessment_svw",
 }
 # bcfishpass keeps these beside its fix files; the model does not read them.
-_UNUSED = ("wcrp_watersheds", "dfo_known_sockeye_lakes", "crossings_sidechannel_upstream_startpoints")
+_UNUSED = ("wcrp_watersheds", "dfo_known_sockeye_lakes")
 
 # A shapefile cuts names to ten letters and numbers the clashes, so these are told apart by their values.
 _VALUE_SHAPES = {

@@ -11,7 +11,7 @@ from fishway.source_tables import THRESHOLD_COLUMNS
 from fishway.sources import cells, coordinates
 from fishway.sources.files import SourceFile
 from fishway.sources.kinds import CREW_OBSERVATIONS, GROUP, POSITION, PRESENCE, THRESHOLDS, Kind
-from fishway.sources.spreadsheet import Row, Sheet
+from fishway.sources.spreadsheet import Row, Sheet, column_name
 
 _STATUSES = ("BARRIER", "POTENTIAL", "PASSABLE", "UNKNOWN")
 _CHOICES: dict[str, tuple[Any, ...]] = {
@@ -20,6 +20,7 @@ _CHOICES: dict[str, tuple[Any, ...]] = {
     "structure": ("CBS", "OBS", "FORD", "NONE"),
     "crossing_type_code": ("CBS", "OBS", "OTHER"),
     "feature_type": ("dams", "waterfalls"),
+    "effect": ("closes", "labels"),
     "model": ("cw", "mad"),
     "spawning": (1, -1, -4),
     "rearing": (1, -1, -4),
@@ -56,6 +57,8 @@ def read_records(kind: Kind, file: SourceFile, sheet: Sheet, species: Collection
                 values[column] = parsed(column, row.cells[column])
             except ValueError as error:
                 problems.append(f"{column} {error}")
+        if "effect" in kind.columns:
+            values["effect"] = values.get("effect") or "closes"
         point = None
         try:
             point = _point(kind, sheet, row, values)
@@ -91,6 +94,12 @@ def _value(kind: Kind, sheet: Sheet, species: Collection[str], column: str, text
         value = sheet.boolean(text)
     elif postgres_type == "date":
         value = sheet.date(text)
+    elif column == "blocks_species":
+        return _species_list(text, species)
+    elif column == "barrier_source":
+        value = column_name(text)
+        if not re.fullmatch("[a-z][a-z0-9_]{0,39}", value):
+            raise ValueError(f'"{text}" is not a short name in plain letters, such as temperature')
     elif column == "review_date":
         # Nothing is computed from it, so one that cannot be understood is kept as typed.
         with suppress(ValueError):
@@ -110,6 +119,16 @@ def _value(kind: Kind, sheet: Sheet, species: Collection[str], column: str, text
         if str(choice).lower() == str(value).lower():
             return choice
     raise ValueError(f'"{text}" is not one of {", ".join(map(str, choices))}')
+
+
+def _species_list(text: str, species: Collection[str]) -> list[str] | None:
+    """None stands for every species."""
+    codes = sorted(set(re.findall(r"\w+", text.upper())))
+    if codes == ["ALL"]:
+        return None
+    if unknown := [code for code in codes if code not in species]:
+        raise ValueError(f'"{unknown[0]}" is not one of {", ".join(species)}')
+    return codes or None
 
 
 def _point(kind: Kind, sheet: Sheet, row: Row, values: dict[str, Any]) -> coordinates.Point | None:
