@@ -39,7 +39,7 @@ group_list: {host: bchamp, path: fwapg/fwa_watershed_groups_poly.parquet}
 # A dataset has one credit and one licence; `files` gives the path that fills each table.
 #   by_group  the file covers the province, and only the wanted groups' rows are loaded
 #   rows      the file's usual size, where that is known: far fewer are called out
-#   optional  access and habitat do not depend on it, so a file that is gone is only a warning
+#   optional  access and habitat do not depend on the dataset or file, so one that is gone is only a warning
 datasets:
   atlas:
     credit: Freshwater Atlas, Province of British Columbia, by way of fwapg
@@ -86,9 +86,9 @@ datasets:
     host: bchamp
     optional: true
     files:
+      # Not by group: a reach that two groups share has one row, under the code of either.
       whse_basemapping.fwa_stream_networks_mean_annual_precip:
         path: fwapg/fwa_stream_networks_mean_annual_precip.csv.gz
-        by_group: true
 
   upstream_area:
     credit: Upstream areas by fwapg, from the Freshwater Atlas, Province of British Columbia
@@ -172,6 +172,9 @@ datasets:
       bcfishpass.cabd_blkey_xref: {path: data/cabd_blkey_xref.csv}
       bcfishpass.cabd_exclusions: {path: data/cabd_exclusions.csv}
       bcfishpass.cabd_passability_status_updates: {path: data/cabd_passability_status_updates.csv}
+      bcfishpass.crossings_sidechannel_upstream_startpoints:
+        path: data/crossings_sidechannel_upstream_startpoints.csv
+        optional: true
       bcfishpass.observation_exclusions: {path: data/observation_exclusions.csv}
       bcfishpass.pscis_modelledcrossings_streams_xref: {path: data/pscis_modelledcrossings_streams_xref.csv}
       bcfishpass.user_barriers_definite: {path: data/user_barriers_definite.csv}

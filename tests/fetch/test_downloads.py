@@ -7,7 +7,8 @@ import pytest
 from fishway.errors import FishwayError, UsageError
 from fishway.source_tables import SOURCE_TABLES
 from fishway.sources.fetch import catalogue, downloads, remote
-from public_hosts import BCHAMP, CABD, OBSERVATIONS, parquet_bytes
+from public_hosts import BCHAMP, CABD, OBSERVATIONS
+from publishers import parquet_bytes
 
 ROWS = 20_000
 FILE = parquet_bytes(pa.table({"n": range(ROWS)}))

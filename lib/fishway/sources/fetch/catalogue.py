@@ -77,7 +77,7 @@ def _source(name: str, dataset: dict[str, Any], table: str, file: dict[str, Any]
         suffix=suffix,
         usual_rows=file.get("rows", 0),
         by_group=file.get("by_group", False),
-        optional=dataset.get("optional", False),
+        optional=file.get("optional", dataset.get("optional", False)),
     )
 
 

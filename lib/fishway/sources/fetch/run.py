@@ -8,11 +8,12 @@ from pathlib import Path
 
 from fishway import db
 from fishway.embedded.programs import locked
-from fishway.errors import UsageError, did_you_mean
+from fishway.errors import UsageError
 from fishway.sources import implied, registry
-from fishway.sources.fetch import catalogue, downloads, drainage, versions
+from fishway.sources.audit.extensions import require_current_ltree
+from fishway.sources.fetch import catalogue, downloads, scope, versions
 from fishway.sources.fetch.catalogue import Source
-from fishway.sources.fetch.drainage import Groups
+from fishway.sources.fetch.scope import Groups
 from fishway.sources.fetch.updates import Update, Wanted, find_updates
 from fishway.sources.kinds import KINDS, METHOD, STREAMS, Kind
 from fishway.sources.load import SourceFile, load_sources
@@ -38,18 +39,22 @@ def fetch_sources(
     if not wsgs:
         raise UsageError("Name the watershed groups to fetch, as in WSGS=BULK,MORR, or WSGS=all.")
     sources = _sources_without(skip)
+    require_current_ltree(conn)
     with _download_dir() as folder:
         # A missing right or extension is better found before the downloads than after them.
         with conn.transaction(force_rollback=True):
             registry.prepare(conn, [])
-        groups = _groups(wsgs, folder)
+        groups, drainage = scope.groups_needed(wsgs, folder)
+        complete = registry.loaded_groups(conn) - scope.context_groups(conn)
+        context = scope.context_groups(conn).union(groups.neighbours) - complete - set(groups.modelled)
         recorded = versions.recorded_versions(conn)
         sources = _ours_to_load(conn, sources, {entry["url"] for entry in recorded}, force)
         files = [file for source in sources for file in source.files_for(groups.codes)]
         updates, unchanged = find_updates(files, Wanted(groups.codes, recorded, _intact(conn), force), folder)
         with conn.transaction():
-            _load(conn, updates, _is_all(wsgs))
-            if not _is_all(wsgs):
+            _load(conn, updates, scope.is_all(wsgs))
+            scope.record_scope(conn, drainage, context)
+            if not scope.is_all(wsgs):
                 _make_run_groups(conn, groups)
     return Fetched(groups, updates, unchanged)
 
@@ -90,23 +95,6 @@ def _sources_without(skip: Iterable[str]) -> list[Source]:
     return [
         source for source in catalogue.sources().values() if source.dataset in set(datasets) - set(skipped)
     ]
-
-
-def _is_all(wsgs: list[str]) -> bool:
-    return "ALL" in map(str.upper, wsgs)
-
-
-def _groups(wsgs: list[str], folder: Path) -> Groups:
-    province = drainage.province(folder)
-    if _is_all(wsgs):
-        return Groups(province, [], [])
-    asked = list(dict.fromkeys(map(str.upper, wsgs)))
-    if unknown := [code for code in asked if code not in province]:
-        faults = (f'"{code}" is not a watershed group.{did_you_mean(code, province)}' for code in unknown)
-        raise UsageError("\n".join(faults))
-    log.info("Finding the groups that %s drains through", ", ".join(asked))
-    streams = catalogue.sources()[STREAMS.qualified].files_for(province)
-    return drainage.groups_needed(asked, streams, folder)
 
 
 def _kind(source: Source) -> Kind:
@@ -163,6 +151,7 @@ def _source_file(update: Update, whole_province: bool) -> SourceFile:
         version=download.version,
         groups=tuple(update.groups) if some_groups else None,
         rows=download.row_count,
+        is_published=True,
         whole=not (some_groups or source.group or _kind(source).is_fix),
     )
 
