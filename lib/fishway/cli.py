@@ -2,23 +2,20 @@
 
 import argparse
 import gc
+import io
 import logging
 import os
 import re
 import signal
 import sys
+import traceback
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
 
-from fishway import settings
-from fishway.errors import FishwayError
-
-_PASSWORD = re.compile(r"(://[^:/@\s]*:)\S*(?=@)|(password\s*=\s*)(?:'[^']*'|[^\s&]+)", re.IGNORECASE)
-
-
-def without_passwords(text: str) -> str:
-    return _PASSWORD.sub(lambda match: f"{match[1] or match[2]}***", text)
+from fishway import settings, urls
+from fishway.errors import FishwayError, UsageError
+from fishway.urls import without_passwords
 
 
 class SafeFormatter(logging.Formatter):
@@ -27,9 +24,14 @@ class SafeFormatter(logging.Formatter):
         return without_passwords(super().format(record))
 
 
+class _SafeParser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(without_passwords(message))  # it quotes the arguments that it does not know
+
+
 def parser(description: str | None, *, bundle: bool = False, writes: bool = False) -> argparse.ArgumentParser:
     """An argument parser. With `bundle` it takes --config and --schema, and with `writes` --dry-run."""
-    result = argparse.ArgumentParser(
+    result = _SafeParser(
         description=description, formatter_class=argparse.RawDescriptionHelpFormatter, allow_abbrev=False
     )
     if bundle:
@@ -60,7 +62,9 @@ def comma_list(text: str) -> list[str]:
 
 
 def path(text: str) -> Path:
-    """Make hands `~` on as it was typed."""
+    """A file or folder that the user typed. Make hands `~` on as it is."""
+    if urls.is_url(text):
+        raise UsageError(f"{urls.label(text)} is a URL, where a file or folder on this machine is needed.")
     return Path(os.path.expanduser(text))  # noqa: PTH111 (Path.expanduser raises on `~plan.csv`)
 
 
@@ -105,6 +109,9 @@ def run(main: Callable[[], int]) -> NoReturn:
     """Run a script's `main` and exit with its status, or with a message and the error's status."""
     tune_process()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Stream and road names must print under any locale, as they do on standard error.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     log_to_stderr()
     try:
         settings.load_env_file()
@@ -117,9 +124,8 @@ def run(main: Callable[[], int]) -> NoReturn:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = 1
     except Exception as error:
-        if not isinstance(error, FishwayError | OSError) and not _is_database_error(error):
-            raise
-        print(describe(error), file=sys.stderr)
+        is_foreseen = isinstance(error, FishwayError | OSError) or _is_database_error(error)
+        print(describe(error) if is_foreseen else without_passwords(traceback.format_exc()), file=sys.stderr)
         status = getattr(error, "exit_status", 1)
     gc.freeze()  # or the interpreter spends a tenth of a second collecting what it is about to drop
     sys.exit(status)

@@ -2,10 +2,12 @@
 
 import logging
 import re
+from io import BytesIO
 from pathlib import Path
 
 import pandas as pd
 
+from fishway.authorship import open_workbook
 from fishway.drafts import replacing
 from fishway.plan.text import as_text, printable
 
@@ -21,7 +23,7 @@ def columns_as_text(frame: pd.DataFrame, headings: dict[str, str]) -> str:
 
 def write_table(frame: pd.DataFrame, path: Path, name: str) -> None:
     """The suffix picks the format. A GeoPackage needs the columns `longitude` and `latitude`."""
-    with replacing(path) as draft:
+    with replacing(path, name) as draft:
         {".csv": _write_csv, ".gpkg": _write_geopackage, ".xlsx": _write_workbook}[draft.suffix](
             frame, draft, name
         )
@@ -34,7 +36,7 @@ def _write_csv(frame: pd.DataFrame, path: Path, _name: str) -> None:
         is_risky = isinstance(value, str) and re.match(r"\s*[=+\-@]|[\t\r]", value)
         return f"'{value}" if is_risky else value
 
-    frame.map(guarded).to_csv(path, index=False)
+    frame.map(guarded).to_csv(path, index=False, encoding="utf-8")
 
 
 def _write_geopackage(frame: pd.DataFrame, path: Path, name: str) -> None:
@@ -48,9 +50,12 @@ def _write_workbook(frame: pd.DataFrame, path: Path, name: str) -> None:
     from openpyxl import Workbook
     from openpyxl.styles import Font
 
-    book = Workbook()
-    sheet = book.active
-    sheet.title = name
+    book = open_workbook(path) if path.exists() else Workbook()
+    replaced = [tab for tab in book.worksheets if tab.title.lower() == name or not path.exists()]
+    place = book.index(replaced[0]) if replaced else None
+    for tab in replaced:
+        book.remove(tab)
+    sheet = book.create_sheet(name, place)
     for row, values in enumerate([tuple(frame.columns), *_rows(frame)], 1):
         for column, value in enumerate(values, 1):
             cell = sheet.cell(row, column, printable(value) if isinstance(value, str) else value)
@@ -63,7 +68,10 @@ def _write_workbook(frame: pd.DataFrame, path: Path, name: str) -> None:
         sheet.column_dimensions[cells[0].column_letter].width = min(longest + 4, _WIDEST_COLUMN)
     sheet.auto_filter.ref = sheet.dimensions
     sheet.freeze_panes = "A2"
-    book.save(path)
+    # Through memory, because a zip that a full disk cuts short prints a traceback as it is collected.
+    content = BytesIO()
+    book.save(content)
+    path.write_bytes(content.getvalue())
 
 
 def _rows(frame: pd.DataFrame) -> list[list[object]]:
