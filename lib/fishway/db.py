@@ -1,22 +1,23 @@
 """Connections, and the queries in sql/."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cache
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache, partial
 from typing import Any
 
 import psycopg
 from psycopg import sql
-from psycopg.conninfo import conninfo_to_dict
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
-from fishway import data_env, paths, settings
+from fishway import data_env, paths, settings, waits
 from fishway.errors import UsageError
 
 Connection = psycopg.Connection[tuple[Any, ...]]
 
+# Server-side work ends when its client does, instead of holding locks for nobody. Windows cannot do this.
+_SESSION_IF_POSSIBLE = {"client_connection_check_interval": "1s"}
 _SESSION = {
-    # Server-side work ends when its client does, instead of holding locks for nobody.
-    "client_connection_check_interval": "1s",
     "tcp_keepalives_idle": "60",
     "tcp_keepalives_interval": "10",
     # Compiling a query, or starting helpers for it, costs more than most of these take to run.
@@ -26,6 +27,16 @@ _SESSION = {
     "client_min_messages": "warning",
     "DateStyle": "ISO",
 }
+# As libpq divides a URL: the user and password end at the first @, unless a / comes before it.
+_URL = re.compile(r"postgres(?:ql)?://(?:[^@/]*@)?(?P<place>[^?]*)(?P<options>.*)", re.DOTALL)
+_MALFORMED = (
+    "A database URL is malformed. It should look like postgresql://user:password@host:5432/database, "
+    "with any / @ % or space in the password written as %2F %40 %25 or %20."
+)
+
+
+class PoolerError(UsageError):
+    """The database is behind a pooler that gives each transaction another session."""
 
 
 def database_url() -> str:
@@ -39,35 +50,99 @@ def database_url() -> str:
     return postgres.url()
 
 
-def connect(url: str | None = None) -> Connection:
-    """A connection in autocommit mode: group statements with `conn.transaction()`."""
+def connect(url: str | None = None, *, allow_pooler: bool = False) -> Connection:
+    """A connection in autocommit mode: group statements with `conn.transaction()`.
+
+    A statement that waits for a lock says who holds it, and raises `waits.LockWaitError` after LOCK_WAIT seconds.
+
+    Args:
+        url: A PostgreSQL URL; by default `database_url()`.
+        allow_pooler: Accept PgBouncer in transaction mode, for a caller that only reads and sets nothing.
+    """
     url = url or database_url()
+    options: dict[str, Any] = {"connect_timeout": 10, "application_name": "fishway", **_parts(url)}
+    lock_timeout = f"{max(1, round(waits.limit_seconds() * 1000))}ms"
+    connect_again = partial(psycopg.connect, autocommit=True, prepare_threshold=None, **options)
     try:
-        given = conninfo_to_dict(url)
-    except psycopg.ProgrammingError:
-        # The parser's own message quotes the URL, password and all.
-        raise UsageError(
-            "A database URL is malformed. It should look like postgresql://user@host:5432/database."
-        ) from None
-    options: dict[str, Any] = {"connect_timeout": 10, "application_name": "fishway", **given}
-    try:
-        conn = psycopg.connect(autocommit=True, prepare_threshold=None, **options)
+        conn = waits.WatchedConnection.connect(autocommit=True, prepare_threshold=None, **options)
     except psycopg.OperationalError as error:
         cause = str(error).strip().splitlines()[0].rpartition("failed: ")[2]
-        raise UsageError(f"Cannot reach the database {label(url)}: {cause}") from None
-    conn.execute(
-        "SELECT set_config(name, value, false) FROM unnest(%s::text[], %s::text[]) AS s(name, value)",
-        [list(_SESSION), list(_SESSION.values())],
-    )
+        raise UsageError(
+            f"Cannot reach the database {label(url)}" + ("." if _is_doubtful(url) else f": {cause}")
+        ) from None
+    except (psycopg.ProgrammingError, UnicodeError):
+        raise UsageError(_MALFORMED) from None
+    try:
+        conn.server_pid, conn.connect_again = _server_pid(conn), connect_again
+        # A pooler makes up the process id that it tells its clients.
+        if conn.server_pid == conn.info.backend_pid or not _shares_its_session(conn, connect_again):
+            _set(conn, _SESSION | {"lock_timeout": lock_timeout})
+            with suppress(psycopg.errors.InvalidParameterValue, psycopg.errors.UndefinedObject):
+                _set(conn, _SESSION_IF_POSSIBLE)
+        elif not allow_pooler:
+            raise PoolerError(
+                f"The database {label(url)} is behind a pooler in transaction mode, such as PgBouncer, where "
+                "Fishway's locks would outlive it. Connect to PostgreSQL's own port, or set pool_mode = session."
+            )
+    except BaseException:
+        conn.close()
+        raise
     return conn
 
 
+def _set(conn: Connection, values: dict[str, str]) -> None:
+    conn.execute(
+        "SELECT set_config(name, value, false) FROM unnest(%s::text[], %s::text[]) AS s(name, value)",
+        [list(values), list(values.values())],
+    )
+
+
+def _server_pid(conn: Connection) -> int:
+    return value(conn, "SELECT pg_backend_pid()")
+
+
+def _shares_its_session(conn: Connection, connect_again: Callable[[], Connection]) -> bool:
+    """A pool in transaction mode moves a client from session to session, or lends its session to another."""
+    with connect_again() as other:
+        own = {_server_pid(conn), _server_pid(conn)}
+        lent = _server_pid(other)
+        own.add(_server_pid(conn))
+    return len(own) > 1 or lent in own
+
+
 def label(url: str) -> str:
-    """`host:port/database`: what may be said of a URL in a message."""
-    parts = conninfo_to_dict(url)
-    # An unescaped @ in a password leaves the rest of the password in front of the host.
-    host = str(parts.get("host", "localhost")).rpartition("@")[2]
-    return f"{host}:{parts.get('port', 5432)}/{parts.get('dbname', '')}"
+    """`host:port/database`: what may be said of a URL in a message. Nothing is said of one that is unclear."""
+    with suppress(UsageError):
+        parts = _parts(url)
+        if not _is_doubtful(url):
+            return f"{parts.get('host', 'localhost')}:{parts.get('port', 5432)}/{parts.get('dbname', '')}"
+    return "(its URL is not shown)"
+
+
+def without_password(url: str) -> str:
+    """The host, port, database and role of a URL, for a process that has its own password or needs none."""
+    parts = _parts(url)
+    public = ("host", "hostaddr", "port", "dbname", "user", "service", "sslmode", "options")
+    return make_conninfo(**{key: parts[key] for key in public if key in parts})
+
+
+def _parts(url: str) -> dict[str, Any]:
+    """A / or @ in a password makes libpq take the rest for a host, port or database, and quote it in errors."""
+    try:
+        parts = conninfo_to_dict(url)
+    except (psycopg.ProgrammingError, UnicodeError):
+        raise UsageError(_MALFORMED) from None  # the parser's own message quotes the URL
+    divided = _URL.fullmatch(url)
+    is_port = re.fullmatch(r"[0-9,]*", str(parts.get("port", "")))
+    if "\0" in url or not is_port or (divided and "@" in divided["place"]):
+        raise UsageError(_MALFORMED)
+    return parts
+
+
+def _is_doubtful(url: str) -> bool:
+    """An @ among the options may be in a role's name, or may end a password that has a ? in it."""
+    divided = _URL.fullmatch(url)
+    return bool(divided and "@" in divided["options"])
 
 
 @cache

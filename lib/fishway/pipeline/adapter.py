@@ -101,7 +101,7 @@ def _create(conn: db.Connection, into: str, name: str) -> None:
         conn, "SELECT obj_description(to_regclass(%s), 'pg_class') = %s", [table.as_string(), _MARK]
     )
     if is_ours:
-        conn.execute(sql.SQL("TRUNCATE {}").format(table))
+        conn.execute(sql.SQL("DELETE FROM {}").format(table))  # TRUNCATE would lock readers out
     elif db.table_exists(conn, into, f"barriers_{name}"):
         raise UsageError(
             f"{into}.barriers_{name} was not made by Fishway. Choose another schema with --into."

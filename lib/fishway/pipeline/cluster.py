@@ -10,7 +10,7 @@ from typing import Any
 import psycopg
 from distributed import Client, KilledWorker, get_worker
 
-from fishway import cli, data_env, db, paths, settings
+from fishway import cli, data_env, db, paths, settings, waits
 from fishway.errors import FishwayError, UsageError
 from fishway.pipeline.locks import holding_key
 from fishway.pipeline.tasks import Outcome, Task, perform
@@ -23,6 +23,7 @@ _NO_WORKER_SECONDS = 60
 class ClusterWorkers(Workers):
     def __init__(self, conn: db.Connection, url: str, scheduler: str) -> None:
         super().__init__(conn, url, jobs=1)
+        self._announced: set[int] = set()
         try:
             self.client = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, TypeError) as error:
@@ -44,10 +45,8 @@ class ClusterWorkers(Workers):
         except TimeoutError:
             raise UsageError("The Dask scheduler has no workers.") from None
         workers = self.client.scheduler_info(n_workers=-1)["workers"]
-        has_own = self.client.run(_has_own_database, on_error="return")
-        # The dispatcher's URL, with its password, travels only if some worker has no setting of its own.
-        if all(answer is not False for answer in has_own.values()):
-            self.url = ""
+        # No password travels. A worker with no database of its own in its settings needs one in ~/.pgpass.
+        self.url = db.without_password(self.url)
         objections = self.client.run(_objection, self.url, self.name, code_digest(), on_error="return")
         refusals = [
             f"Worker {workers.get(address, {}).get('name', address)} ({address}) is refused: "
@@ -80,7 +79,8 @@ class ClusterWorkers(Workers):
     def wait_for_one(self, futures: list[Future[Outcome]]) -> set[Future[Outcome]]:
         """The scheduler moves a dead worker's tasks to another, and would wait for ever if there were none."""
         last_seen = time.monotonic()
-        while not (done := wait(futures, timeout=5, return_when=FIRST_COMPLETED).done):
+        while not (done := wait(futures, timeout=waits.QUIET_SECONDS, return_when=FIRST_COMPLETED).done):
+            self._announce_waits()
             if self.client.status == "running" and self.client.nthreads():
                 last_seen = time.monotonic()
             elif time.monotonic() - last_seen > _NO_WORKER_SECONDS:
@@ -88,6 +88,14 @@ class ClusterWorkers(Workers):
                     "The Dask scheduler has had no workers for a minute. Start some and run again."
                 )
         return done
+
+    def _announce_waits(self) -> None:
+        """A worker says so too, but on its own host."""
+        sessions = self.conn.execute("SELECT pid FROM pg_stat_activity WHERE application_name = %s", [self.name])
+        found = waits.holders(self.conn, waiters=[pid for (pid,) in sessions.fetchall()])
+        if new := [holder for holder in found if holder.pid not in self._announced]:
+            self._announced |= {holder.pid for holder in new}
+            waits.announce(new)
 
     def close(self) -> None:
         self.client.close()
@@ -108,8 +116,13 @@ def _has_own_database() -> bool:
 def _admitted(url: str, name: str, digest: str) -> db.Connection:
     if code_digest() != digest:
         raise UsageError(f"it has other code ({code_digest()}, not {digest}). Update it and start it again.")
-    url = db.database_url() if _has_own_database() or not url else url
-    conn = worker_connection(url, name)
+    url = db.database_url() if _has_own_database() else url
+    try:
+        conn = worker_connection(url, name)
+    except UsageError as error:
+        raise UsageError(
+            f"{error}\nNo password is sent to a worker: give it DATABASE_URL, or a line in its ~/.pgpass."
+        ) from None
     key = holding_key("dispatch", name)
     if db.value(conn, "SELECT pg_try_advisory_xact_lock_shared(hashtext(%s), hashtext(%s))", key):
         conn.close()

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from psycopg import sql
 
-from fishway import cli, db
+from fishway import cli, db, waits
 from fishway.config import Config
 from fishway.errors import UsageError
 from fishway.pipeline import schema, upkeep
@@ -221,6 +221,8 @@ class _Dispatch:
         outcomes = {}
         with self.journal.following(tasks) as ended:
             for task, outcome in self.workers.perform_all(tasks):
+                if outcome.was_locked_out and not comparison:
+                    raise waits.LockWaitError(f"{task.wsg}: {outcome.error} Finished groups are kept.")
                 if comparison:
                     _save(comparison, task.wsg, outcome)
                 ended(task, outcome)

@@ -7,7 +7,7 @@ import traceback
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from fishway import cli, db
+from fishway import cli, db, waits
 from fishway.pipeline.run import Run
 
 COMPARE = "compare"
@@ -40,6 +40,7 @@ class Outcome:
         default_factory=list
     )  # log level and text, for the dispatcher's log
     result: Any = None
+    was_locked_out: bool = False  # so the next task would only wait as long
 
 
 def perform(conn: db.Connection, task: Task) -> Outcome:
@@ -60,6 +61,7 @@ def perform(conn: db.Connection, task: Task) -> Outcome:
             )
     except Exception as error:
         outcome.error = cli.describe(error)
+        outcome.was_locked_out = isinstance(error, waits.LockWaitError)
         outcome.messages.append((logging.DEBUG, traceback.format_exc()))
     finally:
         model_log.removeHandler(collector)

@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, suppress
 import psycopg
 from psycopg import sql
 
-from fishway import cli, db
+from fishway import cli, db, waits
 from fishway.errors import FishwayError
 from fishway.pipeline import locks
 from fishway.pipeline.layout import STAGE_TABLES
@@ -28,15 +28,15 @@ _FEATURES_WORTH_A_REBUILD = 200_000
 
 def defer_spatial_indexes(conn: db.Connection, schema: str, stage: str, features: int) -> None:
     """Before a large first fill. A table with rows may have readers, so it keeps its index."""
-    for table in (
-        set(_WITH_GEOMETRY) & set(STAGE_TABLES[stage]) if features >= _FEATURES_WORTH_A_REBUILD else ()
-    ):
-        if not db.value(
-            conn, sql.SQL("SELECT EXISTS (SELECT FROM {})").format(sql.Identifier(schema, table))
-        ):
-            conn.execute(
-                sql.SQL("DROP INDEX IF EXISTS {}").format(sql.Identifier(schema, f"{table}_geom_idx"))
-            )
+    if features < _FEATURES_WORTH_A_REBUILD:
+        return
+    for table in set(_WITH_GEOMETRY) & set(STAGE_TABLES[stage]):
+        if db.value(conn, sql.SQL("SELECT EXISTS (SELECT FROM {})").format(sql.Identifier(schema, table))):
+            continue
+        with conn.transaction():
+            if waits.try_to_lock_out_readers(conn, schema, [table]):
+                index = sql.Identifier(schema, f"{table}_geom_idx")
+                conn.execute(sql.SQL("DROP INDEX IF EXISTS {}").format(index))
 
 
 def restore_spatial_indexes(conn: db.Connection, schema: str) -> None:
@@ -98,8 +98,8 @@ def vacuum(conn: db.Connection, schema: str, stage: str, *, is_last: bool) -> No
     options = {
         "SKIP_LOCKED": True,
         "INDEX_CLEANUP": cleans_indexes,
-        # Giving pages back waits for a lock that the workers would be holding.
-        "TRUNCATE": is_last,
+        # Giving pages back waits, in silence, for a lock that a worker or a reader would be holding.
+        "TRUNCATE": is_last and not waits.is_in_use(conn, schema, STAGE_TABLES[stage]),
         "ANALYZE": stored >= _GROUPS_WORTH_ANALYSING and not analysed,
     }
     conn.execute(

@@ -1,5 +1,6 @@
 """Handing tasks to workers, a few at a time, and surviving the loss of one."""
 
+import logging
 import multiprocessing
 import os
 import secrets
@@ -91,6 +92,8 @@ def _start_worker() -> None:
 
     threading.Thread(target=exit_with_the_dispatcher, daemon=True).start()
     cli.tune_process()
+    cli.log_to_stderr()
+    logging.getLogger("fishway").setLevel(logging.WARNING)  # the dispatcher reports progress
 
 
 _connection: db.Connection | None = None

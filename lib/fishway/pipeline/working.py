@@ -6,7 +6,7 @@ from typing import Any
 from psycopg import sql
 from psycopg.types.json import Jsonb
 
-from fishway import db
+from fishway import db, waits
 from fishway.config import Config
 from fishway.errors import UsageError
 from fishway.pipeline import schema
@@ -62,7 +62,9 @@ class Working:
         """What later phases made from this one's earlier output would no longer follow from it."""
         later = list(PHASES)[list(PHASES).index(first) :]
         self._execute("DELETE FROM {} WHERE phase = ANY (%s)", _LOG, [later])
-        for table in (table for name in later for table in PHASES[name].writes):
+        tables = [table for name in later for table in PHASES[name].writes]
+        waits.lock_out_readers(self.conn, self.name, tables)
+        for table in tables:
             self._execute("DROP TABLE IF EXISTS {}", table)
 
     def check_ready_for(self, phase: Phase) -> None:
