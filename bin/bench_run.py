@@ -45,7 +45,7 @@ def count(text: str) -> int:
 
 
 def main() -> int:
-    parser = cli.parser(__doc__)
+    parser = cli.parser(__doc__, writes=True)
     add = parser.add_argument
     add("--size", type=size, default=221_920, help='stream features, or "province" (default: 221920)')
     add("--cases", type=str.lower, default="all", help="A,B from the list above (default: all)")
@@ -53,6 +53,9 @@ def main() -> int:
     add("--jobs", type=count, default=2, help="workers for the generated basin (default: 2)")
     add("--src", type=cli.path, metavar="DIR", help="source tables for the typical case")
     args = parser.parse_args()
+    if args.dry_run:
+        print(f"Would measure {args.cases} on {args.size:,} features, in the embedded databases bench_*")
+        return 0
 
     from fishway.bench import cases, dataset, report
     from fishway.config import load_config

@@ -10,9 +10,11 @@ from fishway.pipeline.diagram import mermaid, with_diagram
 
 
 def main() -> int:
-    parser = cli.parser(__doc__)
+    parser = cli.parser(__doc__, writes=True)
     parser.add_argument("page", nargs="?", type=Path)
-    if page := parser.parse_args().page:
+    args = parser.parse_args()
+    page = None if args.dry_run else args.page
+    if page:
         page.write_text(with_diagram(page.read_text(encoding="utf-8")), encoding="utf-8")
     print(page or mermaid())
     return 0

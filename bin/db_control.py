@@ -8,12 +8,15 @@ from fishway.embedded import postgres
 
 
 def main() -> int:
-    parser = cli.parser(__doc__)
+    parser = cli.parser(__doc__, writes=True)
     parser.add_argument("action", choices=["url", "stop", "destroy"])
-    action = parser.parse_args().action
-    if action == "url":
+    args = parser.parse_args()
+    if args.dry_run:
+        verb = {"url": "start", "stop": "stop", "destroy": "delete"}[args.action]
+        print(f"Would {verb} the embedded server in {postgres.Server.of_this_checkout().folder}")
+    elif args.action == "url":
         print(postgres.url())
-    elif action == "stop":
+    elif args.action == "stop":
         postgres.stop()
     else:
         postgres.destroy()

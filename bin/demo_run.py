@@ -13,7 +13,9 @@ from fishway import cli, paths, settings
 
 
 def main() -> int:
-    cli.parser(__doc__).parse_args()
+    if cli.parser(__doc__, writes=True).parse_args().dry_run:
+        print(f'Would make the embedded database "demo" again, and write {settings.log_dir() / "demo"}')
+        return 0
     from fishway.config import load_config
     from fishway.demo import picture, run
 

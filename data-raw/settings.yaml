@@ -10,6 +10,7 @@ secrets:
   - AWS_ACCESS_KEY_ID
   - AWS_SECRET_ACCESS_KEY
   - AWS_SESSION_TOKEN
+  - SSH_TUNNEL_KEY
 
 # Variables of the repository, or of each GitHub environment.
 variables:
@@ -17,6 +18,11 @@ variables:
   - DATA_BASE_URL
   - AWS_ENDPOINT_URL
   - AWS_DEFAULT_REGION
+  - CONFIG
+  - RUNNER
+  - SSH_TUNNEL_HOST
+  - SSH_TUNNEL_TARGET
+  - SSH_TUNNEL_KNOWN_HOSTS
 
 # Set by the workflows themselves.
 workflow:
@@ -27,6 +33,7 @@ workflow:
 local:
   - DATABASE_URL
   - SPECIES
+  - LOCK_WAIT
   - LOG_DIR
   - SOURCES_MIRROR
   - DOWNLOAD_DIR

@@ -1,5 +1,6 @@
 .PHONY: bench
 
-bench: $(VENV) ## Measure speed, memory and storage: [SIZE=N|province CASES=A,B RUNS=3 JOBS=2 SRC=PATH]
-	@$(RUN) bin/bench_run.py $(call option,--size,SIZE) $(call option,--cases,CASES) \
-		$(call option,--runs,RUNS) $(call option,--jobs,JOBS) $(call option,--src,SRC)
+bench.options = SIZE CASES RUNS JOBS SRC
+bench.switches = DRY_RUN
+bench: $(VENV) ## Measure speed, memory and storage [SIZE=N|province CASES=A,B RUNS=3 JOBS=2 SRC=PATH]
+	@$(RUN) bin/bench_run.py $(flags)

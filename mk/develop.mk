@@ -13,9 +13,11 @@ lint: $(VENV) ## Run ruff, mypy, import-linter and shellcheck
 	@.venv/bin/lint-imports
 	@.venv/bin/shellcheck -x .ci/run bin/*.sh mk/*.sh tests/bats/*
 
+lock.switches = DRY_RUN
 lock: $(VENV) ## Pin the dependencies of pyproject.toml in requirements.txt
-	@.venv/bin/uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header --no-annotate \
-		pyproject.toml -o requirements.txt
+	@.venv/bin/uv pip compile --universal --python-version 3.11 --extra dev --no-header --no-annotate \
+		pyproject.toml $(if $(call is_on,DRY_RUN),-c,--quiet -o) requirements.txt
 
+dag.switches = DRY_RUN
 dag: $(VENV) ## Write the pipeline diagram into the docs
-	@$(RUN) bin/dag_write.py docs/pipeline.md
+	@$(RUN) bin/dag_write.py $(flags) docs/pipeline.md

@@ -1,52 +1,79 @@
-##@ Publishing (writers need DATA_ENV=production|ua|dev and S3_WRITE_ENABLED=true; DRY_RUN=1 lists the keys)
-.PHONY: rehearse publish promote releases pin unpin conditions photos withdraw prune policy
+##@ Publishing (writers need DATA_ENV=production|ua|dev and S3_WRITE_ENABLED=true)
+.PHONY: rehearse publish publish-check promote releases pin unpin conditions photos withdraw prune policy
 .PHONY: deployment-check published-smoke release-verify freshness-check
 
-dry_run = $(call switch,--dry-run,DRY_RUN)
 # A check uses DATA_BASE_URL exactly as given, unless DATA_ENV is typed on this command line.
-checked_site = $(if $(filter override,$(origin DATA_ENV)),$(call option,--env,DATA_ENV)) $(call switch,--strict,STRICT)
+typed_environment = $(if $(and $(filter DATA_ENV,$(typed)),$(value DATA_ENV)),--env=$(call quoted,DATA_ENV))
 
+rehearse.switches = DRY_RUN
 rehearse: $(VENV) ## Publish, verify, promote and roll back on a local bucket, with no account
-	@$(RUN) bin/publish_rehearse.py
+	@$(RUN) bin/publish_rehearse.py $(flags)
 
-publish: $(VENV) ## Export the environment's model as a release and serve it [WSGS=A,B ALLOW_STALE=1]
-	@$(RUN) bin/data_publish.py $(bundle) $(groups) $(call switch,--allow-stale,ALLOW_STALE) $(dry_run)
+publish.options = DROP STARTED $(groups) $(bundle)
+publish.switches = ALLOW_STALE ALLOW_SYNTHETIC DRY_RUN
+publish: $(VENV) ## Export the environment's model as a release and serve it [WSGS=A,B DROP=A,B ALLOW_STALE=1]
+	@$(RUN) bin/data_publish.py $(flags)
 
-promote: $(VENV) ## Serve RELEASE=<id|environment|previous> in the environment
-	@$(RUN) bin/release_promote.py $(call option,--release,RELEASE) $(dry_run)
+publish-check.options = DROP $(groups) $(bundle)
+publish-check.switches = BEFORE_FETCH
+publish-check: $(VENV) ## Before modelling, check the disk and that no served group would be dropped [WSGS= DROP=]
+	@$(RUN) bin/publish_check.py $(flags)
+
+promote.options = RELEASE DROP STARTED
+promote.switches = ALLOW_SYNTHETIC DRY_RUN
+promote: $(VENV) ## Serve RELEASE=<id|environment|previous> in the environment [DROP=A,B]
+	@$(RUN) bin/release_promote.py $(flags)
 
 releases: $(VENV) ## List the releases, and why each is kept
 	@$(RUN) bin/release_list.py
 
+pin.options = RELEASE
+pin.switches = DRY_RUN
 pin: $(VENV) ## Keep RELEASE=<id> from being pruned
-	@$(RUN) bin/release_pin.py $(call option,--release,RELEASE) $(dry_run)
+	@$(RUN) bin/release_pin.py $(flags)
 
+unpin.options = RELEASE
+unpin.switches = DRY_RUN
 unpin: $(VENV) ## Take the pin off RELEASE=<id>
-	@$(RUN) bin/release_pin.py --remove $(call option,--release,RELEASE) $(dry_run)
+	@$(RUN) bin/release_pin.py --remove $(flags)
 
+conditions.options = $(bundle)
+conditions.switches = IF_CONFIGURED DRY_RUN
 conditions: $(VENV) ## Publish the present status of crossings, with no model run [IF_CONFIGURED=1]
-	@$(RUN) bin/conditions_publish.py $(bundle) $(call switch,--if-configured,IF_CONFIGURED) $(dry_run)
+	@$(RUN) bin/conditions_publish.py $(flags)
 
+photos.options = $(bundle)
+photos.switches = RESTORE STRIP_ORIGINALS DRY_RUN
+photos.others = SRC
 photos: $(VENV) ## Publish the crossing photos in the folder SRC=PATH [RESTORE=1]
-	@$(RUN) bin/photo_publish.py $(bundle) $(call switch,--restore,RESTORE) $(dry_run) $(if $(value SRC),-- $(call quoted,SRC))
+	@$(RUN) bin/photo_publish.py $(flags) $(call operand,SRC)
 
+withdraw.options = PHOTO
+withdraw.switches = DRY_RUN
+withdraw.PHOTO = --withdraw
 withdraw: $(VENV) ## Remove PHOTO=<digest|URL|file> from the environment
-	@$(RUN) bin/photo_publish.py $(call option,--withdraw,PHOTO) $(dry_run)
+	@$(RUN) bin/photo_publish.py $(flags)
 
+prune.switches = APPLY DRY_RUN
 prune: $(VENV) ## List what has outlived its use; APPLY=1 deletes it
-	@$(RUN) bin/release_prune.py $(if $(filter 1 true yes,$(value APPLY)),--apply) $(dry_run)
+	@$(RUN) bin/release_prune.py $(flags)
 
 policy: $(VENV) ## Print the least-privilege policy for the environment's credentials
 	@$(RUN) bin/bucket_policy.py
 
+deployment-check.switches = STRICT
 deployment-check: $(VENV) ## Check the public pointer, cache headers, CORS and ranges [STRICT=1]
-	@$(RUN) bin/deployment_check.py $(checked_site)
+	@$(RUN) bin/deployment_check.py $(typed_environment) $(flags)
 
+published-smoke.switches = STRICT
 published-smoke: $(VENV) ## Check that the published files open and have features
-	@$(RUN) bin/published_smoke.py $(checked_site)
+	@$(RUN) bin/published_smoke.py $(typed_environment) $(flags)
 
+release-verify.options = RELEASE HASH_HOURS
+release-verify.switches = STRICT
 release-verify: $(VENV) ## Check every hash, and that nothing is lost or much shrunken [RELEASE=<id>]
-	@$(RUN) bin/release_verify.py $(checked_site) $(call option,--release,RELEASE)
+	@$(RUN) bin/release_verify.py $(typed_environment) $(flags)
 
+freshness-check.switches = STRICT
 freshness-check: $(VENV) ## Check whether the public sources have moved since the release was built
-	@$(RUN) bin/freshness_check.py $(checked_site)
+	@$(RUN) bin/freshness_check.py $(typed_environment) $(flags)

@@ -1,5 +1,17 @@
 ##@ Loading your own files
-.PHONY: load
+.PHONY: load unload sources
 
-load: $(VENV) ## Load a file, zip or folder of sources or field fixes: SRC=PATH [SPECIES=bt,co]
-	@$(RUN) bin/sources_load.py $(call option,--species,SPECIES) -- $(call quoted,SRC)
+load.options = SPECIES REPLACE
+load.switches = DRY_RUN
+load.others = SRC
+load: $(VENV) ## Load a file, zip or folder of sources or field fixes: SRC=PATH [SPECIES=bt,co REPLACE=A,B|all|none]
+	@$(RUN) bin/sources_load.py $(flags) -- $(call quoted,SRC)
+
+unload.switches = DRY_RUN
+unload.others = SRC
+unload: $(VENV) ## Withdraw the rows that a file or folder gave: SRC=PATH
+	@$(RUN) bin/sources_unload.py $(flags) -- $(call quoted,SRC)
+
+sources.switches = JSON
+sources: $(VENV) ## List what is loaded, from where and when
+	@$(RUN) bin/sources_list.py $(flags)
