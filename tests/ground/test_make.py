@@ -20,7 +20,7 @@ ONLY_READ = {
 
 def make(*words, **environment):
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("MAKE")}
-    command = ["make", "-n", "-C", ROOT, *words]
+    command = ["make", "-n", "-s", "-C", ROOT, *words]
     return subprocess.run(command, env=inherited | environment, capture_output=True, text=True)
 
 
