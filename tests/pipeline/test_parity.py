@@ -67,8 +67,8 @@ def dataset(request):
     inputs = reference_data(request.param, "inputs")
     with scratch_database() as url, db.connect(url) as conn:
         load_sources(conn, [inputs])
-        assert {result.model for result in dispatch(url, load_config(), ["all"], jobs=1)} == {"ran"}
-        project_barriers(conn, load_config())
+        assert {result.model for result in dispatch(url, load_config("bcfishpass"), ["all"], jobs=1)} == {"ran"}
+        project_barriers(conn, load_config("bcfishpass"))
         yield Dataset(request.param, conn)
 
 

@@ -1,6 +1,6 @@
-# The wider habitat rules of NewGraphEnvironment/link's default bundle, with bcfishpass's likely bugs corrected.
+# The wider habitat rules of NewGraphEnvironment/link's default bundle.
 name: default
-extends: bcfishpass
+extends: standard
 schema: fresh_default
 use_source_thresholds: false
 
@@ -11,7 +11,7 @@ channels:
 
 species:
   bt:
-    spawning: {discharge: open, mined_and_modelled_code: -5}
+    spawning: {discharge: open}
     rearing:
       rules:
         - &stream {channel: stream}
@@ -27,7 +27,6 @@ species:
     rearing:
       rules: [*stream, *river, *wetland_flow, {<<: *wetland, wetland_ha_min: 0.5}, {<<: *lake, lake_ha_min: 2}]
       below_known_spawning: true
-      known_counts_as_modelled: false
   sk:
     spawning: &lake_spawning
       discharge: open
@@ -39,12 +38,11 @@ species:
         below_is_lenient: false
         except_in_groups: []
   st:
-    observed_as: st
     rearing:
       rules: [*stream, *river, *wetland_flow, *wetland, {<<: *lake, lake_ha_min: 60}]
       below_known_spawning: true
   wct:
-    spawning: {discharge: open, ignores_barriers_by_discharge: false}
+    spawning: {discharge: open}
     rearing:
       rules: [*stream, *river, *wetland_flow, *wetland, *lake]
       on_spawning_rules: null
@@ -77,7 +75,6 @@ access_models:
     observations: {species: [bt, dv]}
   ct_dv_rb:
     also_counts: [rb]
-    barriers_only_in_groups: null
   rb:
     gradient_limit: 0.25
   gr:
@@ -90,22 +87,9 @@ access_models:
 barrier_sources:
   SUBSURFACE_FLOW: ignored
 
-observation_aliases: {CCT: CT, ACT: CT, CT/RB: CT}
-
 habitat:
   gradient_min: 0
 
 quirks:
-  dams_ignore_fixes: false
-  control_rows_keep_falls: false
-  barriers_sharing_an_id_are_lifted_together: false
-  side_channel_barriers_block_main_flow: false
-  culvert_fix_deletes_crossing: false
-  shared_link_drops_assessment: false
-  upstream_species_need_own_observation: false
   spawning_minimum_is_exclusive: false
   rearing_gap_limit_is_exclusive: false
-  blank_discharge_limits_fail: false
-  some_totals_are_unfilled: false
-  below_barriers_subtracts: null
-  totals_left_at_zero: null

@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, StringConstraints, model_validator
 
 from fishway.config import rules
-from fishway.config.rules import Code
+from fishway.config.rules import Capitals, Code
 from fishway.source_tables import PRESENCE_SPECIES
 
 STRUCTURE_SETS = ("anthropogenic", "pscis", "dams", "dams_hydro")
@@ -38,9 +38,9 @@ class Config(rules.Part):
         Literal["closes", "labels", "ignored"],
     ]
     break_order: list[Literal["observations", "barriers", "known_habitat", "crossings"]]
-    observation_aliases: dict[str, str] = Field(default_factory=dict)
+    observation_aliases: dict[Capitals, Capitals] = Field(default_factory=dict)
     channels: dict[str, list[rules.ChannelKind]]
-    quirks: rules.Quirks
+    quirks: rules.Quirks = Field(default_factory=rules.Quirks)
     network: rules.Network
     gradient: rules.Gradient
     habitat: rules.Habitat

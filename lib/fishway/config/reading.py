@@ -1,26 +1,52 @@
 """Read a bundle's folder, and those of the bundles that it extends."""
 
+import logging
+import os
 import re
-from collections.abc import Collection
+import unicodedata
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args, get_origin
 
-import yaml
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
-from fishway import paths
+from fishway import paths, settings
 from fishway.config.bundle import Config
+from fishway.config.strict_yaml import read_mapping
+from fishway.config.thresholds import Limits, read_thresholds, thresholds_file
 from fishway.errors import UsageError, did_you_mean
-from fishway.source_tables import SOURCE_TABLES, THRESHOLD_COLUMNS
-from fishway.sources import spreadsheet
+from fishway.source_tables import SOURCE_TABLES
+
+log = logging.getLogger(__name__)
 
 BUNDLES = paths.DATA_RAW / "bundles"
+STANDARD, EXACT = "standard", "bcfishpass"
 _NOT_FOR_OUTPUT = {"public", "fishway", "information_schema", *(t.schema for t in SOURCE_TABLES.values())}
+_FORMAT = 2
+# A whole bundle of format 1 had these defects, and no switch for them.
+_QUIRKS_OF_FORMAT_1 = (
+    "broken_link_drops_assessment",
+    "unknown_structure_deletes_crossing",
+    "unknown_status_is_kept",
+    "side_channel_repairs_mark_main_flow",
+    "habitat_off_its_line_lifts_nothing",
+    "overruled_habitat_lifts_barriers",
+    "waterbodies_count_twice",
+    "totals_count_unreachable_habitat",
+    "below_barriers_is_a_difference",
+)
+
+Content = dict[Any, Any]
 
 
 def load_config(name_or_path: str | Path | None = None, schema: str | None = None) -> Config:
-    """A bundle by name or path, `bcfishpass` unless given. `schema` replaces the bundle's output schema."""
-    file = _config_file(str(name_or_path or "bcfishpass"), Path())
+    """Read a bundle and those that it extends, and return their rules. Raises UsageError for a fault in any.
+
+    Args:
+        name_or_path: A shipped bundle's name, or a folder or YAML file. Else the setting CONFIG, else `standard`.
+        schema: The output schema, in place of the bundle's own.
+    """
+    file = _config_file(str(name_or_path or settings.get("CONFIG") or STANDARD), Path())
     content = _with_ancestors(file, ())
     if schema:
         content["schema"] = schema
@@ -30,6 +56,9 @@ def load_config(name_or_path: str | Path | None = None, schema: str | None = Non
     except ValidationError as error:
         raise UsageError("\n".join(f"{file}: {_in_words(fault)}" for fault in error.errors())) from None
     check_schema_name(cfg.schema)
+    for code, species in cfg.species.items():
+        if species.thresholds.model_fields_set and not species.spawning:
+            log.warning("%s: the thresholds of %s are not used, since it has no `spawning` rule.", file, code)
     return cfg
 
 
@@ -40,48 +69,108 @@ def check_schema_name(schema: str) -> None:
         raise UsageError(f'Schema "{schema}" is kept for other tables. Choose another for the results.')
 
 
+def _shipped() -> list[str]:
+    return sorted(folder.name for folder in BUNDLES.iterdir() if folder.is_dir())
+
+
 def _config_file(name_or_path: str, relative_to: Path) -> Path:
-    shipped = sorted(folder.name for folder in BUNDLES.iterdir() if folder.is_dir())
-    path = BUNDLES / name_or_path if name_or_path in shipped else relative_to / name_or_path
+    shipped = _shipped()
+    is_shipped = name_or_path in shipped
+    path = BUNDLES / name_or_path if is_shipped else relative_to / os.path.expanduser(name_or_path)
     file = path / "config.yaml" if path.is_dir() else path
     if not file.is_file():
         raise UsageError(
-            f'There is no bundle "{name_or_path}": give {" or ".join(shipped)}, or a folder with a config.yaml.'
+            f'There is no bundle "{name_or_path}": give {", ".join(shipped)}, or a folder with a config.yaml.'
             + did_you_mean(name_or_path, shipped)
         )
     return file.resolve()
 
 
-def _with_ancestors(file: Path, descendants: tuple[Path, ...]) -> dict[str, Any]:
+def _with_ancestors(file: Path, descendants: tuple[Path, ...]) -> Content:
     if file in descendants:
         raise UsageError(f"{file}: the bundle extends itself.")
-    try:
-        layer = yaml.load(file.read_bytes(), yaml.CSafeLoader)
-    except (yaml.YAMLError, ValueError) as error:
-        raise UsageError(f"{file} is not valid YAML: {' '.join(str(error).split())}") from None
-    if not isinstance(layer, dict):
-        raise UsageError(f"{file} must hold keys and values, such as `extends: bcfishpass`.")
-    parent = layer.pop("extends", None)
-    inherited = (
-        _with_ancestors(_config_file(str(parent), file.parent), (*descendants, file)) if parent else {}
-    )
-    content = _merged(inherited, {"name": file.parent.name} | layer)
-    listed = content.get("species")
-    species = (
-        {code: entry for code, entry in listed.items() if isinstance(entry, dict)}
-        if isinstance(listed, dict)
-        else {}
-    )
-    thresholds = _thresholds(file.with_name("thresholds.csv"), species)
-    if not parent or layer.get("use_source_thresholds"):
-        return _merged(content, {"base_thresholds": thresholds})
-    # What a user's bundle says must win over a thresholds table among the sources.
-    for code, limits in thresholds.items():
-        species[code]["thresholds"] = dict(species[code].get("thresholds") or {}) | limits
+    layer = read_mapping(file)
+    parent, version = layer.pop("extends", None), layer.pop("format", 1)
+    if version not in (1, _FORMAT):
+        raise UsageError(f"{file} has format {version}, and this Fishway reads up to {_FORMAT}. Upgrade it.")
+    if parent:
+        inherited = _with_ancestors(_config_file(str(parent), file.parent), (*descendants, file))
+    else:
+        inherited = {"quirks": dict.fromkeys(_QUIRKS_OF_FORMAT_1, True)} if version == 1 else {}
+    if misspelt := next(_unknown_removals(layer, inherited, Config), None):
+        raise UsageError(f'{file}: unknown key "{misspelt}".')
+    name = _name(file, layer.get("name"))
+    content = _merged(inherited, layer | {"name": name, "schema": layer.get("schema") or _own_schema(name)})
+    return _with_thresholds(file, content, layer, is_base=not parent or bool(layer.get("use_source_thresholds")))
+
+
+def _name(file: Path, given: Any) -> str:
+    """A schema belongs to the bundle of one name, so a copy cannot keep that of a shipped bundle."""
+    place = file.parent.name if file.stem == "config" else file.stem
+    if file.parent.parent == BUNDLES.resolve():
+        return place
+    names = (str(given or place), place, f"{place}_copy")
+    return next(name for name in names if name not in _shipped())
+
+
+def _own_schema(name: str) -> str:
+    unaccented = "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
+    return f"fresh_{re.sub(r'[^a-z0-9]+', '_', unaccented.lower())}"[:63]
+
+
+def _with_thresholds(file: Path, content: Content, layer: Content, *, is_base: bool) -> Content:
+    """A species' own thresholds win over a table among the sources, and `base_thresholds` yield to it."""
+    species, table = _mappings(content.get("species")), thresholds_file(file)
+    tabled = read_thresholds(table, species) if table else {}
+    written = _mappings({code: entry.get("thresholds") for code, entry in _mappings(layer.get("species")).items()})
+    for code, limits in tabled.items():
+        for name, limit in limits.items():
+            if (other := written.get(code, {}).get(name, limit)) != limit:
+                raise UsageError(
+                    f"{file}: species.{code}.thresholds.{name} is {'null' if other is None else other}, "
+                    f"but {limit:g} in {table.name if table else ''}. Remove one of the two."
+                )
+    if is_base:
+        content = _merged(content, {"base_thresholds": tabled})
+        tabled = _edited(tabled) if file.parent != (BUNDLES / STANDARD).resolve() else {}
+    for code, entry in _mappings(content.get("species")).items():
+        # Here a written null stays, to blank the limit that would otherwise be inherited.
+        own = tabled.get(code, {}) | written.get(code, {})
+        if own and isinstance(entry.setdefault("thresholds", {}), dict):
+            entry["thresholds"] |= own
     return content
 
 
-def _merged(base: dict[Any, Any], changes: dict[Any, Any]) -> dict[Any, Any]:
+def _edited(copy: Limits) -> Limits:
+    """The limits that a user has changed in a copy of the standard table."""
+    shipped = load_config(STANDARD).model_dump()["base_thresholds"]
+    return {
+        code: {name: limit for name, limit in limits.items() if limit != shipped.get(code, {}).get(name)}
+        for code, limits in copy.items()
+    }
+
+
+def _mappings(content: Any) -> dict[Any, Content]:
+    """The entries that are mappings. Validation reports any others."""
+    entries = content.items() if isinstance(content, dict) else ()
+    return {key: entry for key, entry in entries if isinstance(entry, dict)}
+
+
+def _unknown_removals(changes: Content, base: Content, kind: Any) -> Iterator[str]:
+    """Keys set to null that name nothing. Merging drops them, so validation would never see the misspelling."""
+    kinds = (kind, *get_args(kind)) if get_origin(kind) is not dict else ()
+    part = next((each for each in kinds if isinstance(each, type) and issubclass(each, BaseModel)), None)
+    fields = {field.alias or name: field.annotation for name, field in part.model_fields.items()} if part else {}
+    for key, change in changes.items():
+        if change is None and key not in base and key not in fields:
+            yield str(key)
+        elif isinstance(change, dict):
+            inner = get_args(kind)[1] if get_origin(kind) is dict else fields.get(key)
+            found = _unknown_removals(change, _mappings(base).get(key, {}), inner)
+            yield from (f"{key}.{path}" for path in found)
+
+
+def _merged(base: Content, changes: Content) -> Content:
     """Mappings merge key by key, null removes a key, and anything else replaces."""
     result = dict(base)
     for key, change in changes.items():
@@ -94,36 +183,10 @@ def _merged(base: dict[Any, Any], changes: dict[Any, Any]) -> dict[Any, Any]:
     return result
 
 
-def _thresholds(file: Path, species: Collection[str]) -> dict[str, dict[str, float | None]]:
-    if not file.exists():
-        return {}
-    sheet = spreadsheet.read_sheet(file, ["species_code"])
-    for column in sorted(set(sheet.columns) - {"species_code", "notes", *THRESHOLD_COLUMNS}):
-        sheet.fault(1, f'"{column}" is not a threshold.{did_you_mean(column, THRESHOLD_COLUMNS)}')
-    thresholds: dict[str, dict[str, float | None]] = {}
-    for row in sheet.rows:
-        code = row.cells["species_code"].lower()
-        if code not in species:
-            sheet.fault(row.line, f'the bundle has no species "{code.upper()}".')
-        if code in thresholds:
-            sheet.fault(row.line, f"{code.upper()} has a row already.")
-        limits = thresholds[code] = {}
-        for column in (column for column in THRESHOLD_COLUMNS if column in sheet.columns):
-            try:
-                limits[column] = sheet.number(row.cells[column]) if row.cells[column] else None
-            except ValueError as error:
-                sheet.fault(row.line, f"{column}: {error}")
-    spreadsheet.refuse(sheet.faults, "Nothing was run.")
-    return thresholds
-
-
-def _list_species_by_model(content: dict[str, Any]) -> None:
-    models, species = content.get("access_models"), content.get("species")
-    if isinstance(models, dict) and isinstance(species, dict):
-        uses = {code: entry.get("access_model") for code, entry in species.items() if isinstance(entry, dict)}
-        for name, model in models.items():
-            if isinstance(model, dict):
-                model.setdefault("species", [code for code in uses if uses[code] == name])
+def _list_species_by_model(content: Content) -> None:
+    species = _mappings(content.get("species"))
+    for name, model in _mappings(content.get("access_models")).items():
+        model.setdefault("species", [code for code in species if species[code].get("access_model") == name])
 
 
 def _in_words(fault: Any) -> str:

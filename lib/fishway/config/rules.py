@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 Code = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]{0,15}$")]
 Amount = Annotated[float, Field(ge=0)]
 Slope = Annotated[float, Field(ge=0, le=1)]
+Capitals = Annotated[str, StringConstraints(strip_whitespace=True, to_upper=True)]
 
 
 class Part(BaseModel):
@@ -41,7 +42,7 @@ class NearLake(Part):
     below_gradient_max: Slope
     above_touches_lake_m: Amount | None = None
     below_is_lenient: bool = False
-    except_in_groups: list[str] = []
+    except_in_groups: list[Capitals] = []
 
 
 class Spawning(Part):
@@ -105,12 +106,16 @@ class AccessModel(Part):
     species: list[Code]
     also_counts: list[Code] = []
     summary: Code | None = None
-    gradient_limit: Slope
+    gradient_limit: Annotated[float, Field(gt=0, le=1)]
     observations: ObservationLift | None = None
     known_habitat: HabitatLift | None = None
     position_ids: bool = False
     user_barriers_need_presence: bool = False
-    barriers_only_in_groups: list[str] | None = None
+    barriers_only_in_groups: list[Capitals] | None = None
+
+    @property
+    def gradient_limit_pct(self) -> float:
+        return round(self.gradient_limit * 100, 6)
 
 
 class Quirks(Part):
@@ -124,6 +129,15 @@ class Quirks(Part):
     spawning_minimum_is_exclusive: bool = False
     rearing_gap_limit_is_exclusive: bool = False
     blank_discharge_limits_fail: bool = False
+    broken_link_drops_assessment: bool = False
+    unknown_structure_deletes_crossing: bool = False
+    unknown_status_is_kept: bool = False
+    side_channel_repairs_mark_main_flow: bool = False
+    habitat_off_its_line_lifts_nothing: bool = False
+    overruled_habitat_lifts_barriers: bool = False
+    waterbodies_count_twice: bool = False
+    totals_count_unreachable_habitat: bool = False
+    below_barriers_is_a_difference: bool = False
     some_totals_are_unfilled: bool = False
     below_barriers_subtracts: dict[str, str] = {}
     totals_left_at_zero: dict[str, Literal["always", "unless_subtracted"]] = {}
@@ -156,6 +170,7 @@ class Structures(Part):
     cabd_snap_m: Amount
     cabd_passability: dict[int, Literal["BARRIER", "POTENTIAL", "PASSABLE", "UNKNOWN"]]
     hydro_dam_use: str
+    same_crossing_m: Amount | None = None
     road_m: Amount
     rail_m: Amount
     rail_label_m: Amount
@@ -169,6 +184,13 @@ class WidthRule(Part):
     rejects: bool
 
 
+class LargeRiver(Part):
+    """A river polygon, or a line of this order or of these edge types."""
+
+    order_min: int
+    edge_types: list[int]
+
+
 class Pscis(Part):
     snap_m: Amount
     nearest_features: int
@@ -180,6 +202,7 @@ class Pscis(Part):
     width_test_m: Amount
     river_width_min: Amount
     widths: list[WidthRule]
+    no_culverts_on: LargeRiver | None = None
 
 
 class Totals(Part):

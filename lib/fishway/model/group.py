@@ -10,13 +10,17 @@ from fishway.config.rules import RearingRule, Thresholds
 class Group:
     wsg: str
     cfg: Config
-    methods: dict[str, str]  # of every run group: cw or mad
+    methods: dict[str, str]  # of every run group: cw, mad, or blank for access only
     presence: dict[str, frozenset[str]]  # the species flagged in every group
     thresholds: dict[str, Thresholds]
 
     @property
     def is_run(self) -> bool:
         return self.wsg in self.methods
+
+    @property
+    def models_habitat(self) -> bool:
+        return bool(self.methods.get(self.wsg))
 
     @property
     def by_discharge(self) -> bool:
