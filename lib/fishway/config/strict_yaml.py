@@ -18,7 +18,7 @@ def read_mapping(file: Path) -> dict[Any, Any]:
     if file.stat().st_size > _BYTES_MAX:
         raise UsageError(f"{file} is over {_BYTES_MAX:,} bytes, which is too large for a bundle.")
     try:
-        text = text_files.decode(file.read_bytes())
+        text = text_files.decode(file.read_bytes(), str(file))
         _Check(file).run(text)
         content = yaml.load(text, yaml.CSafeLoader)
     except (yaml.YAMLError, ValueError) as error:
