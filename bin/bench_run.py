@@ -60,7 +60,7 @@ def main() -> int:
     from fishway.bench import cases, dataset, report
     from fishway.config import load_config
 
-    rig = dataset.Rig(Path(__file__).resolve().parent, load_config(), args.runs)
+    rig = dataset.Rig(Path(__file__).resolve().parent, load_config("standard"), args.runs)
     bench = cases.Bench(rig, args.size, args.jobs, args.src, cli.comma_list(args.cases) or ["all"])
     figures = dataset.results_folder() / time.strftime("%Y%m%dT%H%M%S.csv")
     print(report.machine(), flush=True)

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Generate a synthetic basin, load it, and model it with both bundles.
+"""Generate a synthetic basin, load it, and model it with the standard bundle.
 
-Prints kilometres by group and species and a comparison of the bundles, and saves $LOG_DIR/demo/map.png.
+Prints kilometres by species, and saves $LOG_DIR/demo/map.png.
 It uses the database "demo" on the embedded server, which it empties first, and never any other.
 """
 
@@ -13,23 +13,23 @@ from fishway import cli, paths, settings
 
 
 def main() -> int:
-    if cli.parser(__doc__, writes=True).parse_args().dry_run:
-        print(f'Would make the embedded database "demo" again, and write {settings.log_dir() / "demo"}')
+    args = cli.parser(__doc__, writes=True).parse_args()
+    # Synthetic logs stay apart from real ones.
+    folder = settings.log_dir() / "demo"
+    if args.dry_run:
+        print(f'Would make the embedded database "demo" again, and write {folder}')
         return 0
     from fishway.config import load_config
-    from fishway.demo import picture, run
+    from fishway.demo import picture, practice
 
-    # Synthetic logs and comparisons stay apart from real ones.
-    folder = settings.log_dir() / "demo"
     os.environ["LOG_DIR"] = str(folder)
-    cfg, wider = load_config(), load_config("default")
-    with run.modelled_basin([cfg, wider]) as conn:
-        kilometres, comparison = run.kilometres(conn, cfg), run.comparison(conn, wider, cfg)
+    cfg = load_config("standard")
+    with practice.modelled_basin(cfg) as conn:
+        kilometres = practice.kilometres(conn, cfg)
         picture.save_map(conn, cfg, cfg.habitat_species[0], folder / "map.png")
-    print(f"\nA synthetic basin, modelled with the {cfg.name} bundle\n\n{kilometres}")
-    print(f"\nThe {wider.name} bundle (model) compared with {cfg.name} (reference)\n\n{comparison}")
-    print(f"\nMap saved as {folder / 'map.png'}")
-    print("To explore it in a browser:", "make map DEMO=1" if paths.CHECKOUT else "map_build.py --demo")
+    print(f"\nWhere fish can swim, spawn and rear in a synthetic basin (not a real place)\n\n{kilometres}")
+    print(f"\nA picture of it: {folder / 'map.png'}")
+    print("Next, explore it in a browser:", "make map DEMO=1" if paths.CHECKOUT else "map_build.py --demo")
     return 0
 
 

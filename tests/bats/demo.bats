@@ -16,9 +16,11 @@ load common
     drop_database "$theirs"
     [[ $tables == 0 ]]
     km=$(sql "$demo" "SELECT round(sum(length_metre)::numeric / 1000, 1) FROM fresh.streams_vw
-        WHERE watershed_group_code = 'SYAA' AND access_co > 0")
-    [[ $output =~ SYAA\ +Coho\ +[0-9.]+\ +$km\  ]]
-    [[ $output == *"synthetic"*"accessible_km"*"reference_km"*"$LOG_DIR/demo/map.png"*"make map DEMO=1" ]]
+        WHERE access_co > 0")
+    [[ $output =~ Coho\ +$km\  ]]
+    [[ $output == *"synthetic"*"accessible km"*"$LOG_DIR/demo/map.png"*"make map DEMO=1" ]]
+    # shellcheck disable=SC2154 # bats sets it
+    ((${#lines[@]} + ${#stderr_lines[@]} <= 20))
     [[ $(head -c 4 "$LOG_DIR/demo/map.png") == ?PNG ]]
     [[ $(ls "$LOG_DIR") == demo ]]
 }

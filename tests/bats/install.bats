@@ -10,11 +10,9 @@ setup() {
     "$python" -m venv --without-pip environment
     packages='import sysconfig; print(sysconfig.get_path("purelib"))'
     "$python" -c "$packages" >"$(environment/bin/python -c "$packages")/dependencies.pth"
-    export FISHWAY_SERVER="install $BATS_RUN_TMPDIR"
 }
 
 teardown() {
-    "$ROOT/bin/db_control.py" destroy
     drop_database "$database"
 }
 
@@ -27,15 +25,7 @@ install() {
     done
 }
 
-@test "installed from a wheel, the demo runs" {
-    "$python" -m build --wheel --no-isolation --outdir dist "$ROOT"
-    install dist/fishway-*.whl
-    run -0 --separate-stderr demo_run.py
-    [[ $output == *"SYAA"*"map_build.py --demo" ]]
-    [[ -s logs/demo/map.png ]]
-}
-
-@test "installed from a git URL, the main job runs" {
+@test "installed from a git URL, by way of a wheel, the main job runs" {
     command -v git || skip "git is not installed"
     # A repository of the files as they are now, so that uncommitted work is tested too.
     git init --quiet source
@@ -43,10 +33,16 @@ install() {
     git -C source add --all
     git -C source -c user.name=test -c user.email=test@example.invalid commit --quiet --message "Everything"
     install "git+file://$PWD/source"
+    # The package carries every query, bundle and page, and so whatever the demo or the map needs.
+    installed=$(echo environment/lib/*/site-packages/fishway)
+    diff -r "$ROOT/sql" "$installed/sql"
+    diff -r "$ROOT/data-raw" "$installed/data-raw"
+    diff -r -x __pycache__ -x sql -x data-raw -x node_modules "$ROOT/lib/fishway" "$installed"
     export DATABASE_URL=$database
     basin_generate.py basin --features 200 --groups 2
     sources_load.py basin
     wsgs_dispatch.sh --wsgs=all
     wsg_state_check.py --wsg SYAB
+    [[ -n $(ls logs) ]]
     [[ $(sql "$database" "SELECT count(DISTINCT linear_feature_id) FROM fresh.streams_vw") == 200 ]]
 }

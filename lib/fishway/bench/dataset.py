@@ -38,8 +38,9 @@ class Rig:
 
     def run(self, script: str, *args: object, **environment: str) -> Run:
         python = [sys.executable] if script.endswith(".py") else []
-        # Blank, not absent: `.env` must not bring an operator's own databases back.
-        blanks = dict.fromkeys(["DATA_ENV", "REFERENCE_DATABASE_URL", "SPECIES"], "")
+        # An operator's own databases and bundle stay out of it, whether from the environment or from `.env`.
+        blanks = dict.fromkeys(["DATA_ENV", "REFERENCE_DATABASE_URL", "SPECIES", "CONFIG"], "")
+        blanks["FISHWAY_ENV_FILE"] = os.devnull
         command = [*python, str(self.scripts / script), *map(str, args)]
         return measure(command, os.environ | blanks | environment)
 
