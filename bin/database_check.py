@@ -19,11 +19,15 @@ def main() -> int:
 
     from fishway import db
     from fishway.config import load_config
+    from fishway.sources.audit import Finding
     from fishway.sources.audit.database import check_database
 
     cfg = load_config(args.config, args.schema)
-    with db.connect() as conn:
-        findings = check_database(conn, cfg)
+    try:
+        with db.connect() as conn:
+            findings = check_database(conn, cfg)
+    except db.PoolerError as error:
+        findings = [Finding.of_refusal("the connection", error)]
     errors = sum(finding.stops_a_run for finding in findings)
     if args.json:
         print(json.dumps([asdict(finding) for finding in findings], indent=2))

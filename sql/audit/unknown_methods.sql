@@ -1,1 +1,2 @@
-SELECT watershed_group_code FROM {table} t WHERE coalesce(model, '') NOT IN ('cw', 'mad')
+-- A blank model means access only.
+SELECT watershed_group_code FROM {table} t WHERE coalesce(model, '') NOT IN ('cw', 'mad', '')

@@ -170,5 +170,22 @@ def test_every_table_that_the_model_reads_is_derived_or_listed_with_a_credit_and
         "fwa_stream_networks_order_max",
         "fwa_stream_networks_order_parent",
         "fwa_streams_watersheds_lut",
+        "user_barrier_points",
     ]
     assert all(all(credit.values()) for credit in catalogue.credits(catalogue.sources()))
+
+
+@pytest.mark.parametrize(
+    "password", ["s3cret/x", "12/s3cret", "s3cret#x", "s3cret?x", "s3[cret", "s3cret\u2603", "s3cret@x"]
+)
+def test_no_password_of_a_proxy_or_a_mirror_is_repeated(hosts, monkeypatch, caplog, password):
+    caplog.set_level("INFO")
+    with_login = hosts.url.replace("//", f"//me:{password}@")
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("http_proxy", with_login)
+    monkeypatch.setenv("SOURCES_MIRROR", with_login)
+    for attempt in (lambda: remote.stamp(hosts.url + OBSERVATIONS), catalogue.sources):
+        with pytest.raises(FishwayError) as refusal:
+            attempt()
+        assert "cret" not in str(refusal.value) + caplog.text

@@ -1,19 +1,27 @@
+import csv
 import json
+import os
 import shutil
 import socket
+import warnings
 from collections import namedtuple
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+import shapely
 
 from fishway import db
+from fishway import waits as lock_waits
 from fishway.compare.snapshot import loaded_groups
 from fishway.config import load_config
 from fishway.errors import FishwayError, UsageError
 from fishway.pipeline.dispatch import dispatch
 from fishway.source_tables import SOURCE_TABLES
-from fishway.sources.fetch import catalogue, remote
+from fishway.sources.audit.database import check_database
+from fishway.sources.fetch import account, catalogue, remote
+from fishway.sources.fetch import folder as download_folder
 from fishway.sources.fetch.run import fetch_sources
 from fishway.sources.fetch.versions import check_versions, recorded_versions
 from fishway.sources.load import load_sources
@@ -28,29 +36,67 @@ from public_hosts import (
     STREAMS,
     PublicHosts,
 )
-from publishers import parquet_bytes, published_files, reference_file
+from publishers import CODES, GROUP, parquet_bytes, published_files, reference_file
 from support import reference_data, run_script, scratch_database
 
 # The group above the one at the mouth.
 ASKED = "SYAB"
 METHOD = f"{REPOSITORY}/{COMMIT}/parameters/example_newgraph/parameters_habitat_method.csv"
 ROADS = f"{BCHAMP}/bcdata/whse_basemapping.transport_line.parquet"
-Upstream = namedtuple("Upstream", "basin files hosts fetched_url fetched")
+RIDGE_DAM = "00000000-0000-0000-0000-0000000000aa"
+Upstream = namedtuple("Upstream", "basin files hosts fetched_url fetched warnings")
+
+
+def edit(path, change):
+    pq.write_table(change(pq.read_table(path)), path)
+
+
+def put_a_dam_over_the_ridge(basin):
+    """One of SYAD's creeks is moved to end 40 m from one of the asked group's, and is dammed there."""
+    path = basin.folder / "whse_basemapping.fwa_stream_networks_sp.parquet"
+    streams = pq.read_table(path)
+    rows = streams.to_pylist()
+    ours, theirs = (
+        next(
+            row for row in reversed(rows) if (row[GROUP], row["stream_order"]) == (group, 1) and row[CODES[1]]
+        )
+        for group in (ASKED, "SYAD")
+    )
+    dam = shapely.get_coordinates(shapely.from_wkb(ours["geom"]))[-1] + [40, 0]
+    shift = dam - shapely.get_coordinates(shapely.from_wkb(theirs["geom"]))[1]
+    points = shapely.get_coordinates(shapely.from_wkb(theirs["geom"]), include_z=True, include_m=True)
+    text = ", ".join(" ".join(map(str, point)) for point in points + np.append(shift, [0, 0]))
+    theirs["geom"] = shapely.to_wkb(shapely.from_wkt(f"LINESTRING ZM ({text})"), flavor="iso")
+    pq.write_table(pa.Table.from_pylist(rows, streams.schema), path)
+    row = {"cabd_id": RIDGE_DAM, "passability_status_code": 1, "geom": shapely.Point(dam).wkb}
+    edit(
+        basin.folder / "cabd.dams.parquet",
+        lambda dams: pa.Table.from_pylist([*dams.to_pylist(), row], dams.schema),
+    )
+
+
+def file_precipitation_under_another_group(basin):
+    """As fwapg does for a reach that two groups share."""
+    path = basin.folder / "whse_basemapping.fwa_stream_networks_mean_annual_precip.parquet"
+    edit(path, lambda reaches: reaches.append_column(GROUP, pa.repeat(basin.groups[-1], len(reaches))))
 
 
 @pytest.fixture(scope="module")
 def upstream(tmp_path_factory):
     """A basin as its publishers would hold it, and a database into which one group has been fetched."""
     scratch = tmp_path_factory.mktemp("upstream")
-    basin = write_basin(scratch / "basin", features=400, groups=6)
+    basin = write_basin(scratch / "basin", features=400, groups=8)
+    put_a_dam_over_the_ridge(basin)
+    file_precipitation_under_another_group(basin)
     files = published_files(basin.folder)
     with PublicHosts(files) as hosts, scratch_database() as url:
         with pytest.MonkeyPatch.context() as patch, db.connect(url) as conn:
             patch.setenv("SOURCES_MIRROR", hosts.url)
             patch.setenv("DOWNLOAD_DIR", str(scratch / "downloads"))
             patch.setenv("no_proxy", "127.0.0.1")
-            fetched = fetch_sources(conn, [ASKED.lower()])
-        yield Upstream(basin, files, hosts, url, fetched)
+            with warnings.catch_warnings(record=True, action="always") as caught:
+                fetched = fetch_sources(conn, [ASKED.lower()])
+        yield Upstream(basin, files, hosts, url, fetched, [str(warning.message) for warning in caught])
 
 
 @pytest.fixture
@@ -98,14 +144,108 @@ def observation_count(conn):
     return db.value(conn, "SELECT count(*) FROM bcfishobs.observations")
 
 
-def test_a_group_brings_the_groups_below_and_just_above_and_every_observation(upstream, fetched):
-    drains_into, groups = upstream.basin.drains_into, upstream.fetched.groups
-    assert groups.below == [drains_into[ASKED]] == upstream.basin.groups[:1]
-    assert groups.above == [group for group, lower in drains_into.items() if lower in ("SYAA", ASKED) and group != ASKED] != []
-    assert stream_groups(fetched) == sorted(groups.codes) != upstream.basin.groups
-    observations = pq.read_metadata(upstream.basin.folder / "bcfishobs.observations.parquet")
-    assert observation_count(fetched) == observations.num_rows
-    assert {table.qualified for table in SOURCE_TABLES.values()} <= table_versions(fetched).keys()
+def test_a_group_brings_those_below_it_and_their_neighbours(upstream, fetched):
+    assert account.of_groups(upstream.fetched.groups).splitlines() == [
+        "Groups: SYAB",
+        "Below: SYAA",
+        "Neighbours upstream: SYAC, SYAF, SYAG",
+        "Neighbours over a ridge: SYAD",
+    ]
+    assert stream_groups(fetched) == sorted(upstream.fetched.groups.codes) != upstream.basin.groups
+    assert column(fetched, "TABLE fishway.context_groups") == ["SYAC", "SYAD", "SYAF", "SYAG"]
+    assert upstream.warnings == []
+
+
+def test_the_drainage_of_the_whole_province_is_recorded(upstream, fetched):
+    drains_into, pairs = upstream.basin.drains_into, set()
+    for group in drains_into:
+        lower = group
+        while lower := drains_into.get(lower):
+            pairs.add((group, lower))
+    assert set(fetched.execute("TABLE fishway.published_drainage")) == pairs
+    assert column(fetched, "SELECT watershed_group_code FROM fishway.published_outlets") == sorted(
+        drains_into
+    )
+
+
+def test_every_table_has_the_rows_that_were_published_for_it(upstream, fetched):
+    def rows_of(path):
+        return (
+            pq.read_table(path).to_pylist()
+            if path.suffix == ".parquet"
+            else [*csv.DictReader(path.read_text().splitlines())]
+        )
+
+    given = {
+        path.stem.rpartition(".")[2]: rows_of(path)
+        for path in upstream.basin.folder.rglob("*.*")
+        if path.suffix in (".csv", ".parquet")
+    }
+    groups = upstream.fetched.groups
+    features = {
+        row["linear_feature_id"] for row in given["fwa_stream_networks_sp"] if row[GROUP] in groups.codes
+    }
+    for source in catalogue.sources().values():
+        name = source.table.partition(".")[2]
+        if name not in given:
+            continue
+        count, rows = db.value(fetched, f"SELECT count(*) FROM {source.table}"), given[name]
+        if source.dataset == "roads" and source.by_group:  # chosen by nearness to the streams
+            assert min(len(rows), 1) <= count <= len(rows), name
+            continue
+        if source.by_group or "{group}" in source.url:
+            rows = [
+                row
+                for row in rows
+                if row.get(GROUP) in groups.codes or row.get("linear_feature_id") in features
+            ]
+        assert count == len(rows), name
+    assert catalogue.sources().keys() - table_versions(fetched).keys() == {"bcfishpass.streams_vw"}
+
+
+def test_a_dry_run_says_what_is_due_and_changes_nothing(fetched, conn, published, folder):
+    before = table_versions(fetched), recorded_versions(fetched)
+    keep_rows(published, OBSERVATIONS, slice(1, None))
+    result = fetch_sources(fetched, [ASKED], dry_run=True)
+    assert [line.partition(" (")[0] for line in account.of_dry_run(result.due, 0).splitlines()] == [
+        "Would download and load bcfishobs.observations",
+        "Would download cabd.dams, and load it unless it is unchanged",
+        "Would download cabd.waterfalls, and load it unless it is unchanged",
+        "Files: 3 to download",
+    ]
+    assert (table_versions(fetched), recorded_versions(fetched)) == before
+    assert len(fetch_sources(conn, [ASKED], dry_run=True).due) == len(result.due) + len(result.unchanged)
+    assert db.value(conn, "SELECT to_regnamespace('fishway')") is None
+    assert not folder.exists()
+    assert all(span for method, _, span in published.requests if method == "GET")
+
+
+def test_a_fetch_names_the_one_that_it_waits_for_and_gives_up(conn, monkeypatch, caplog):
+    monkeypatch.setattr(lock_waits, "QUIET_SECONDS", 0)
+    monkeypatch.setenv("LOCK_WAIT", "0.2")
+    holder = rf"another fetch \(process {os.getpid()}\)"
+    with download_folder.held(), pytest.raises(lock_waits.LockWaitError, match=holder):
+        fetch_sources(conn, [ASKED])
+    assert "Waiting up to 0.2 s" in caplog.text
+
+
+def test_an_ltree_without_binary_input_is_named_before_any_request(conn, published):
+    conn.execute("DROP EXTENSION ltree; CREATE EXTENSION ltree VERSION '1.1'")
+    with pytest.raises(FishwayError, match=r"version 1\.1 .* ALTER EXTENSION ltree UPDATE"):
+        fetch_sources(conn, [ASKED])
+    assert published.requests == []
+    first = check_database(conn, load_config())[0]
+    assert (first.place, first.stops_a_run) == ("ltree", True)
+    conn.execute(first.cure.partition("run: ")[2])
+    assert fetch_sources(conn, [ASKED], dry_run=True).due
+
+
+def test_precipitation_that_was_loaded_by_group_is_loaded_whole_once(fetched):
+    fetched.execute(
+        f"UPDATE fishway.downloads SET watershed_group_code = '{ASKED}' WHERE table_name ~ 'precip'"
+    )
+    assert [update.source.dataset for update in fetch_sources(fetched, [ASKED]).loaded] == ["precipitation"]
+    assert fetch_sources(fetched, [ASKED]).loaded == []
 
 
 def test_a_fetched_group_is_modelled_as_it_is_with_the_whole_basin_loaded(
@@ -114,11 +254,30 @@ def test_a_fetched_group_is_modelled_as_it_is_with_the_whole_basin_loaded(
     load_sources(conn, [upstream.basin.folder])
     for url in (fetched_url, database_url):
         assert [result.model for result in dispatch(url, load_config(), [ASKED], jobs=1)] == ["ran"]
-    segments = """SELECT concat_ws(' ', segmented_stream_id, gradient, channel_width, upstream_area_ha,
+    segments = """SELECT concat_ws(' ', segmented_stream_id, gradient, channel_width, upstream_area_ha, map_upstream,
         barriers_bt_dnstr, crossings_dnstr, obsrvtn_species_codes_upstr, mapping_code_bt, mapping_code_co)
         FROM fresh.streams_vw"""
     assert column(fetched, segments) == column(conn, segments)
     assert db.value(fetched, "SELECT bool_or(NOT totals_complete) FROM fresh.crossings_vw")
+    assert db.value(fetched, "SELECT count(map_upstream) * count(upstream_area_ha) FROM fresh.streams_vw") > 0
+
+
+def test_neighbours_take_the_dam_over_the_ridge_and_are_modelled_only_once_named(fetched_url, fetched):
+    def modelled():
+        return [result.wsg for result in dispatch(fetched_url, load_config(), ["all"], jobs=1)]
+
+    dammed = f"SELECT watershed_group_code FROM fresh.crossings_vw WHERE dam_id = '{RIDGE_DAM}'"
+    assert sorted(modelled()) == ["SYAA", ASKED]
+    assert column(fetched, dammed) == []
+    fetch_sources(fetched, ["SYAD"])
+    assert sorted(modelled()) == ["SYAA", ASKED, "SYAC", "SYAD"]
+    assert column(fetched, dammed) == ["SYAD"]
+    without_area = (
+        "SELECT watershed_group_code FROM fresh.streams_vw GROUP BY 1 HAVING count(upstream_area_ha) = 0"
+    )
+    assert column(fetched, without_area) == []
+    fetch_sources(fetched, [ASKED])
+    assert not {"SYAC", "SYAD"} & set(column(fetched, "TABLE fishway.context_groups"))
 
 
 def test_each_files_address_version_and_size_are_recorded(fetched, published):
@@ -159,10 +318,15 @@ def test_the_province_fetched_after_one_group_is_what_a_load_of_the_same_data_gi
     fetch_sources(fetched, ["all"])
     load_sources(conn, [path for path in upstream.basin.folder.iterdir() if "_order_" not in path.name])
     for table in SOURCE_TABLES.values():
-        if table.name not in ("parameters_habitat_thresholds", "fwa_streams_watersheds_lut"):
+        if table.is_expected and table.name not in (
+            "parameters_habitat_thresholds",
+            "fwa_streams_watersheds_lut",
+        ):
             # Dams and falls make a trip through degrees, and measures are worked out again from geometry.
             values = [
-                "ST_AsText(ST_Force2D(ST_GeometryN(geom, 1)), 2)" if name == "geom" else name
+                "ST_AsText(ST_ForcePolygonCW(ST_Force2D(ST_GeometryN(geom, 1))), 2)"
+                if name == "geom"
+                else name
                 for name, kind in table.columns.items()
                 if kind != "float8" or table.name != "fwa_stream_networks_sp"
             ]
@@ -235,17 +399,23 @@ def test_a_table_that_was_dropped_comes_back_for_each_group_that_is_fetched(upst
     assert column(fetched, crossings) == before
 
 
-def test_a_users_own_fixes_outlast_a_change_upstream(upstream, fetched, published, tmp_path, caplog):
+def test_the_users_rows_lie_over_a_change_upstream_until_replace_says_otherwise(fetched, published, tmp_path):
     own = tmp_path / "user_pscis_barrier_status.csv"
-    own.write_text("stream_crossing_id,user_barrier_status\n424242,PASSABLE\n")
+    own.write_text("stream_crossing_id,user_barrier_status\n7,PASSABLE\n")
     load_sources(fetched, [own])
-    before = table_versions(fetched)
+    fetched.execute("INSERT INTO bcfishpass.user_pscis_barrier_status VALUES (9, 'POTENTIAL')")
+    widths = "whse_basemapping.fwa_stream_networks_channel_width"
+    fetched.execute(f"UPDATE {widths} SET channel_width = 7.77 WHERE ctid = (SELECT min(ctid) FROM {widths})")
     published.files[f"{REPOSITORY}/{COMMIT}/data/{own.name}"] = (
-        b"stream_crossing_id,user_barrier_status\n7,BARRIER\n"
+        b"stream_crossing_id,user_barrier_status\n7,BARRIER\n8,BARRIER\n"
     )
-    fetch_sources(fetched, [ASKED])
-    assert table_versions(fetched) == before
-    assert "Kept your own bcfishpass.user_pscis_barrier_status" in caplog.text
+    statuses = "SELECT stream_crossing_id || user_barrier_status FROM bcfishpass.user_pscis_barrier_status"
+    for options, edited_widths in [({"force": True}, 1), ({"replace": ["all"]}, 0)]:
+        fetch_sources(fetched, [ASKED], **options)
+        assert column(fetched, statuses) == ["7PASSABLE", "8BARRIER", "9POTENTIAL"]
+        assert db.value(fetched, f"SELECT count(*) FROM {widths} WHERE channel_width = 7.77") == edited_widths
+    with pytest.raises(UsageError, match="REPLACE names SYAH, which this fetch does not load"):
+        fetch_sources(fetched, [ASKED], replace=["syah"])
 
 
 def test_a_table_that_fishway_did_not_load_is_never_replaced(fetched, published):
@@ -332,9 +502,7 @@ def test_the_check_script_tells_moved_from_pinned(fetched_url, published):
     ]
 
 
-def test_the_fetch_script_adds_bcfishpasss_results_as_the_reference(
-    upstream, fetched_url, published, tmp_path
-):
+def test_the_fetch_script_adds_bcfishpasss_results_as_the_reference(upstream, fetched_url, published):
     streams = pq.read_table(upstream.basin.folder / "whse_basemapping.fwa_stream_networks_sp.parquet")
     for name, value in {
         "access_bt": 1,
@@ -349,6 +517,7 @@ def test_the_fetch_script_adds_bcfishpasss_results_as_the_reference(
         assert result.returncode == 0, result.stderr
         assert result.stdout.startswith(f"Groups: {ASKED}\nBelow: SYAA\n")
         assert result.stdout.endswith(f"Reference: {outcome}\n")
+        assert "site-packages" not in result.stderr, "a library's warning"
     assert published.ranges_asked(REFERENCE) == [None]
     with db.connect(fetched_url) as conn:
-        assert loaded_groups(conn) == sorted(upstream.fetched.groups.codes)
+        assert loaded_groups(conn) == ["SYAA", ASKED]

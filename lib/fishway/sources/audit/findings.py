@@ -16,6 +16,12 @@ class Finding:
     cure: str
     stops_a_run: bool = False
 
+    @classmethod
+    def of_refusal(cls, place: str, error: Exception) -> "Finding":
+        """From the error that a run would stop with, whose first sentence is the problem and the rest the cure."""
+        problem, _, cure = str(error).partition(". ")
+        return cls(place, f"{problem.rstrip('.')}.", cure, stops_a_run=True)
+
     def __str__(self) -> str:
         return f"{self.place}: {self.problem} {self.cure}"
 

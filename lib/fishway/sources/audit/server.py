@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from fishway import db
 from fishway.errors import UsageError
 from fishway.pipeline import layout, schema
+from fishway.sources.audit.extensions import LTREE_CURE, ltree_problem
 from fishway.sources.audit.findings import Finding
 
 OLDEST = {"PostgreSQL": (15,), "postgis": (3, 3)}
@@ -31,6 +32,8 @@ def server_faults(conn: db.Connection) -> Iterator[Finding]:
                 f"GRANT USAGE ON SCHEMA {home} TO {who}; ALTER ROLE {who} SET search_path = public, {home};"
             )
             yield Finding(name, f"its schema, {home}, is not on the search path.", cure, stops_a_run=True)
+    if problem := ltree_problem(conn):
+        yield Finding("ltree", problem, LTREE_CURE, stops_a_run=True)
     for name in sorted(OLDEST.keys() & versions):
         if tuple(map(int, versions[name].split(".")[:2])) < OLDEST[name]:
             cure = f"Upgrade to {'.'.join(map(str, OLDEST[name]))} or later."

@@ -128,6 +128,8 @@ def _absences(conn: db.Connection, absent: set[str], empty: set[str]) -> Iterato
     loaded = _once_loaded(conn)
     alike = defaultdict(list)
     for name, table in SOURCE_TABLES.items():
+        if not table.is_expected:
+            continue
         # Having no fixes of some kind is no fault.
         if name in absent or (name in empty and (not KINDS[name].is_fix or name == PRESENCE.name)):
             alike[name in absent, table.qualified in loaded, table.cost_if_absent].append(table.qualified)

@@ -128,7 +128,7 @@ _OF_UNCHECKED_DATA = [
         "unknown_methods",
         "parameters_habitat_method",
         "the model is neither cw nor mad",
-        "Set it to cw (channel width) or mad (discharge).",
+        "Set it to cw (channel width) or mad (discharge), or leave it blank for access only.",
         _GROUP,
         stops_a_run=True,
     ),

@@ -28,8 +28,8 @@ class Host:
         mirror = settings.get("SOURCES_MIRROR")
         if not mirror:
             return url
-        # Addresses are recorded in the database and in releases, so they must hold no password.
-        if not mirror.startswith(("http://", "https://")) or "@" in mirror:
+        # Addresses are recorded in the database and in releases, so they must hold no password or token.
+        if not mirror.startswith(("http://", "https://")) or set(mirror) & set("@?#"):
             raise UsageError(
                 "SOURCES_MIRROR should look like https://host/folder. Put any login in ~/.netrc."
             )

@@ -4,6 +4,7 @@ import csv
 import gzip
 import hashlib
 import json
+import warnings
 import zipfile
 import zlib
 from pathlib import Path
@@ -43,7 +44,9 @@ def _zipped_layer_rows(path: Path, suffix: str) -> int:
         layers = [name for name in archive.namelist() if name.endswith(suffix)]
         if not layers or archive.testzip():
             raise zipfile.BadZipFile(f"it holds no whole {suffix} file")
-    return pyogrio.read_info(f"/vsizip/{{{path}}}/{layers[0]}", force_feature_count=True)["features"]
+    # pyogrio warns that it would drop M, which is no matter to a count.
+    with warnings.catch_warnings(action="ignore"):
+        return pyogrio.read_info(f"/vsizip/{{{path}}}/{layers[0]}", force_feature_count=True)["features"]
 
 
 def _features(path: Path) -> list[object]:

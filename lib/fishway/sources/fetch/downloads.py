@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
 
 MAX_BYTES = 20 * 10**9
 NOTE_FORMAT = 1
+NOTES = ".notes"  # the folder of what is known about each file
 PARTIAL = ".partial"  # the folder of unfinished downloads
 
 
@@ -61,7 +62,7 @@ def stamp(source: Source) -> Stamp:
 def download(source: Source, found: Stamp, folder: Path) -> Download:
     """Make sure that the folder holds the version that was found upstream, or a later one."""
     path = path_of(source, folder)
-    note_path = folder / ".notes" / f"{source.name}.json"
+    note_path = folder / NOTES / f"{source.name}.json"
     note = read_note(note_path, source.url, found.version)
     if note and path.exists() and contents.sha256(path) == note["sha256"]:
         return Download(**note)

@@ -15,7 +15,7 @@ import pyarrow.parquet as pq
 
 from fishway.network.codes import is_connected, positions
 from fishway.network.relations import downstream
-from fishway.sources.fetch import remote
+from fishway.sources.fetch import downloads, remote
 from fishway.sources.fetch.catalogue import Source
 from fishway.sources.fetch.summaries import read_columns, summary
 from fishway.table import Table, concat, objects
@@ -63,7 +63,7 @@ def trace_drainage(streams: list[Source], folder: Path) -> Drainage:
     """`streams` is the stream file of every group in the province. `folder` keeps each file's mouths."""
 
     def mouths_of(source: Source) -> Table:
-        columns = summary(source.url, _mouths, folder / ".notes" / "outlets" / f"{source.group}.json")
+        columns = summary(source.url, _mouths, folder / downloads.NOTES / "outlets" / f"{source.group}.json")
         return Table(
             **{name: np.array(columns[name], dtype=float) for name in _NUMBERS},
             **{name: objects(columns[name]) for name in _CODES},

@@ -1,6 +1,7 @@
 """Requests to the hosts, tried again with backoff when a failure may pass."""
 
 import logging
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from multiprocessing.pool import ThreadPool
@@ -11,7 +12,7 @@ import requests
 import urllib3
 from tqdm import tqdm
 
-from fishway.errors import FishwayError
+from fishway.errors import FishwayError, UsageError
 from fishway.ranged_file import RangedFile
 
 log = logging.getLogger(__name__)
@@ -21,6 +22,9 @@ FIRST_WAIT_SECONDS = 1.0
 LONGEST_WAIT_SECONDS = 120
 SILENCE_SECONDS = 60.0  # a connection that says nothing for this long has stalled
 CONNECTIONS = 8
+_PROXY_FORM = (
+    "HTTPS_PROXY and HTTP_PROXY look like http://user:password@host:port, with the password percent-encoded."
+)
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -55,7 +59,13 @@ class Stamp:
 
 
 def request(method: str, url: str, headers: dict[str, str] | None = None) -> requests.Response:
-    response = _session.request(method, url, headers=headers, stream=True, timeout=SILENCE_SECONDS)
+    _refuse_garbled_proxy(url)
+    try:
+        response = _session.request(method, url, headers=headers, stream=True, timeout=SILENCE_SECONDS)
+    except ValueError:  # its text quotes what did not parse, password and all
+        raise UsageError(
+            f"Cannot fetch {url}: that address, or its proxy's, is malformed. {_PROXY_FORM}"
+        ) from None
     if response.ok:
         return response
     response.close()
@@ -68,6 +78,14 @@ def request(method: str, url: str, headers: dict[str, str] | None = None) -> req
     raise kind(
         f"Cannot fetch {url}: {answer}. If the file has moved, correct its path in data-raw/sources.yaml."
     )
+
+
+def _refuse_garbled_proxy(url: str) -> None:
+    """Part of such a password would be taken for a host or a port, and looked up."""
+    proxy = requests.utils.select_proxy(url, requests.utils.get_environ_proxies(url)) or ""
+    login = re.sub(r"^\w+://", "", proxy).rpartition("@")[0]
+    if set(login) & set("/?#\\"):
+        raise UsageError(f"The proxy's address is malformed. {_PROXY_FORM}")
 
 
 def retrying(url: str, attempt: Callable[[], Result], bytes_held: Callable[[], int] = int) -> Result:

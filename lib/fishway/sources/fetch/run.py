@@ -1,21 +1,19 @@
 """From group codes to loaded sources."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from fishway import db
-from fishway.embedded.programs import locked
 from fishway.errors import UsageError
 from fishway.sources import implied, registry
 from fishway.sources.audit.extensions import require_current_ltree
-from fishway.sources.fetch import catalogue, downloads, scope, versions
+from fishway.sources.fetch import catalogue, folder, scope, versions
 from fishway.sources.fetch.catalogue import Source
 from fishway.sources.fetch.scope import Groups
-from fishway.sources.fetch.updates import Update, Wanted, find_updates
-from fishway.sources.kinds import KINDS, METHOD, STREAMS, Kind
+from fishway.sources.fetch.updates import Due, Update, Wanted, download_updates, files_due
+from fishway.sources.kinds import KINDS, METHOD, Kind
 from fishway.sources.load import SourceFile, load_sources
 
 log = logging.getLogger(__name__)
@@ -24,39 +22,63 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class Fetched:
     groups: Groups
-    loaded: list[Update]
+    due: list[Due]  # out of date, or from a host that does not say
+    loaded: list[Update]  # none in a dry run
     unchanged: list[Source]
 
 
 def fetch_sources(
-    conn: db.Connection, wsgs: list[str], *, skip: Iterable[str] = (), force: bool = False
+    conn: db.Connection,
+    wsgs: list[str],
+    *,
+    skip: Iterable[str] = (),
+    force: bool = False,
+    replace: list[str] | None = None,
+    dry_run: bool = False,
 ) -> Fetched:
-    """Download and load what the groups need, all or nothing. `wsgs` may be `["all"]`.
+    """Download and load what the groups need, all or nothing, beneath the user's own rows.
 
-    `skip` names datasets to leave out. `force` loads files again although they are unchanged, have shrunk,
-    or would replace the user's own fixes.
+    Args:
+        wsgs: Group codes, or `["all"]` for the province.
+        skip: Datasets to leave out.
+        force: Load files again although they are unchanged or have shrunk.
+        replace: Group codes, or `["all"]`, in which the user's own source rows give way. Fixes never do.
+        dry_run: Only find what is due.
     """
     if not wsgs:
         raise UsageError("Name the watershed groups to fetch, as in WSGS=BULK,MORR, or WSGS=all.")
     sources = _sources_without(skip)
+    # A missing right or extension is better found before the downloads than after them.
     require_current_ltree(conn)
-    with _download_dir() as folder:
-        # A missing right or extension is better found before the downloads than after them.
-        with conn.transaction(force_rollback=True):
-            registry.prepare(conn, [])
-        groups, drainage = scope.groups_needed(wsgs, folder)
-        complete = registry.loaded_groups(conn) - scope.context_groups(conn)
-        context = scope.context_groups(conn).union(groups.neighbours) - complete - set(groups.modelled)
-        recorded = versions.recorded_versions(conn)
-        sources = _ours_to_load(conn, sources, {entry["url"] for entry in recorded}, force)
-        files = [file for source in sources for file in source.files_for(groups.codes)]
-        updates, unchanged = find_updates(files, Wanted(groups.codes, recorded, _intact(conn), force), folder)
+    with conn.transaction(force_rollback=True):
+        registry.prepare(conn, [])
+    with folder.stand_in() if dry_run else folder.held() as downloads:
+        groups, drainage = scope.groups_needed(wsgs, downloads)
+        context = scope.context_after(conn, groups, registry.loaded_groups(conn))
+        is_replacing = _is_replacing(replace, groups)
+        wanted = Wanted(
+            groups.codes, versions.recorded_versions(conn), _loaded_anew(conn, is_replacing), force, context
+        )
+        files = [
+            file
+            for source in _ours_to_load(conn, sources)
+            for file in source.files_for(wanted.groups_of(source))
+        ]
+        due, unchanged = files_due(files, wanted)
+        if dry_run:
+            return Fetched(groups, due, [], unchanged)
+        updates, the_same = download_updates(due, wanted, downloads)
         with conn.transaction():
-            _load(conn, updates, scope.is_all(wsgs))
+            _load(conn, updates, scope.is_all(wsgs), replace)
             scope.record_scope(conn, drainage, context)
             if not scope.is_all(wsgs):
                 _make_run_groups(conn, groups)
-    return Fetched(groups, updates, unchanged)
+    return Fetched(groups, due, updates, unchanged + the_same)
+
+
+def reference_due(conn: db.Connection, groups: list[str], *, afresh: bool = False) -> list[Due]:
+    """The file of bcfishpass's published results, unless these groups are loaded from its present version."""
+    return files_due(_reference_files(), _reference_wanted(conn, groups, afresh))[0]
 
 
 def fetch_reference(
@@ -66,10 +88,9 @@ def fetch_reference(
 
     `afresh` disregards what was recorded of earlier loads.
     """
-    files = [source for source in catalogue.sources().values() if source.dataset == catalogue.REFERENCE]
-    with _download_dir() as folder:
-        wanted = Wanted(groups, versions.recorded_versions(conn), lambda _: True, afresh)
-        updates, _ = find_updates(files, wanted, folder)
+    with folder.held() as downloads:
+        due = reference_due(conn, groups, afresh=afresh)
+        updates, _ = download_updates(due, _reference_wanted(conn, groups, afresh), downloads)
         for update in updates:
             with conn.transaction():
                 load(update.path, update.groups)
@@ -78,12 +99,12 @@ def fetch_reference(
     return updates
 
 
-@contextmanager
-def _download_dir() -> Iterator[Path]:
-    """Two fetches take turns, so that neither writes a file that the other is reading."""
-    folder = downloads.download_dir()
-    with locked(folder / ".lock"):
-        yield folder
+def _reference_files() -> list[Source]:
+    return [source for source in catalogue.sources().values() if source.dataset == catalogue.REFERENCE]
+
+
+def _reference_wanted(conn: db.Connection, groups: list[str], afresh: bool) -> Wanted:
+    return Wanted(groups, versions.recorded_versions(conn), lambda _: False, afresh, set())
 
 
 def _sources_without(skip: Iterable[str]) -> list[Source]:
@@ -97,46 +118,54 @@ def _sources_without(skip: Iterable[str]) -> list[Source]:
     ]
 
 
+def _is_replacing(replace: list[str] | None, groups: Groups) -> bool:
+    words = {word.upper() for word in replace or []} - {"NONE"}
+    if strangers := sorted(words - {"ALL", *groups.codes}):
+        raise UsageError(
+            f"REPLACE names {', '.join(strangers)}, which this fetch does not load. "
+            "Give groups that it does, or all, or none."
+        )
+    return bool(words)
+
+
 def _kind(source: Source) -> Kind:
     return KINDS[source.table.partition(".")[2]]
 
 
-def _ours_to_load(conn: db.Connection, sources: list[Source], urls: set[str], force: bool) -> list[Source]:
-    """Without the tables of an existing database, or the fixes that the user has loaded."""
-    origins: dict[str, str | None] = {}
-    if db.table_exists(conn, "fishway", "source_tables"):
-        origins = dict(conn.execute("SELECT table_name, origin FROM fishway.source_tables").fetchall())
+def _ours_to_load(conn: db.Connection, sources: list[Source]) -> list[Source]:
+    """Without the tables of an existing database."""
+    has_registry = db.table_exists(conn, "fishway", "source_tables")
     present = [source for source in sources if registry.exists(conn, _kind(source))]
-    foreign = [source for source in present if not origins or registry.is_foreign(conn, _kind(source))]
-    fixes = [source for source in present if _kind(source).is_fix and source not in foreign]
-    edited = [source for source in fixes if not force and origins[source.table] not in {None, *urls}]
+    foreign = [source for source in present if not has_registry or registry.is_foreign(conn, _kind(source))]
     if foreign:
-        log.info("Left as they are, since Fishway did not load them: %s", _names(foreign))
-    if edited:
-        log.warning("Kept your own %s. FORCE=1 loads bcfishpass's instead.", _names(edited))
-    return [source for source in sources if source not in foreign + edited]
+        names = ", ".join(source.table for source in foreign)
+        log.info("Left as they are, since Fishway did not load them: %s", names)
+    return [source for source in sources if source not in foreign]
 
 
-def _names(sources: list[Source]) -> str:
-    return ", ".join(source.table for source in sources)
-
-
-def _intact(conn: db.Connection) -> Callable[[Source], bool]:
+def _loaded_anew(conn: db.Connection, is_replacing: bool) -> Callable[[Source], bool]:
+    """Whether a file must be loaded even if it is unchanged: its rows are gone, or are to take over."""
     tables = {kind.qualified for kind in KINDS.values() if registry.exists(conn, kind)}
     groups = {None, *registry.loaded_groups(conn)}
-    return lambda source: source.table in tables and source.group in groups
+
+    def is_loaded_anew(source: Source) -> bool:
+        is_gone = source.table not in tables or source.group not in groups
+        return is_gone or (is_replacing and not _kind(source).is_fix)
+
+    return is_loaded_anew
 
 
-def _load(conn: db.Connection, updates: list[Update], whole_province: bool) -> None:
+def _load(
+    conn: db.Connection, updates: list[Update], whole_province: bool, replace: list[str] | None
+) -> None:
     if not updates:
         return
     versions.forget(conn, [kind.qualified for kind in KINDS.values() if not registry.exists(conn, kind)])
-    run_groups = implied.groups_with_rows(conn, METHOD)
-    load_sources(conn, [_source_file(update, whole_province) for update in updates])
-    is_method_as_before = all(update.source.table != METHOD.qualified for update in updates)
-    if is_method_as_before and (added := implied.groups_with_rows(conn, METHOD) - run_groups):
-        # A load makes each new group a run group. Here that would depend on the order of the fetches.
-        conn.execute(db.query("fetch/drop_run_groups"), [sorted(added), METHOD.qualified])
+    load_sources(
+        conn,
+        [_source_file(update, whole_province) for update in updates],
+        **({"replace": replace} if replace else {}),
+    )
     for update in updates:
         versions.record(conn, update.source.table, update.groups, update.download)
 
@@ -151,8 +180,8 @@ def _source_file(update: Update, whole_province: bool) -> SourceFile:
         version=download.version,
         groups=tuple(update.groups) if some_groups else None,
         rows=download.row_count,
-        is_published=True,
         whole=not (some_groups or source.group or _kind(source).is_fix),
+        is_published=True,
     )
 
 
@@ -160,7 +189,7 @@ def _make_run_groups(conn: db.Connection, groups: Groups) -> None:
     """bcfishpass leaves some groups out, but one that is asked for by name is meant to be run."""
     listed = implied.groups_with_rows(conn, METHOD)
     # Only a run group's barriers block anything, so the groups below come too.
-    unlisted = {*groups.asked, *groups.below} - listed
+    unlisted = set(groups.modelled) - listed
     if unlisted.intersection(groups.asked) and list(implied.add_run_groups(conn, unlisted)):
         log.warning(
             "Added %s to %s, to be modelled by channel width.", ", ".join(sorted(unlisted)), METHOD.name

@@ -56,11 +56,12 @@ def groups_needed(wsgs: list[str], folder: Path) -> tuple[Groups, Drainage]:
     return Groups(asked, sorted(below), sorted(above), sorted(beside)), drainage
 
 
-def context_groups(conn: db.Connection) -> set[str]:
-    """The groups that earlier fetches loaded only as neighbours."""
-    if not db.table_exists(conn, "fishway", "context_groups"):
-        return set()
-    return {group for (group,) in conn.execute("TABLE fishway.context_groups")}
+def context_after(conn: db.Connection, groups: Groups, loaded: set[str]) -> set[str]:
+    """The groups that will be only neighbours after this fetch. A `loaded` group is never demoted."""
+    earlier = set()
+    if db.table_exists(conn, "fishway", "context_groups"):
+        earlier = {group for (group,) in conn.execute("TABLE fishway.context_groups")}
+    return (earlier | (set(groups.neighbours) - loaded)) - set(groups.modelled)
 
 
 def record_scope(conn: db.Connection, drainage: Drainage, context: set[str]) -> None:

@@ -2,7 +2,7 @@
 
 import logging
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -29,20 +29,34 @@ class Update:
 
 
 @dataclass(frozen=True)
+class Due:
+    """A file to download. If its host states no version, it may yet prove to be unchanged."""
+
+    source: Source
+    found: Stamp
+    rematched: frozenset[str]  # groups whose rows are loaded even so, because their streams are new
+
+
+@dataclass(frozen=True)
 class Wanted:
     """What a fetch is after, and what the database already has."""
 
     groups: list[str]
     recorded: list[dict[str, Any]]
-    is_intact: Callable[[Source], bool]  # whether what was once loaded from a file is still there
+    is_loaded_anew: Callable[[Source], bool]  # whether a file is loaded whatever was recorded of it
     force: bool
+    context: set[str]  # groups that are loaded only as neighbours
+
+    def groups_of(self, source: Source) -> list[str]:
+        """Optional sources only describe a group's own results, which a neighbour does not have."""
+        return [group for group in self.groups if not (source.optional and group in self.context)]
 
     def parts(self, source: Source) -> list[str]:
-        return [source.group] if source.group else self.groups if source.by_group else [""]
+        return [source.group] if source.group else self.groups_of(source) if source.by_group else [""]
 
-    def outdated(self, source: Source, version: str | None) -> list[str]:
-        """The parts of a file that are not loaded at this version."""
-        if self.force or not self.is_intact(source):
+    def outdated(self, source: Source, version: str | None, rematched: Collection[str] = ()) -> list[str]:
+        """The parts of a file that are not loaded at this version, or are among `rematched`."""
+        if self.force or self.is_loaded_anew(source):
             return self.parts(source)
         loaded = {
             part
@@ -50,41 +64,46 @@ class Wanted:
             if (entry["url"], entry["version"]) == (source.url, version)
             for part in entry["groups"] or [""]
         }
-        return [part for part in self.parts(source) if part not in loaded]
+        return [part for part in self.parts(source) if part not in loaded or part in rematched]
 
 
-def find_updates(files: list[Source], wanted: Wanted, folder: Path) -> tuple[list[Update], list[Source]]:
-    """Download what is out of date. Returns those files, and the ones that are unchanged."""
+def files_due(files: list[Source], wanted: Wanted) -> tuple[list[Due], list[Source]]:
+    """Ask upstream, and download nothing. Returns the files that are due, and those that are unchanged."""
     stamps = _stamps(files)
     # Rows are matched to a group through its streams, so new streams need them matched again.
-    new_streams = {
-        source.group
+    new_streams = frozenset(
+        part
         for source, found in stamps.items()
-        if source.table == STREAMS.qualified and found.version and wanted.outdated(source, found.version)
+        if source.table == STREAMS.qualified and found.version
+        for part in wanted.outdated(source, found.version)
+    )
+    due = {
+        source: Due(source, found, new_streams)
+        for source, found in stamps.items()
+        if wanted.outdated(source, found.version, new_streams)
     }
+    return list(due.values()), [source for source in stamps if source not in due]
 
-    def due(source: Source, version: str | None) -> list[str]:
-        outdated = wanted.outdated(source, version)
-        return [part for part in wanted.parts(source) if part in outdated or part in new_streams]
 
-    queue = [source for source, found in stamps.items() if due(source, found.version)]
-    _check_room({source: stamps[source] for source in queue}, folder)
-    updates = []
-    for number, source in enumerate(queue, 1):
+def download_updates(due: list[Due], wanted: Wanted, folder: Path) -> tuple[list[Update], list[Source]]:
+    """Download into `folder`. Returns the files to load, and those that proved to be unchanged."""
+    _check_room({file.source: file.found for file in due}, folder)
+    updates, unchanged = [], []
+    for number, file in enumerate(due, 1):
+        source = file.source
         try:
-            download = downloads.download(source, stamps[source], folder)
+            download = downloads.download(source, file.found, folder)
         except FishwayError as error:
             raise _failure([source], [error]) from None
-        if parts := due(source, download.version):
-            size = size_text(download.size_bytes)
-            log.info(
-                "[%d/%d] %s: %s, %s rows", number, len(queue), source.name, size, f"{download.row_count:,}"
-            )
-            _check_row_count(source, download.row_count, wanted)
-            path = downloads.path_of(source, folder)
-            updates.append(Update(source, download, path, [part for part in parts if part]))
-    changed = {update.source for update in updates}
-    return updates, [source for source in stamps if source not in changed]
+        parts = wanted.outdated(source, download.version, file.rematched)
+        if not parts:
+            unchanged.append(source)
+            continue
+        size = size_text(download.size_bytes)
+        log.info("[%d/%d] %s: %s, %s rows", number, len(due), source.name, size, f"{download.row_count:,}")
+        _check_row_count(source, download.row_count, wanted)
+        updates.append(Update(source, download, downloads.path_of(source, folder), list(filter(None, parts))))
+    return updates, unchanged
 
 
 def _stamps(files: list[Source]) -> dict[Source, Stamp]:
