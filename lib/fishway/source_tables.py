@@ -36,6 +36,9 @@ _PSCIS = """stream_crossing_id:int4 current_pscis_status current_crossing_type_c
 _NO_ROAD_LABELS = "crossings lack these road labels; access and habitat are unchanged"
 _NO_FIXES = "these corrections are not applied"
 
+# In the results, a crossing's id is its number in its own table plus one of these.
+MODELLED_IDS_FROM = 1_000_000_000
+USER_IDS_FROM = 1_200_000_000
 SPECIES_NOTE = "Given with SPECIES"  # marks the presence rows that no file gave
 PRESENCE_SPECIES = ("bt", "ch", "cm", "co", "ct", "dv", "gr", "pk", "rb", "sk", "st", "wct")
 THRESHOLD_COLUMNS = (

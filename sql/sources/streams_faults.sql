@@ -8,6 +8,10 @@ WITH checked AS MATERIALIZED (
         WHEN ST_Zmflag(geom) < 2 OR highest = 'NaN'
             THEN 'no elevations (Z), so gradients cannot be measured; save them again with Z'
         WHEN ST_NumGeometries(geom) > 1 THEN 'parts that do not join'
+        -- A change of projection alters a length by far less than 2%.
+        WHEN length_metre > 0 AND abs(ST_Length(geom) - length_metre) > 1 + length_metre / 50
+            THEN 'a length that disagrees with their own LENGTH_METRE; is the projection mislabelled, '
+                || 'or were they clipped? Save them whole, in their true projection'
         WHEN blue_line_key IS NULL THEN 'no blue_line_key'
         WHEN watershed_key IS NULL THEN 'no watershed_key'
         WHEN watershed_group_code IS NULL THEN 'no watershed_group_code'

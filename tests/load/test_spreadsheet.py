@@ -104,11 +104,10 @@ def test_day_and_month_are_told_apart_by_the_other_dates_or_not_at_all(tmp_path)
         cells.date("01/02/2024", None)
 
 
-def test_text_that_is_not_utf8_is_called_out(tmp_path, caplog):
-    assert len(sheet_of(tmp_path, "line_id,measure,notes\n1,2,côté\n".encode("cp1252")).rows) == 1
-    assert "line 2: letters that are not UTF-8" in caplog.text
-    with pytest.raises(UsageError, match="not UTF-8 text"):
-        sheet_of(tmp_path, "line_id,measure\n".encode("utf-16"))
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
+def test_letters_survive_each_encoding_that_excel_saves(tmp_path, encoding):
+    sheet = sheet_of(tmp_path, "line_id,measure,notes\r\n1,2,Rivière – 5°\r\n".encode(encoding))
+    assert [row.cells["notes"] for row in sheet.rows] == ["Rivière – 5°"]
 
 
 def test_a_missing_column_is_named_with_those_that_were_found(tmp_path):

@@ -8,12 +8,13 @@ from contextlib import suppress
 from decimal import Decimal
 
 # What R, databases and GIS programs write for a missing number, date or code.
-BLANKS = ("", "na", "n/a", "null", "<null>", "nan")
+BLANKS = ("", "na", "n/a", "null", "<null>", "<na>", "nan")
+_LONGEST = 64  # characters in a number or a date; it also keeps the patterns below quick
 _PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?", re.ASCII)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([,. '’])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 _EITHER_MARK = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
 _DECIMAL = re.compile(r"[+-]?[\d.,]*\d([.,])\d+")
-_TIME = re.compile(r"[T ]\d{1,2}:\d\d.*")
+_TIME = re.compile(r"[T ]\d{1,2}:\d\d.*|(?<=\d)Z$")
 _YEAR_LAST = re.compile(r"(\d{1,2})[-/.](\d{1,2})[-/.](\d{4})")
 _DATE_FORMATS = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%Y %b %d", "%d %b %y")
 _EXCEL_DAY_ZERO = datetime.date(1899, 12, 30)
@@ -22,23 +23,35 @@ _ANSWERS = dict.fromkeys(("t", "true", "y", "yes", "1", "1.0", "x"), True) | dic
 )
 
 
+def quoted(text: str) -> str:
+    """The text for a message, cut short if it is long."""
+    return f'"{text}"' if len(text) <= _LONGEST else f'"{text[:20]}..." ({len(text):,} characters)'
+
+
+def check_length(text: str, what: str) -> None:
+    if len(text) > _LONGEST:
+        raise ValueError(f"{quoted(text)} is not {what}")
+
+
 def decimal_marks(texts: Collection[str]) -> set[str]:
     """The marks that some cell can only be using for decimals."""
     return {
         match[1]
         for text in texts
-        if (match := _DECIMAL.fullmatch(text)) and text.count(match[1]) == 1
+        if len(text) <= _LONGEST and (match := _DECIMAL.fullmatch(text)) and text.count(match[1]) == 1
         if not _EITHER_MARK.fullmatch(text)
     }
 
 
 def date_orders(texts: Collection[str]) -> set[str]:
     """`dmy` and `mdy`, where some cell can only be in that order."""
-    dates = [match for text in texts if (match := _YEAR_LAST.fullmatch(_TIME.sub("", text)))]
+    days = (_TIME.sub("", text) for text in texts if len(text) <= _LONGEST)
+    dates = [match for day in days if (match := _YEAR_LAST.fullmatch(day))]
     return {order for date in dates for order, day in (("dmy", date[1]), ("mdy", date[2])) if int(day) > 12}
 
 
 def _plain(text: str, decimal_mark: str | None) -> str:
+    check_length(text, "a number")
     digits = re.sub(r"\s", " ", text).replace("−", "-")
     if either := _EITHER_MARK.fullmatch(digits):
         if decimal_mark is None:
@@ -59,6 +72,8 @@ def number(text: str, decimal_mark: str | None) -> float:
 
 
 def integer(text: str, decimal_mark: str | None) -> int:
+    if text.isdecimal() and len(text) <= _LONGEST:
+        return int(text)
     value = Decimal(_plain(text, decimal_mark or ""))
     if value != value.to_integral_value():
         raise ValueError(f'"{text}" is not a whole number')
@@ -69,11 +84,12 @@ def integer(text: str, decimal_mark: str | None) -> int:
 
 def boolean(text: str) -> bool:
     if text.lower() not in _ANSWERS:
-        raise ValueError(f'"{text}" is not t or f')
+        raise ValueError(f"{quoted(text)} is not t or f")
     return _ANSWERS[text.lower()]
 
 
 def date(text: str, order: str | None) -> datetime.date:
+    check_length(text, "a date")
     day = _TIME.sub("", text)
     if re.fullmatch(r"[0-9]{5}", day):
         return _EXCEL_DAY_ZERO + datetime.timedelta(days=int(day))
@@ -82,8 +98,8 @@ def date(text: str, order: str | None) -> datetime.date:
         if order is None and int(match[1]) != int(match[2]) and not date_orders([day]):
             raise ValueError(f'"{text}" could be day first or month first: write it as YYYY-MM-DD')
         formats = ("%m %d %Y", "%d %m %Y") if order == "mdy" else ("%d %m %Y", "%m %d %Y")
-    elif re.fullmatch(r"[0-9]{8}", day):
-        formats = ("%Y%m%d",)
+    elif re.fullmatch(r"[0-9]{8}|[0-9]{14}", day):
+        formats = ("%Y%m%d" if len(day) == 8 else "%Y%m%d%H%M%S",)
     for form in formats:
         with suppress(ValueError):
             found = datetime.datetime.strptime(re.sub(r"[-/., ]+", " ", day), form).date()

@@ -1,6 +1,7 @@
 """From the paths that a user gives to the files to read: folders are walked and zips unpacked."""
 
 import hashlib
+import re
 import tempfile
 import zipfile
 import zlib
@@ -19,6 +20,7 @@ SHEET_SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOK_SUFFIXES)
 _READABLE = (*GDAL_SUFFIXES, *PARQUET_SUFFIXES, *SHEET_SUFFIXES, ".csv.gz")
 _OTHER_SPREADSHEETS = (".xls", ".ods", ".numbers")
 _SHAPEFILE_PARTS = (".shp", ".shx", ".dbf", ".prj", ".cpg")
+_SIDECAR = re.compile(r"\.(shx|dbf|prj|cpg|sbn|sbx|qix|qmd|qpj|shp\.xml|aux\.xml)$|-(wal|shm|journal)$")
 FORMATS = "GeoPackage, FileGDB, shapefile, FlatGeobuf, GeoJSON, GeoParquet, CSV or xlsx, zipped or not"
 
 
@@ -59,12 +61,16 @@ class SourceFile:
         return [self.path, journal] if journal.exists() else [self.path]
 
 
-def readable_files(source: SourceFile, workspace: Path) -> list[SourceFile]:
-    """The data files at a path, each with its origin. Zips are unpacked into `workspace`."""
+def readable_files(source: SourceFile, workspace: Path, others: list[str] | None = None) -> list[SourceFile]:
+    """The data files at a path, each with its origin.
+
+    Zips are unpacked into `workspace`. The names of files in other formats are added to `others`.
+    """
     if not source.path.exists():
         raise UsageError(f"There is no file or folder {source.path}.")
     named = replace(source, origin=source.origin or str(source.path.resolve()))
-    found = list(islice(_Walk(workspace).files(named, 0, 0), limits.FILES.most + 1))
+    walk = _Walk(workspace, [] if others is None else others)
+    found = list(islice(walk.files(named, 0, 0), limits.FILES.most + 1))
     limits.FILES.check(len(found), source.path)
     return found
 
@@ -72,6 +78,7 @@ def readable_files(source: SourceFile, workspace: Path) -> list[SourceFile]:
 @dataclass
 class _Walk:
     workspace: Path
+    others: list[str]
     unzipped_bytes: int = 0
 
     def files(self, source: SourceFile, folders: int, zips: int) -> Iterator[SourceFile]:
@@ -92,6 +99,8 @@ class _Walk:
                 yield from self.files(replace(source, path=self._unzip(path)), folders, zips + 1)
             else:
                 yield source
+        elif not _SIDECAR.search(path.name.lower()) or _is_lone_table(path):
+            self.others.append(path.name)
 
     def _unzip(self, path: Path) -> Path:
         """Unpacking checks every member's length and CRC; GDAL can stop half way through a zip unawares."""
@@ -113,3 +122,7 @@ class _Walk:
         except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
             raise UsageError(f"{path.name} cannot be unzipped; was its download cut short? {error}") from None
         return folder
+
+
+def _is_lone_table(path: Path) -> bool:
+    return path.suffix == ".dbf" and not path.with_suffix(".shp").exists()

@@ -1,7 +1,9 @@
 """A table in a file of any format, read a batch at a time."""
 
+import io
 import json
 import warnings
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,12 +14,15 @@ import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet
 
+from fishway import text_files
 from fishway.errors import UsageError
 from fishway.sources import limits
 from fishway.sources.files import GDAL_SUFFIXES, PARQUET_SUFFIXES, SourceFile
+from fishway.sources.spreadsheet import SEPARATORS
 
 BC_ALBERS = "EPSG:3005"
 _BATCH_ROWS = 20_000
+_BLOCK_BYTES = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -76,14 +81,12 @@ def open_layers(file: SourceFile) -> list[Layer]:
 
 def _parquet(file: SourceFile) -> Layer:
     metadata = pyarrow.parquet.read_metadata(file.path)
-    schema = metadata.schema.to_arrow_schema()
-    fields = list(dict.fromkeys(schema.names))
-    gdal_schema = json.loads((metadata.metadata or {}).get(b"gdal:schema", "{}"))
-    for name in fields:
-        count = len(schema.get_all_field_indices(name))
-        # GDAL writes its row numbers first, under the name of the feature id, even if a field has that name.
-        if count > (2 if name == gdal_schema.get("fid") else 1):
-            raise UsageError(f"{file.path.name} has {count} columns named {name}. Keep one.")
+    fields = metadata.schema.to_arrow_schema().names
+    # GDAL writes its row numbers first, under the name of the feature id, even if a field has that name.
+    feature_id = json.loads((metadata.metadata or {}).get(b"gdal:schema", "{}")).get("fid")
+    if fields.count(feature_id) > 1:
+        fields.remove(feature_id)
+    _refuse_repeats(fields, file)
     geometry, crs = "geom" if "geom" in fields else None, BC_ALBERS
     if geo := json.loads((metadata.metadata or {}).get(b"geo", "{}")):
         geometry = geo["primary_column"]
@@ -145,20 +148,43 @@ def _gdal_layer(file: SourceFile, name: str) -> Layer:
 
 def _large_csv(file: SourceFile) -> Layer:
     """A table that a program wrote: too large for a spreadsheet, or compressed."""
-    with pyarrow.csv.open_csv(file.path) as reader:
-        fields = reader.schema.names
+    encoding = text_files.encoding_of(_telling_bytes(file.path), file.path.name)
+    with io.TextIOWrapper(pa.input_stream(file.path), encoding, newline=None) as text:
+        header = text.readline(_BLOCK_BYTES)
+    # Arrow reads UTF-8 itself, and more quickly, only under this spelling.
+    reading = pyarrow.csv.ReadOptions(encoding="utf8" if encoding == "utf_8" else encoding)
+    separator = max(SEPARATORS, key=header.count)
+    limits.SHEET_COLUMNS.check(header.count(separator) + 1, file.path.name)
+    parsing = pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True)
+    with pyarrow.csv.open_csv(file.path, reading, parsing) as reader:
+        fields = [name for name in reader.schema.names if name]
+    _refuse_repeats(fields, file)
 
     def read(wanted: list[str]) -> Iterator[pa.RecordBatch]:
         options = pyarrow.csv.ConvertOptions(
             include_columns=wanted, column_types=dict.fromkeys(wanted, pa.string())
         )
-        with pyarrow.csv.open_csv(file.path, convert_options=options) as reader:
-            size = 0
-            for batch in reader:
-                size += batch.nbytes
-                limits.check_unzipped(size, file.path)
-                yield batch
+        with pyarrow.csv.open_csv(file.path, reading, parsing, options) as reader:
+            yield from reader
 
     return Layer(
         file, file.path.name.removesuffix(".gz").removesuffix(".csv"), fields, None, None, None, read
     )
+
+
+def _telling_bytes(path: Path) -> bytes:
+    """The first lines that are not plain ASCII, since only those tell one encoding from another."""
+    telling, size = b"", 0
+    with io.BufferedReader(pa.input_stream(path)) as source:
+        while block := source.read(_BLOCK_BYTES):
+            if not telling and not block.isascii():
+                is_utf16 = b"\0" in block  # its lines end in two bytes
+                telling = block if is_utf16 else block + source.readline(_BLOCK_BYTES)
+            size += len(block)
+            limits.check_unzipped(size, path)
+    return telling or b"ASCII"
+
+
+def _refuse_repeats(names: list[str], file: SourceFile) -> None:
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise UsageError(f"{file.path.name} has more than one column named {', '.join(repeated)}. Keep one.")

@@ -26,6 +26,8 @@ ZIP_DEPTH = Limit(2, "levels of zip files")
 SHEET_BYTES = Limit(50 * 10**6, "bytes in a spreadsheet")
 SHEET_UNZIPPED_BYTES = Limit(200 * 10**6, "bytes in an unzipped workbook")
 SHEET_ROWS = Limit(500_000, "rows in a spreadsheet")
+SHEET_LINES = Limit(2_000_000, "lines in a spreadsheet, empty ones included")
+SHEET_CELLS = Limit(10_000_000, "cells in a spreadsheet")
 SHEET_COLUMNS = Limit(500, "columns in a spreadsheet")
 
 

@@ -1,12 +1,15 @@
 """Geometry from a layer's projection to another."""
 
 import json
+import warnings
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
 import pyarrow as pa
 
 from fishway.errors import UsageError
+from fishway.sources.coordinates import looks_like_degrees, looks_like_utm
 from fishway.sources.layers import BC_ALBERS, Layer
 
 
@@ -27,16 +30,50 @@ def reprojected(wkb: pa.Array, layer: Layer, target: str) -> Any:
 
     transformer = _transformer(_crs(layer), target)
 
-    def move(x: Any, y: Any, *z: Any) -> tuple[Any, ...]:
-        return (*transformer.transform(x, y, errcheck=True), *z)
-
     try:
-        return shapely.transform(shapely.from_wkb(wkb.to_pylist()), move, include_z=None, interleaved=False)
+        with warnings.catch_warnings(action="ignore"):  # of coordinates that are not numbers
+            return _moved(shapely.from_wkb(wkb.to_pylist()), transformer)
     except (pyproj.exceptions.ProjError, shapely.errors.GEOSException, NotImplementedError) as error:
         raise UsageError(
             f"{layer.label} has geometry that cannot be taken from {transformer.source_crs.name}; "
             f"is that its true projection? {error}"
         ) from None
+
+
+def wkb_in_bc_albers(geometry: Any, epsg: int) -> bytes:
+    """One shapely geometry that is in the projection `epsg`. A ValueError if it cannot be projected."""
+    import pyproj
+    import shapely
+
+    if f"EPSG:{epsg}" != BC_ALBERS:
+        try:
+            geometry = _moved(geometry, _transformer(f"EPSG:{epsg}", BC_ALBERS))
+        except pyproj.exceptions.ProjError:
+            raise ValueError("the geometry is not all in one projection") from None
+    return shapely.to_wkb(geometry, flavor="iso")
+
+
+def check_label(wkb: pa.Array, layer: Layer) -> None:
+    """Refuse geometry, given in BC Albers, whose first rows are plainly in some other projection."""
+    import shapely
+
+    with warnings.catch_warnings(action="ignore"), suppress(NotImplementedError):  # curves
+        points = shapely.get_coordinates(shapely.from_wkb(wkb[:20].to_pylist(), on_invalid="ignore"))[:1000]
+        for name, looks_so in (("degrees", looks_like_degrees), ("UTM", looks_like_utm)):
+            if len(points) and all(looks_so(x, y) for x, y in points):
+                raise UsageError(
+                    f"{layer.label} is taken to be in BC Albers, but its coordinates are in {name}. "
+                    "Assign it its true projection, and save it again."
+                )
+
+
+def _moved(geometry: Any, transformer: Any) -> Any:
+    import shapely
+
+    def move(x: Any, y: Any, *z: Any) -> tuple[Any, ...]:
+        return (*transformer.transform(x, y, errcheck=True), *z)
+
+    return shapely.transform(geometry, move, include_z=None, interleaved=False)
 
 
 def _crs(layer: Layer) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable
 
+from fishway.sources.coordinates import GEOMETRY, NUMBER_COLUMNS, has_coordinates
 from fishway.sources.kinds import (
     CREW_OBSERVATIONS,
     GROUP,
@@ -23,8 +24,9 @@ _STAND_INS = {
     "wscode": ("wscode_ltree",),
     "localcode": ("localcode_ltree",),
     "objectid": ("fid",),
+    "passability_status_code": ("passability_status",),
 }
-HEADINGS = {
+_HEADINGS = {
     "crossing_type": "crossing_type_code",
     "crossing_subtype": "crossing_subtype_code",
     "species": "species_code",
@@ -34,9 +36,34 @@ HEADINGS = {
     "zone": "utm_zone",
     "easting": "utm_easting",
     "northing": "utm_northing",
+    "point_x": "x",
+    "point_y": "y",
+    **dict.fromkeys(("geometry", "wkt", "wkt_geom", "the_geom", "wkb_geometry"), GEOMETRY),
+    "passability_status": "passability_status_code",
 }
-LON_LAT = ("longitude", "latitude")
-UTM = ("utm_zone", "utm_easting", "utm_northing")
+# What the results call a crossing's id, and the tables that name a crossing by one of its numbers.
+_ID_HEADINGS = ("aggregated_crossings_id", "crossing_id")
+_CROSSING_KEYS = ("modelled_crossing_id", "stream_crossing_id", "user_crossing_misc_id", "cabd_id")
+_PLACE_COLUMNS = {*NUMBER_COLUMNS, GEOMETRY}
+_REMARK_COLUMNS = {GROUP, "reviewer_name", "review_date", "source", "notes"}
+KNOWN_HEADINGS = {*(column for kind in KINDS.values() for column in kind.columns), *_PLACE_COLUMNS}
+
+# A list of falls, or of crossings, has all the columns of these.
+_KNOWN_ONLY_BY_NAME = ("user_barriers_definite_control", "crossings_sidechannel_upstream_startpoints")
+# Many tables have the columns of these among others, so a sheet that is not named for one must have no others.
+_EVERYDAY_COLUMNS = (
+    "user_barriers_definite",
+    "user_barrier_points",
+    "pscis_modelledcrossings_streams_xref",
+    "cabd_blkey_xref",
+    "cabd_passability_status_updates",
+)
+# Other layers of the atlas have all that these need, so a layer that is not named for one must have one of these too.
+_TELLING_COLUMNS = {
+    STREAMS.name: {"stream_order", "stream_magnitude"},
+    "fwa_watershed_groups_poly": {"watershed_group_name"},
+}
+_CATALOGUE_LAYER = re.compile(r"(fwa|whse)_.*_(sp|poly|svw)")
 
 # The names that the BC Data Catalogue gives its downloads, where they are not the table's.
 _CATALOGUE_NAMES = {
@@ -87,46 +114,85 @@ def by_name(names: Iterable[str]) -> Kind | None:
     return None
 
 
-def has_coordinates(columns: Collection[str]) -> bool:
-    return set(LON_LAT) <= set(columns) or set(UTM[1:]) <= set(columns)
+def headings_for(named: Kind | None) -> dict[str, str]:
+    """Other headings for the columns of a table, or of any table."""
+    aliases = {
+        heading: column
+        for heading, column in _HEADINGS.items()
+        if named is None or column in named.columns or column in _PLACE_COLUMNS
+    }
+    if named and named.is_fix and named.key[0] in (*_CROSSING_KEYS, "aggregated_crossings_id"):
+        aliases |= {heading: named.key[0] for heading in _ID_HEADINGS if heading != named.key[0]}
+    return aliases
 
 
 def missing_columns(kind: Kind, columns: Collection[str]) -> list[str]:
-    can_snap = kind.is_fix and "distance_to_stream" in kind.columns and has_coordinates(columns)
-    return [
-        name for name in kind.required if name not in columns and not (can_snap and name in POSITION.split())
-    ]
+    """The columns that the table needs and that are neither there nor can be had from coordinates."""
+    given = set(columns)
+    if has_coordinates(given):
+        given.add("geom")
+        if kind.is_fix and "distance_to_stream" in kind.columns:
+            given.update(POSITION.split())
+    return [name for name in kind.required if name not in given]
 
 
 def sheet_kind(named: Kind | None, columns: Collection[str]) -> Kind | None:
+    """The table that a sheet is named for, or else the one that its columns leave no doubt of."""
     if named:
         return CREW_OBSERVATIONS if named is OBSERVATIONS and "observation_key" not in columns else named
-    fits = {}
-    for kind in KINDS.values():
-        found = [name for name in kind.columns if name in columns]
-        # Many a sheet has an id column; that alone must not make it a list of exclusions.
-        if not missing_columns(kind, columns) and (len(kind.required) > 1 or len(found) == len(columns)):
-            fits[kind.name] = found
-    return _best(fits)
+    return _best(
+        {
+            kind.name: [name for name in kind.columns if name in columns]
+            for kind in KINDS.values()
+            if not missing_columns(kind, columns) and _is_firm(kind, columns)
+        }
+    )
+
+
+def _is_firm(kind: Kind, columns: Collection[str]) -> bool:
+    if kind.name in _KNOWN_ONLY_BY_NAME or not _has_telling_column(kind, columns):
+        return False
+    others = set(columns) - kind.columns.keys() - _REMARK_COLUMNS - _PLACE_COLUMNS
+    if len(kind.required) == 1:  # many a sheet has an id column; that must not make it a list of exclusions
+        return set(columns) <= kind.columns.keys()
+    if kind.name in _EVERYDAY_COLUMNS or (not kind.is_fix and len(kind.required) == 2):
+        return not others
+    is_export = "aggregated_crossings_id" in columns or "segmented_stream_id" in columns
+    return not is_export
+
+
+def _has_telling_column(kind: Kind, columns: Collection[str]) -> bool:
+    return kind.name not in _TELLING_COLUMNS or not _TELLING_COLUMNS[kind.name].isdisjoint(columns)
+
+
+def looks_like_barriers(columns: Collection[str]) -> bool:
+    """Whether a sheet that is taken for no table seems to list falls or dams."""
+    has_place = has_coordinates(columns) or set(POSITION.split()) <= set(columns)
+    return has_place and any(re.search("barrier_ind|fall|dam|height", column) for column in columns)
 
 
 def layer_kind(layer: Layer) -> Kind | None:
+    """The table that a layer's columns leave no doubt of."""
+    if {"segmented_stream_id", "aggregated_crossings_id"} & set(map(column_name, layer.fields)):
+        return None  # a model's results
     fits = {kind.name: list(field_map(kind, layer)) for kind in KINDS.values() if not kind.is_fix}
     # A map layer or a wide table that happens to have a lookup table's two columns is not that table.
     fits = {
         name: found
         for name, found in fits.items()
         if ("geom" in found if layer.geometry else len(found) == len(layer.fields))
+        and _has_telling_column(KINDS[name], found)
     }
     whole = {name: found for name, found in fits.items() if not missing_columns(KINDS[name], found)}
     # Streams that lack a column or two should be told so, instead of going unrecognised.
     if len(missing_columns(STREAMS, fits.get(STREAMS.name, []))) <= 3:
-        is_model_output = "segmented_stream_id" in map(column_name, layer.fields)
-        return None if is_model_output else STREAMS
+        return STREAMS
     lakes = WATERBODY_POLYGONS["L"]
     if "waterbody_type" in whole.get(lakes.name, []):
         types = _sample(layer)[field_map(lakes, layer)["waterbody_type"]]
-        return WATERBODY_POLYGONS.get(types.pop()) if len(types) == 1 else None
+        return WATERBODY_POLYGONS.get(types.pop().strip().upper()) if len(types) == 1 else None
+    if _CATALOGUE_LAYER.fullmatch(column_name(layer.name)):
+        return None  # the catalogue's name for some other table, such as its assessment watersheds
     return _best(whole)
 
 
@@ -148,6 +214,7 @@ def field_map(kind: Kind, layer: Layer) -> dict[str, str]:
     fields = {column_name(field): field for field in layer.fields if field != layer.geometry}
     if layer.file.suffix == ".shp" or max(map(len, fields), default=0) == 10:
         fields |= _uncut(kind, layer)
+    fields.pop("geom", None)  # text that a CSV has under that name
     if layer.geometry:
         fields["geom"] = layer.geometry
     return {

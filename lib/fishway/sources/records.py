@@ -1,38 +1,20 @@
 """A sheet's rows as typed records. Every bad row is noted on its sheet, so that all are reported at once."""
 
-import re
-from collections.abc import Collection, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import lru_cache, partial
 from typing import Any
 
-from fishway.source_tables import THRESHOLD_COLUMNS
-from fishway.sources import cells, coordinates
+from fishway.sources import coordinates
+from fishway.sources.cell_values import REMARKS, OtherSpeciesError, UnknownWordError, cell_value
 from fishway.sources.files import SourceFile
 from fishway.sources.kinds import CREW_OBSERVATIONS, GROUP, POSITION, PRESENCE, THRESHOLDS, Kind
-from fishway.sources.spreadsheet import Row, Sheet, column_name
+from fishway.sources.projection import wkb_in_bc_albers
+from fishway.sources.sheet import Row, Sheet
+from fishway.sources.vocabulary import vocabulary_of
 
-_STATUSES = ("BARRIER", "POTENTIAL", "PASSABLE", "UNKNOWN")
-_CHOICES: dict[str, tuple[Any, ...]] = {
-    "user_barrier_status": _STATUSES,
-    "barrier_status": _STATUSES,
-    "structure": ("CBS", "OBS", "FORD", "NONE"),
-    "crossing_type_code": ("CBS", "OBS", "OTHER"),
-    "feature_type": ("dams", "waterfalls"),
-    "effect": ("closes", "labels"),
-    "model": ("cw", "mad"),
-    "spawning": (1, -1, -4),
-    "rearing": (1, -1, -4),
-    "passability_status_code": (1, 2, 3, 4, 5, 6),
-}
-_UPPER_CASE = (GROUP, "species_code", "barrier_type", "crossing_subtype_code")
-_HEXADECIMAL_IDS = ("cabd_id", "observation_key")
-_NEVER_BLANK = ("model", "user_barrier_status", "barrier_status", "passability_status_code", "blue_line_key")
-_NEVER_NEGATIVE = ("downstream_route_measure", "upstream_route_measure", *THRESHOLD_COLUMNS)
-# Rows that differ only in these say the same thing.
-_REMARKS = re.compile(rf"review.*|source.*|notes|.*name|{GROUP}|distance_to_stream")
-_BITS = {"int4": 31, "int8": 63}
+_NUMBER_TYPES = ("int4", "int8", "float8")
+_STATUS_COLUMNS = ("user_barrier_status", "barrier_status", "passability_status_code")
 
 
 @dataclass(frozen=True)
@@ -45,23 +27,27 @@ class Record:
 
 
 def read_records(kind: Kind, file: SourceFile, sheet: Sheet, species: Collection[str]) -> list[Record]:
-    columns = [column for column in kind.columns if column in sheet.columns]
+    """The sheet's good rows. `species` are the codes that a fix file may name, in upper case."""
+    columns = [column for column in kind.columns if column in sheet.columns and column != "geom"]
     if kind == PRESENCE and "bool" not in map(kind.columns.get, columns):
         sheet.fault(1, f"no column is named for a species: {', '.join(species).lower()}.")
-    parsed = cache(partial(_value, kind, sheet, species))  # most cells repeat
+    numbers = [column for column in columns if kind.columns[column] in _NUMBER_TYPES]
+    sheet.number_columns = [*numbers, *coordinates.NUMBER_COLUMNS]
+    sheet.date_columns = [column for column in columns if column.endswith("_date")]
+    parsed = lru_cache(50_000)(partial(cell_value, kind, sheet, species))  # most cells repeat
     records = []
     for row in sheet.rows:
-        values, problems = {}, []
-        for column in columns:
-            try:
-                values[column] = parsed(column, row.cells[column])
-            except ValueError as error:
-                problems.append(f"{column} {error}")
-        if "effect" in kind.columns:
-            values["effect"] = values.get("effect") or "closes"
+        try:
+            values, problems = _values(file, sheet, row, columns, parsed)
+        except OtherSpeciesError as error:
+            sheet.remark(row.line, f"left out, since {error} is not a species that is modelled")
+            continue
+        _fill_blanks(kind, sheet, row, values)
         point = None
         try:
             point = _point(kind, sheet, row, values)
+            if "geom" in kind.columns:
+                values["geom"] = _geometry(kind, sheet, row)
             problems = problems or _inconsistencies(kind, values, is_snapped=point is not None)
         except ValueError as error:
             problems.append(str(error))
@@ -69,66 +55,48 @@ def read_records(kind: Kind, file: SourceFile, sheet: Sheet, species: Collection
             sheet.fault(row.line, "; ".join(problems) + ".")
         else:
             records.append(Record(file, sheet, row.line, values, point))
+    sheet.warn_of_remarks()
     return records
 
 
-def _value(kind: Kind, sheet: Sheet, species: Collection[str], column: str, text: str) -> Any:
-    postgres_type = kind.columns[column]
-    if not text or (
-        text.lower() in cells.BLANKS
-        and (postgres_type != "text" or not _REMARKS.fullmatch(column) or column == GROUP)
-    ):
-        return None
-    value: Any = text
-    if postgres_type in _BITS:
-        value = sheet.integer(text)
-        if abs(value) >= 2 ** _BITS[postgres_type]:
-            raise ValueError(f'"{text}" is too large')
-    elif postgres_type == "float8":
-        value = sheet.number(
-            text.removesuffix("m").rstrip() if column.endswith(("measure", "height")) else text
-        )
-        if value < 0 and column in _NEVER_NEGATIVE:
-            raise ValueError(f'"{text}" is negative')
-    elif postgres_type == "bool":
-        value = sheet.boolean(text)
-    elif postgres_type == "date":
-        value = sheet.date(text)
-    elif column == "blocks_species":
-        return _species_list(text, species)
-    elif column == "barrier_source":
-        value = column_name(text)
-        if not re.fullmatch("[a-z][a-z0-9_]{0,39}", value):
-            raise ValueError(f'"{text}" is not a short name in plain letters, such as temperature')
-    elif column == "review_date":
-        # Nothing is computed from it, so one that cannot be understood is kept as typed.
-        with suppress(ValueError):
-            value = sheet.date(text).isoformat()
-    elif column == GROUP and not re.fullmatch("[A-Za-z0-9]{4}", text):
-        raise ValueError(f'"{text}" is not a code of four letters, such as BULK')
-    elif column in _UPPER_CASE:
-        value = text.upper()
-    elif column in _HEXADECIMAL_IDS and not re.fullmatch(r"\w[\w:-]*", text):
-        raise ValueError(f'"{text}" is not an id')
-    elif column in _HEXADECIMAL_IDS and re.fullmatch("[0-9A-F-]+", text):
-        value = text.lower()
-    choices = species if column == "species_code" and kind is not THRESHOLDS else _CHOICES.get(column)
-    if choices is None or not kind.is_fix:
-        return value
-    for choice in choices:
-        if str(choice).lower() == str(value).lower():
-            return choice
-    raise ValueError(f'"{text}" is not one of {", ".join(map(str, choices))}')
+def _values(
+    file: SourceFile, sheet: Sheet, row: Row, columns: list[str], parsed: Callable[[str, str], Any]
+) -> tuple[dict[str, Any], list[str]]:
+    values, problems = {}, []
+    for column in columns:
+        try:
+            values[column] = parsed(column, row.cells[column])
+        except ValueError as error:
+            if not (file.is_published and isinstance(error, UnknownWordError)):
+                problems.append(f"{column} {error}")
+            elif column == "species_code":
+                raise OtherSpeciesError(f'"{row.cells[column]}"') from None
+            else:
+                values[column] = _unknown(column)
+                sheet.remark(row.line, f"counted as unknown, since {column} {error}")
+    return values, problems
 
 
-def _species_list(text: str, species: Collection[str]) -> list[str] | None:
-    """None stands for every species."""
-    codes = sorted(set(re.findall(r"\w+", text.upper())))
-    if codes == ["ALL"]:
-        return None
-    if unknown := [code for code in codes if code not in species]:
-        raise ValueError(f'"{unknown[0]}" is not one of {", ".join(species)}')
-    return codes or None
+def _unknown(column: str) -> Any:
+    vocabulary = vocabulary_of(column)
+    return vocabulary and vocabulary.unknown
+
+
+def _fill_blanks(kind: Kind, sheet: Sheet, row: Row, values: dict[str, Any]) -> None:
+    if "effect" in kind.columns:
+        values["effect"] = values.get("effect") or "closes"
+    for column in _STATUS_COLUMNS:
+        if kind.is_fix and column in values and values[column] is None:
+            values[column] = _unknown(column)
+            sheet.remark(row.line, f"counted as UNKNOWN, since {column} is blank")
+
+
+def _geometry(kind: Kind, sheet: Sheet, row: Row) -> bytes | None:
+    if found := coordinates.read_geometry(sheet, row):
+        return wkb_in_bc_albers(*found)
+    if "geom" in kind.required:
+        sheet.remark(row.line, "without effect, having no coordinates")
+    return None
 
 
 def _point(kind: Kind, sheet: Sheet, row: Row, values: dict[str, Any]) -> coordinates.Point | None:
@@ -139,7 +107,7 @@ def _point(kind: Kind, sheet: Sheet, row: Row, values: dict[str, Any]) -> coordi
 
 
 def _inconsistencies(kind: Kind, values: dict[str, Any], *, is_snapped: bool) -> list[str]:
-    needed = [*kind.key, *_NEVER_BLANK, *POSITION.split()] if kind.is_fix else kind.key[:1]
+    needed = [*kind.key, *POSITION.split()] if kind.is_fix else kind.key[:1]
     excused = [
         *(POSITION.split() if is_snapped else ()),
         *(["observation_date"] if kind is CREW_OBSERVATIONS else ()),
@@ -176,7 +144,8 @@ def without_repeats(kind: Kind, records: Iterable[Record]) -> list[Record]:
         differing = [
             column
             for column in kind.columns
-            if record.values.get(column) != earlier.values.get(column) and not _REMARKS.fullmatch(column)
+            if record.values.get(column) != earlier.values.get(column)
+            and not (REMARKS.fullmatch(column) or column in (GROUP, "distance_to_stream"))
         ]
         if differing:
             key_cells = [

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from fishway import db, paths
 from fishway.errors import UsageError
 from fishway.source_tables import PRESENCE_SPECIES
-from fishway.sources import registry
+from fishway.sources import cells, registry
 from fishway.sources.inventory import Supply
 from fishway.sources.kinds import PRESENCE, THRESHOLDS, Kind
 from fishway.sources.spreadsheet import Sheet, read_sheet
@@ -45,6 +45,7 @@ def known_species(conn: db.Connection, supplies: dict[str, Supply], asked: list[
 
 def _looks_like_a_species(sheet: Sheet, column: str) -> bool:
     with suppress(ValueError):
-        flags = [sheet.boolean(row.cells[column]) for row in sheet.rows if row.cells[column]]
+        texts = (row.cells[column] for row in sheet.rows)
+        flags = [sheet.boolean(text) for text in texts if text.lower() not in cells.BLANKS]
         return bool(flags and re.fullmatch(r"[a-z][a-z0-9_]{1,15}", column))
     return False

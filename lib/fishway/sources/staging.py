@@ -1,5 +1,6 @@
 """Rows into the temporary table `staged`, by binary COPY, a batch at a time."""
 
+import logging
 import re
 import struct
 from collections.abc import Iterable, Iterator
@@ -13,10 +14,15 @@ from psycopg import sql
 
 from fishway import db
 from fishway.errors import UsageError
+from fishway.sources import cells
 from fishway.sources.kinds import GROUP, Kind
+from fishway.sources.layer_codes import LayerCodes
 from fishway.sources.layers import Layer
-from fishway.sources.projection import in_bc_albers
+from fishway.sources.projection import check_label, in_bc_albers
 from fishway.sources.recognise import field_map
+from fishway.sources.spreadsheet import R_BLANK
+
+log = logging.getLogger(__name__)
 
 _HEADER = b"PGCOPY\n\xff\r\n\0" + bytes(8)
 _TRAILER = b"\xff\xff"
@@ -46,20 +52,36 @@ def create_stage(conn: db.Connection, kind: Kind) -> None:
 
 
 def stage_layer(conn: db.Connection, kind: Kind, layer: Layer) -> None:
+    """Add the layer's rows to `staged`, in BC Albers and with codes in place of words."""
+    if layer.rows == 0 and not layer.file.rows:
+        return
     fields = field_map(kind, layer)
+    codes = LayerCodes(layer)
+    # Streams that state their lengths are held to those, which tells more.
+    is_label_checked = "length_metre" in fields
+    without_geometry = 0
 
     def batches() -> Iterator[dict[str, pa.Array]]:
+        nonlocal is_label_checked, without_geometry
         for batch in layer.batches(list(dict.fromkeys(fields.values()))):
             if layer.file.groups is not None and GROUP in fields:
-                batch = batch.filter(
-                    pc.is_in(_text(batch[fields[GROUP]]), pa.array(layer.file.groups, pa.string()))
-                )
-            columns = {column: batch[field] for column, field in fields.items()}
+                groups = codes.coded(GROUP, batch[fields[GROUP]])
+                batch = batch.filter(pc.is_in(groups, pa.array(layer.file.groups, pa.string())))
+            columns = {column: codes.coded(column, batch[field]) for column, field in fields.items()}
             if "geom" in columns and batch.num_rows:
                 columns["geom"] = in_bc_albers(columns["geom"], layer)
+                without_geometry += columns["geom"].null_count
+                if not is_label_checked:
+                    check_label(columns["geom"], layer)
+                    is_label_checked = True
             yield columns
 
     _copy(conn, kind, list(fields), batches(), layer.label)
+    codes.report_unknown_words()
+    if without_geometry and kind.located_by == "nearest" and not layer.file.is_published:
+        log.warning(
+            "%s: rows without geometry have no effect, and there are %d.", layer.label, without_geometry
+        )
 
 
 def stage_records(conn: db.Connection, kind: Kind, records: list[dict[str, Any]]) -> None:
@@ -118,10 +140,12 @@ def _encoded(values: pa.Array, postgres_type: str) -> pa.Array:
         return pa.array(map(_text_array, values.to_pylist()), _BYTES)
     if postgres_type == "date":
         # The catalogue writes dates as 2013-09-02Z, 2013/09/02 or 20130902000000.
-        day = pc.replace_substring_regex(_text(values), r"^(\d{4})[-/]?(\d\d)[-/]?(\d\d).*", r"\1-\2-\3")
+        day = pc.replace_substring_regex(
+            _value_text(values), r"^(\d{4})[-/]?(\d\d)[-/]?(\d\d).*", r"\1-\2-\3"
+        )
         values = pc.subtract(day.cast(pa.date32()).cast(pa.int32()), _DAYS_1970_TO_2000)
     elif not pa.types.is_primitive(values.type):
-        values = _text(values)
+        values = _value_text(values)
         values = values if postgres_type == "bool" else values.cast(pa.float64())
     if pa.types.is_floating(values.type):
         values = pc.if_else(pc.is_nan(values), None, values)
@@ -134,7 +158,13 @@ def _encoded(values: pa.Array, postgres_type: str) -> pa.Array:
 def _text(values: pa.Array) -> pa.Array:
     """Shapefiles and CSV cannot tell empty text from none."""
     text = values.cast(pa.string())
-    return pc.if_else(pc.equal(text, ""), None, text)
+    return pc.if_else(pc.is_in(text, pa.array(["", R_BLANK])), None, text)
+
+
+def _value_text(values: pa.Array) -> pa.Array:
+    """Numbers, dates or answers that a layer holds as text."""
+    text = pc.ascii_trim_whitespace(values.cast(pa.string()))
+    return pc.if_else(pc.is_in(pc.ascii_lower(text), pa.array(cells.BLANKS)), None, text)
 
 
 def _big_endian(values: np.ndarray, layout: str) -> pa.Array:
