@@ -156,13 +156,13 @@ class Drawing:
             **codes,
         )
 
-    def run(self, *wsgs, bundle="bcfishpass"):
+    def run(self, *wsgs, bundle="standard"):
         """Model these groups, or all, in a schema that holds nothing else."""
         cfg = load_config(bundle)
         self._write(cfg.schema)
         return self.rerun(*wsgs, bundle=bundle)
 
-    def rerun(self, *wsgs, bundle="bcfishpass"):
+    def rerun(self, *wsgs, bundle="standard"):
         run = prepared(self.conn, read_run(self.conn, load_config(bundle)))
         wsgs = run.chosen(list(wsgs) or ["all"])
         involved, stored = run.with_groups_below(wsgs), read_fingerprints(self.conn, run)

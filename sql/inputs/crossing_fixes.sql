@@ -1,5 +1,5 @@
 -- Apart from the crossings, so that one fix does not mean hashing them all again.
-SELECT m.watershed_group_code AS wsg, modelled_crossing_id, nullif(upper(trim(f.structure)), '') AS structure
-FROM {user_modelled_crossing_fixes} f
+SELECT m.watershed_group_code AS wsg, modelled_crossing_id, f.structure
+FROM ({modelled_fixes}) f
 JOIN {modelled_stream_crossings} m USING (modelled_crossing_id)
-WHERE m.watershed_group_code = ANY (%(wsgs)s) AND trim(f.structure) <> ''
+WHERE m.watershed_group_code = ANY (%(wsgs)s)

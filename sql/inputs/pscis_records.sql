@@ -16,5 +16,5 @@ SELECT
     ST_AsEWKB(p.geom, 'NDR') AS geom
 FROM near p
 LEFT JOIN {pscis_assessment_svw} a USING (stream_crossing_id)
-LEFT JOIN {pscis_modelledcrossings_streams_xref} x USING (stream_crossing_id)
+LEFT JOIN ({pscis_links}) x USING (stream_crossing_id)
 LEFT JOIN {user_pscis_barrier_status} f USING (stream_crossing_id)

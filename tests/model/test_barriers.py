@@ -2,7 +2,7 @@ from drawn import reach
 
 SALMON = {"ch", "cm", "co", "pk", "sk"}
 EVERY_SPECIES = SALMON | {"bt", "ct", "dv", "rb", "st", "wct"}
-OUTSIDE_THE_TROUT_GROUPS = EVERY_SPECIES - {"ct", "dv", "rb"}
+TROUT = {"ct", "dv", "rb"}
 
 
 def blocked(results, source):
@@ -16,7 +16,7 @@ def test_a_gradient_class_blocks_at_the_species_limit_and_gentler_classes_are_no
         for n, slope in enumerate([0.12, 0.15, 0.2, 0.25], 1)
     ]
     results = drawing.run()
-    assert blocked(results, "GRADIENT") == [SALMON, SALMON | {"st", "wct"}, OUTSIDE_THE_TROUT_GROUPS]
+    assert blocked(results, "GRADIENT") == [SALMON, SALMON | {"st", "wct"}, EVERY_SPECIES]
     assert [results.along(creek, "access_bt") for creek in creeks] == [{0: 1}, {0: 1}, {0: 1}, {0: 0}]
 
 
@@ -39,7 +39,7 @@ def test_only_falls_that_are_barriers_block_and_an_update_overrides_the_database
     drawing.falls(river, 1800, offset=66)
     drawing.falls(river, 2000, offset=64)
     results = drawing.run()
-    assert blocked(results, "FALLS") == [set(), set(), OUTSIDE_THE_TROUT_GROUPS]
+    assert blocked(results, "FALLS") == [set(), set(), EVERY_SPECIES]
     assert results.along(river, "access_bt") == {0: 1, 2000: 0}
 
 
@@ -52,7 +52,7 @@ def test_five_recent_salmon_lift_a_falls_and_the_barrier_says_so(drawing):
     drawing.observe("CH", river, 2010)
     results = drawing.run()
     lower, upper = results.barriers("FALLS")
-    assert (set(lower.blocks_species), set(upper.blocks_species)) == ({"wct"}, SALMON | {"st", "wct"})
+    assert (set(lower.blocks_species), set(upper.blocks_species)) == (TROUT | {"wct"}, TROUT | SALMON | {"st", "wct"})
     assert lower.attributes["lifted"]["st"]["count"] == 6
     assert set(recent) & set(lower.attributes["lifted"]["st"]["keys"])
     assert results.along(river, "access_co") == {0: 2, 1500: 1, 2000: 0}
@@ -88,14 +88,14 @@ def test_known_habitat_lifts_a_falls_but_not_a_definite_barrier(drawing):
     assert results.along(river, "access_co") == {0: 1, 2000: 0}
 
 
-def test_a_control_row_clears_subsurface_flow_but_clears_a_falls_only_in_the_default_bundle(drawing):
+def test_a_control_row_clears_subsurface_flow_and_except_in_bcfishpass_a_falls(drawing):
     river = drawing.river(reach(500), reach(100, edge_type=1425), reach(2000))
     drawing.falls(river, 1500)
     drawing.observe("CO", river, 2000, times=5)
     for measure in (500, 1500):
         drawing.add("user_barriers_definite_control", river, measure, barrier_ind=False)
-    assert drawing.run().along(river, "access_ch") == {0: 1, 1500: 0}
-    assert drawing.run(bundle="default").along(river, "access_ch") == {0: 1}
+    assert drawing.run(bundle="bcfishpass").along(river, "access_ch") == {0: 1, 1500: 0}
+    assert drawing.run().along(river, "access_ch") == {0: 1}
 
 
 def test_subsurface_flow_closes_a_stream_except_in_the_default_bundle(drawing):
@@ -112,13 +112,13 @@ def test_a_side_channel_is_behind_the_falls_below_it(drawing):
     assert drawing.run().along(channel, "access_bt") == {0: 0}
 
 
-def test_a_falls_on_a_side_channel_blocks_the_river_above_except_in_the_default_bundle(drawing):
+def test_a_falls_on_a_side_channel_blocks_the_river_above_only_in_bcfishpass(drawing):
     river = drawing.river(reach(3000))
     drawing.tributary(river, 2000, reach(200))
     channel = drawing.side_channel(river, 500, reach(300))
     drawing.falls(channel, 100)
-    assert drawing.run().along(river, "access_bt") == {0: 1, 2000: 0}
-    corrected = drawing.run(bundle="default")
+    assert drawing.run(bundle="bcfishpass").along(river, "access_bt") == {0: 1, 2000: 0}
+    corrected = drawing.run()
     assert (corrected.along(river, "access_bt"), corrected.along(channel, "access_bt")) == (
         {0: 1},
         {0: 1, 100: 0},

@@ -13,15 +13,15 @@ def test_spawning_needs_a_gentle_stream_wider_than_the_minimum(drawing):
     assert drawing.run(bundle="default").along(river, "spawning_co") == {0: 1, 1500: 0}
 
 
-def test_by_discharge_width_is_ignored_and_bull_trout_have_no_limits(drawing):
+def test_by_discharge_width_is_ignored_and_bull_trout_which_have_no_limits_go_by_width(drawing):
     river = drawing.river(
         reach(500, width=0.5), reach(500, discharge=0.1), reach(500, discharge=None, order=8)
     )
     drawing.methods["LOWR"] = "mad"
     results = drawing.run()
     assert results.along(river, "spawning_co") == {0: 1, 500: 0, 1000: 1}
-    assert results.along(river, "spawning_bt") == {0: 0}
-    assert drawing.run(bundle="default").along(river, "spawning_bt") == {0: 0, 500: 1}
+    assert results.along(river, "spawning_bt") == {0: 0, 500: 1}
+    assert drawing.run(bundle="bcfishpass").along(river, "spawning_bt") == {0: 0}
 
 
 def test_rearing_counts_below_spawning_at_any_gradient(drawing):
@@ -98,20 +98,20 @@ def test_a_point_within_a_metre_of_an_earlier_cut_makes_no_sliver(drawing):
     assert ids == [f"{river.key}.{millimetres}" for millimetres in (0, 300_000, 301_000)]
 
 
-def test_steelhead_are_marked_observed_by_sockeye_except_in_the_default_bundle(drawing):
+def test_steelhead_are_marked_observed_by_sockeye_only_in_bcfishpass(drawing):
     river = drawing.river(reach(1500))
     drawing.observe("SK", river, 500)
     drawing.observe("ST", river, 1000)
-    assert drawing.run().along(river, "access_st") == {0: 2, 500: 1}
-    assert drawing.run(bundle="default").along(river, "access_st") == {0: 2, 1000: 1}
+    assert drawing.run(bundle="bcfishpass").along(river, "access_st") == {0: 2, 500: 1}
+    assert drawing.run().along(river, "access_st") == {0: 2, 1000: 1}
 
 
-def test_fish_seen_in_the_group_above_mark_access_only_below_a_local_observation(drawing):
+def test_fish_seen_in_the_group_above_mark_access_but_in_bcfishpass_only_below_a_local_observation(drawing):
     river = drawing.river(reach(1000), reach(1000, group="UPPR"))
     drawing.observe("RB", river, 500)
     drawing.observe("BT", river, 1500)
-    assert drawing.run("LOWR").along(river, "access_bt") == {0: 2, 500: 1}
-    assert drawing.run("LOWR", bundle="default").along(river, "access_bt") == {0: 2}
+    assert drawing.run("LOWR", bundle="bcfishpass").along(river, "access_bt") == {0: 2, 500: 1}
+    assert drawing.run("LOWR").along(river, "access_bt") == {0: 2}
 
 
 def test_a_new_species_needs_no_code(drawing, tmp_path):

@@ -96,7 +96,7 @@ def test_a_dam_that_moves_to_another_group_keeps_its_id(drawing):
 
 def test_fixes_to_modelled_crossings(drawing):
     river = drawing.river(reach(1000))
-    for measure, structure in ((200, "OBS"), (400, "NONE"), (600, "CBS"), (800, "")):
+    for measure, structure in ((200, "OBS"), (400, "NONE"), (600, "CBS"), (800, ""), (900, "culvert?")):
         drawing.add(
             "user_modelled_crossing_fixes",
             modelled_crossing_id=drawing.culvert(river, measure),
@@ -107,15 +107,15 @@ def test_fixes_to_modelled_crossings(drawing):
         return {c.downstream_route_measure: c.barrier_status for c in drawing.run(bundle=bundle).crossings()}
 
     assert statuses("bcfishpass") == {200: "PASSABLE", 800: "POTENTIAL"}
-    assert statuses("default") == {200: "PASSABLE", 600: "POTENTIAL", 800: "POTENTIAL"}
+    assert statuses("standard") == {200: "PASSABLE", 600: "POTENTIAL", 800: "POTENTIAL", 900: "POTENTIAL"}
 
 
-def test_fixes_to_dams_count_only_in_the_default_bundle(drawing):
+def test_fixes_to_dams_count_except_in_bcfishpass(drawing):
     river = drawing.river(reach(1000))
     drawing.add("cabd_passability_status_updates", cabd_id=drawing.dam(river, 200), passability_status_code=3)
     drawing.add("cabd_additions", river, 600, feature_type="dams", barrier_ind=True)
-    assert drawing.run().along(river, "mapping_code_co") == {0: "SPAWN;NONE", 200: "SPAWN;DAM"}
-    assert drawing.run(bundle="default").along(river, "mapping_code_co") == {
+    assert drawing.run(bundle="bcfishpass").along(river, "mapping_code_co") == {0: "SPAWN;NONE", 200: "SPAWN;DAM"}
+    assert drawing.run().along(river, "mapping_code_co") == {
         0: "SPAWN;NONE",
         600: "SPAWN;DAM",
     }

@@ -50,7 +50,8 @@ def made(cfg: Config, names: Iterable[str]) -> Config:
 def _with_settings_of(shipped: str, cfg: Config, names: Iterable[str]) -> Config:
     by_name = {each.name: each for each in every()}
     # Which thresholds are set matters: only those win over a table among the sources.
-    content = {"quirks": {}} | cfg.model_dump(by_alias=True, exclude_unset=True)
+    content = cfg.model_dump(by_alias=True, exclude_unset=True)
+    content.setdefault("quirks", {})
     for key in (key for name in names for key in by_name[name].keys):
         *parents, last = key.split(".")
         ours, theirs = _part(content, parents), _part(_settings(shipped), parents)

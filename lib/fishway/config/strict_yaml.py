@@ -51,7 +51,7 @@ class _Check:
 
     def run(self, text: str) -> None:
         for event in yaml.parse(text, yaml.CSafeLoader):
-            self.line = event.start_mark.line + 1
+            self.line = event.start_mark.line + 1 if event.start_mark else self.line
             if isinstance(event, yaml.CollectionEndEvent):
                 ended = self.open.pop()
                 self.anchored[ended.anchor] = (self.values - ended.values_before, ended.depth + 1)

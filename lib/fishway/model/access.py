@@ -38,7 +38,7 @@ def access(
     columns |= {
         "observation_key_upstr": fish_upstream.lists(fish.observation_key, sort_order(fish.observation_key)),
         "obsrvtn_species_codes_upstr": joined_labels(seen, len(streams)),
-        "species_codes_dnstr": _species_downstream(streams, segments, fish, at_fish, known_habitat),
+        "species_codes_dnstr": _species_downstream(group, streams, segments, fish, at_fish, known_habitat),
     }
     for subject, (model, species) in group.cfg.access_subjects.items():
         is_blocked = below.any(is_in(barrier_sets.barrier_set, [model, species_set(subject)]))
@@ -101,12 +101,12 @@ def _species_upstream(
 
 
 def _species_downstream(
-    streams: Table, segments: Positions, fish: Table, at_fish: Positions, known_habitat: Table
+    group: Group, streams: Table, segments: Positions, fish: Table, at_fish: Positions, known_habitat: Table
 ) -> Column:
     """Species whose lowest observation, or the start of whose known habitat, is at or below the segment."""
     fish_below_fish = downstream(at_fish, at_fish, TOLERANCE_M)
     fish_below = downstream(segments, at_fish, TOLERANCE_M, inclusive=True)
-    habitat = confirmed(known_habitat.take(~is_null(known_habitat.species_code)))
+    habitat = confirmed(group, known_habitat.take(~is_null(known_habitat.species_code)))
     row, start = matching_pairs(
         habitat.blue_line_key + 1j * rounded(habitat.downstream_route_measure),
         streams.blue_line_key + 1j * rounded(streams.downstream_route_measure),

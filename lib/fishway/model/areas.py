@@ -34,14 +34,14 @@ class Areas:
         self.waterbody = lookup(streams.waterbody_key, self.keys)
 
     def add_reachable(self, reachable: dict[str, Mask]) -> None:
-        """A waterbody counts once for each different set of models that can reach some of it."""
+        """A waterbody counts once for each model that can reach some of it."""
+        for prefix, mask in reachable.items():
+            self._add(mask.astype(np.int64), _of_both_kinds({prefix: mask}))
+
+    def add_by_set_of_models(self, reachable: dict[str, Mask]) -> None:
+        """As in bcfishpass, a waterbody counts once for each different set of models that reach some of it."""
         models = sum(mask.astype(np.int64) << bit for bit, mask in enumerate(reachable.values()))
-        wanted = {
-            f"{prefix}_{suffix}_ha": (kind, mask)
-            for prefix, mask in reachable.items()
-            for suffix, kind in (("lakereservoir", "lakes"), ("wetland", "wetlands"))
-        }
-        self._add(np.asarray(models), wanted)
+        self._add(np.asarray(models), _of_both_kinds(reachable))
 
     def add_rearing(self, group: Group, streams_habitat: Table) -> None:
         for code, species in group.cfg.species.items():
@@ -67,3 +67,11 @@ class Areas:
             self.shared[row][label] |= {
                 name: area[each] / _UNITS_PER_HA for name, area in weights.items() if area[each]
             }
+
+
+def _of_both_kinds(reachable: dict[str, Mask]) -> dict[str, tuple[str, Mask]]:
+    return {
+        f"{prefix}_{suffix}_ha": (kind, mask)
+        for prefix, mask in reachable.items()
+        for suffix, kind in (("lakereservoir", "lakes"), ("wetland", "wetlands"))
+    }

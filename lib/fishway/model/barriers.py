@@ -34,7 +34,7 @@ def barriers_unify(
     elsewhere = evidence.kept_observations(group, upstream_observations)
     fish = concat(evidence.kept_observations(group, observations), elsewhere).distinct("observation_key")
     lifting = Lifting(
-        group, natural_barriers, barrier_controls, fish, evidence.upper_ends(known_habitat, features)
+        group, natural_barriers, barrier_controls, fish, evidence.upper_ends(group, known_habitat, features)
     )
     structures = _structures(group, crossings)
     by_type = structure_sets(group, structures)

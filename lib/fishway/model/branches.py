@@ -55,7 +55,8 @@ def branches(group: Group, barriers: Table, parts: Table, meeting_codes: set[str
         )
 
     parent_branch = np.append(branch, -1)[lookup(barriers.parent_id, barriers.aggregated_crossings_id)]
-    is_lowest = (parent_branch != branch) & ~is_alone
+    # Only a bundle that subtracts has a use for the totals of a branch.
+    is_lowest = (parent_branch != branch) & ~is_alone & group.cfg.quirks.below_barriers_is_a_difference
     rows, row = np.unique(branch[is_lowest], return_inverse=True)
     sums = sum_rows(added_up(group.cfg, parts, barriers.aggregated_crossings_id[is_lowest]), row, len(rows))
     return joined, as_parts(joined.take(rows), sums)

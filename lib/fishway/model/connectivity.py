@@ -72,6 +72,8 @@ class Connections:
 
     def ways_to_be_habitat(self, code: str) -> tuple[Tests, Tests]:
         """For spawning and for rearing, the segments that each named rule makes habitat. Any one is enough."""
+        if not self.group.models_habitat:
+            return {}, {}
         near_lake, rule = (
             habitat.spawning_rule(self.group, code).near_lake,
             self.group.cfg.species[code].rearing,

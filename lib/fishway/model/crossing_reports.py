@@ -7,9 +7,10 @@ from fishway.model.barrier_sets import CROSSINGS, first_ids
 from fishway.model.branches import branches
 from fishway.model.group import Group
 from fishway.model.placing import POSITION
-from fishway.model.upstream_parts import upstream_parts
+from fishway.model.upstream_parts import ALL, OPEN, upstream_parts
 from fishway.network.codes import Positions, positions
 from fishway.network.measures import last_starting_by
+from fishway.network.ranges import Relation
 from fishway.network.relations import downstream, upstream
 from fishway.table import Index, Mask, Table, concat, is_in, null_if_blank
 
@@ -39,17 +40,30 @@ def crossing_reports(
         observedspp_upstr=null_if_blank(upstream(at_crossings, at_fish).labels(fish.species_code)),
     )
     main_flow = crossings.blue_line_key == crossings.watershed_key
-    above = upstream(at_crossings[main_flow], segments, TOLERANCE_M, inclusive=True)
+    is_own = crossings.watershed_group_code == group.wsg
+    above = _segments_above(group, segments, at_crossings[main_flow], (is_own & is_barrier)[main_flow])
     reported = crossings.assign(aggregated_crossings_id=crossings.id).take(main_flow)
     parts = upstream_parts(group, reported, above, streams, streams_access, streams_habitat, waterbodies)
 
-    is_own = crossings.watershed_group_code == group.wsg
     barriers = context.assign(**crossings.select(*POSITION).columns).take(is_own & is_barrier)
     barrier_branches, their_parts = branches(group, barriers, parts, set(meeting_codes.wscode.tolist()))
     return {
         "crossings_context": context.take(is_own),
         "upstream_parts": concat(parts, their_parts),
         "barrier_branches": barrier_branches,
+    }
+
+
+def _segments_above(
+    group: Group, segments: Positions, crossings: Positions, is_own_barrier: Mask
+) -> dict[str, Relation]:
+    if group.cfg.quirks.below_barriers_is_a_difference:
+        return {ALL: upstream(crossings, segments, TOLERANCE_M, inclusive=True)}
+    # By the segments' own lists, which plans go by too. On malformed codes `upstream` would disagree with them.
+    below = downstream(segments, crossings, TOLERANCE_M, inclusive=True)
+    return {
+        ALL: below.reversed(),
+        OPEN: below.until(crossings.upward_order()[::-1], is_own_barrier).reversed(),
     }
 
 

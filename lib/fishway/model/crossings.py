@@ -2,11 +2,22 @@
 
 import numpy as np
 
-from fishway.model import pscis, roads
+from fishway.model import pscis, roads, statuses
 from fishway.model.group import Group
 from fishway.model.placing import Streams, streams_of
-from fishway.network.measures import position_ids
-from fishway.table import Column, Table, coalesce, concat, first_rows, is_in, is_null, lookup, marked, objects
+from fishway.table import (
+    Index,
+    Table,
+    coalesce,
+    concat,
+    first_rows,
+    is_in,
+    is_null,
+    lookup,
+    marked,
+    matching_pairs,
+    objects,
+)
 
 BARRIER_SOURCES = {
     "PSCIS": "PSCIS",
@@ -14,8 +25,8 @@ BARRIER_SOURCES = {
     "USER_CROSSINGS_MISC": "USER_CROSSING",
     "MODELLED CROSSINGS": "MODELLED",
 }
-_MODELLED_IDS_FROM = 1_000_000_000
-_USER_IDS_FROM = 1_200_000_000
+_CARRY_NO_ROAD = ("WEIR", "DAM")
+_FROM_THE_MODEL = ("modelled_crossing_id", "modelled_crossing_type_source", *roads.ALL_LABELS)
 
 
 def crossings(
@@ -33,20 +44,21 @@ def crossings(
     """Snap assessments and dams to streams, and merge them with the modelled crossings."""
     streams = streams_of(features, neighbour_features)
     modelled = _with_fixes(modelled_crossings, crossing_fixes)
-    assessed = pscis.matched(group.cfg.pscis, streams, pscis_records, modelled)
+    assessed = pscis.matched(group.cfg, streams, pscis_records, modelled)
     unassessed = modelled.take(~is_in(modelled.modelled_crossing_id, assessed.modelled_crossing_id))
     merged = concat(
         _assessed(group, streams, assessed, modelled, nearby_roads),
         _dams(group, streams, dams, cabd_additions),
-        _users_own(streams, user_crossings),
+        _users_own(group, streams, user_crossings),
         _modelled(group, streams, unassessed),
     )
     merged = merged.take(streams.holds(merged.host, merged.measure))
     merged = merged.assign(**streams.place(merged.host, merged.measure).columns)
-    merged = merged.distinct("aggregated_crossings_id").distinct("blue_line_key", "measure")
+    merged = _with_crews_points(group, merged.distinct("aggregated_crossings_id"))
+    merged = merged.distinct("blue_line_key", "measure")
     merged = merged.take(merged.watershed_group_code == group.wsg)
     host = streams.features.select("gnis_name", "stream_order", "stream_magnitude").take(merged.host)
-    merged = merged.drop("host", "measure").assign(
+    merged = merged.drop("host", "measure", "status_fix").assign(
         gnis_stream_name=host.gnis_name,
         stream_order=host.stream_order,
         stream_magnitude=host.stream_magnitude,
@@ -55,16 +67,12 @@ def crossings(
     return {"crossings": merged.sort("aggregated_crossings_id")}
 
 
-def _as_text(ids: Column) -> Column:
-    return objects(map(str, ids.astype(np.int64).tolist()))
-
-
 def _with_fixes(modelled: Table, fixes: Table) -> Table:
     modelled = modelled.sort("modelled_crossing_id").left_join(
         fixes.sort("structure"), "modelled_crossing_id"
     )
     type_source = modelled.modelled_crossing_type_source.copy()
-    type_source[modelled.structure == "OBS"] = objects([("MANUAL FIX",)])
+    type_source[is_in(modelled.structure, ("OBS", "CBS"))] = objects([("MANUAL FIX",)])
     return modelled.assign(modelled_crossing_type_source=type_source)
 
 
@@ -78,14 +86,15 @@ def _assessed(group: Group, streams: Streams, records: Table, modelled: Table, n
         records = records.assign(modelled_crossing_id=np.where(has_own_link, link, np.nan))
 
     rows = Table(
-        aggregated_crossings_id=_as_text(records.stream_crossing_id),
+        aggregated_crossings_id=statuses.as_text(records.stream_crossing_id),
         stream_crossing_id=records.stream_crossing_id,
         modelled_crossing_id=records.modelled_crossing_id,
         crossing_source="PSCIS",
-        pscis_status=pscis.status(records),
+        pscis_status=statuses.pscis_status(records),
         crossing_type_code=records.current_crossing_type_code,
         crossing_subtype_code=records.current_crossing_subtype_code,
-        barrier_status=coalesce(records.user_barrier_status, records.current_barrier_result_code),
+        barrier_status=statuses.assessed_status(group.cfg, records),
+        status_fix=statuses.in_capitals(records.user_barrier_status),
         pscis_road_name=records.road_name,
         pscis_stream_name=records.stream_name,
         pscis_assessment_comment=records.assessment_comment,
@@ -98,7 +107,7 @@ def _assessed(group: Group, streams: Streams, records: Table, modelled: Table, n
         rows.take(~is_null(rows.modelled_crossing_id)),
         rows.take(is_null(rows.modelled_crossing_id)),
     )
-    from_model = modelled.select("modelled_crossing_id", "modelled_crossing_type_source", *roads.ALL_LABELS)
+    from_model = modelled.select(*_FROM_THE_MODEL)
     from_map = roads.nearest_labels(
         group.cfg.structures, streams.place(unlinked.host, unlinked.measure), nearby_roads
     )
@@ -106,14 +115,10 @@ def _assessed(group: Group, streams: Streams, records: Table, modelled: Table, n
 
 
 def _dams(group: Group, streams: Streams, dams: Table, additions: Table) -> Table:
-    rule, takes_fixes = group.cfg.structures, not group.cfg.quirks.dams_ignore_fixes
-    dams, host, measure = streams.snap(dams.sort("cabd_id"), rule.cabd_snap_m)
-    codes = dams.passability_status_code
-    if takes_fixes:
-        codes = coalesce(dams.updated_passability_code, codes)
+    dams, host, measure = streams.snap(dams.sort("cabd_id"), group.cfg.structures.cabd_snap_m)
     mapped = Table(
         dam_id=dams.cabd_id,
-        barrier_status=objects(map(rule.cabd_passability.get, codes.tolist())),
+        barrier_status=statuses.dam_status(group.cfg, dams),
         dam_name=dams.name,
         dam_height=dams.height_m,
         dam_owner=dams.owner,
@@ -122,11 +127,10 @@ def _dams(group: Group, streams: Streams, dams: Table, additions: Table) -> Tabl
         host=host,
         measure=measure,
     )
-    added = additions.take((additions.feature_type == "dams") & takes_fixes)
-    added = added.sort(~added.is_barrier, "downstream_route_measure", "name")
+    added = statuses.added_dams(group.cfg, additions)
     added = Table(
-        dam_id=_as_text(position_ids(added)),
-        barrier_status=np.where(added.is_barrier, "BARRIER", "PASSABLE").astype(object),
+        dam_id=added.dam_id,
+        barrier_status=added.barrier_status,
         dam_name=added.name,
         dam_height=added.height_m,
         host=streams.host_of(added),
@@ -141,26 +145,56 @@ def _dams(group: Group, streams: Streams, dams: Table, additions: Table) -> Tabl
     )
 
 
-def _users_own(streams: Streams, given: Table) -> Table:
+def _users_own(group: Group, streams: Streams, given: Table) -> Table:
     given = given.sort("user_crossing_misc_id")
     return given.drop("blue_line_key", "downstream_route_measure").assign(
-        aggregated_crossings_id=_as_text(given.user_crossing_misc_id + _USER_IDS_FROM),
+        aggregated_crossings_id=statuses.user_ids(given.user_crossing_misc_id),
         crossing_source="USER_CROSSINGS_MISC",
+        barrier_status=statuses.known_status(group.cfg, given.barrier_status),
         host=streams.host_of(given),
         measure=given.downstream_route_measure,
     )
 
 
 def _modelled(group: Group, streams: Streams, modelled: Table) -> Table:
-    """A fix that says there is no structure, or only a ford, removes the crossing."""
-    structures = [None, "OBS"] if group.cfg.quirks.culvert_fix_deletes_crossing else [None, "OBS", "CBS"]
-    modelled = modelled.take(is_in(modelled.structure, structures))
-    kind = coalesce(modelled.structure, modelled.modelled_crossing_type)
-    return modelled.select("modelled_crossing_id", "modelled_crossing_type_source", *roads.ALL_LABELS).assign(
-        aggregated_crossings_id=_as_text(modelled.modelled_crossing_id + _MODELLED_IDS_FROM),
+    modelled = modelled.take(statuses.is_kept(group.cfg, modelled))
+    return modelled.select(*_FROM_THE_MODEL).assign(
+        aggregated_crossings_id=statuses.modelled_ids(modelled.modelled_crossing_id),
         crossing_source="MODELLED CROSSINGS",
-        crossing_type_code=kind,
-        barrier_status=np.where(kind == "OBS", "PASSABLE", "POTENTIAL").astype(object),
+        crossing_type_code=statuses.modelled_type(modelled),
+        barrier_status=statuses.modelled_status(modelled),
         host=lookup(modelled.linear_feature_id, streams.features.linear_feature_id),
         measure=modelled.downstream_route_measure,
     )
+
+
+def _with_crews_points(group: Group, rows: Table) -> Table:
+    """A crew's point takes the place of the modelled crossing beside it, or gives an assessment its status."""
+    crew, mapped = _same_crossings(group, rows)
+    if not len(crew):
+        return rows
+    is_assessed = rows.crossing_source[mapped] == "PSCIS"
+    kept, dropped = np.where(is_assessed, mapped, crew), np.where(is_assessed, crew, mapped)
+    changed = {}
+    for name in ("user_crossing_misc_id", *_FROM_THE_MODEL):
+        changed[name] = rows[name].astype(object if rows[name].dtype == object else float)
+        changed[name][kept] = coalesce(rows[name][kept], rows[name][dropped])
+    # A fix that names the assessment outranks a point that is merely near it.
+    overrules = is_null(rows.status_fix[kept]) & ~is_in(rows.barrier_status[crew], (None, "UNKNOWN"))
+    changed["barrier_status"] = rows.barrier_status.copy()
+    changed["barrier_status"][kept[overrules]] = rows.barrier_status[crew[overrules]]
+    return rows.assign(**changed).take(~marked(len(rows), dropped))
+
+
+def _same_crossings(group: Group, rows: Table) -> tuple[Index, Index]:
+    """Pairs of a user's own road crossing and the nearest assessed or modelled one on its stream, if that is near."""
+    limit = group.cfg.structures.same_crossing_m
+    can_pair = (rows.watershed_group_code == group.wsg) & (limit is not None)
+    can_pair &= ~is_in(statuses.in_capitals(rows.crossing_subtype_code), _CARRY_NO_ROAD)
+    is_crews = rows.crossing_source == "USER_CROSSINGS_MISC"
+    crews, others = np.flatnonzero(can_pair & is_crews), np.flatnonzero(can_pair & ~is_crews)
+    crew, other = matching_pairs(rows.blue_line_key[crews], rows.blue_line_key[others])
+    pairs = Table(crew=crews[crew], mapped=others[other])
+    pairs = pairs.assign(apart=np.abs(rows.measure[pairs.crew] - rows.measure[pairs.mapped]))
+    pairs = pairs.take(pairs.apart <= (limit or 0)).sort("apart").distinct("crew").distinct("mapped")
+    return pairs.crew, pairs.mapped

@@ -1,28 +1,23 @@
 """Gradient barriers: where the slope over the next stretch of stream enters a steep class."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from fishway.model.group import Group
 from fishway.model.placing import Streams
 from fishway.network.lines import Z
 from fishway.network.measures import last_starting_by, piece_at, position_ids, rounded
-from fishway.table import Table, is_in, starts_run
+from fishway.table import Table, concat, is_in, lookup, starts_run
 
 
 def gradient_barriers(group: Group, streams: Streams) -> Table:
     """The first sample of each run of one class, in classes steep enough to stop some species."""
     features = streams.features
-    samples = _samples(group, streams)
-    firsts = samples.take(
-        starts_run(samples.blue_line_key, samples.gradient_class) & (samples.gradient_class > 0)
-    )
-    firsts = firsts.assign(downstream_route_measure=rounded(firsts.downstream_route_measure, 2))
-    firsts = firsts.sort("blue_line_key", "downstream_route_measure", -firsts.gradient_class)
-    # Ids are whole metres, so a gentle class can displace a steep one that starts just above it.
-    firsts = firsts.distinct(position_ids(firsts))
-
-    gentlest = min(model.gradient_limit for model in group.cfg.access_models.values())
-    steep = firsts.take(firsts.gradient_class / 100 >= gentlest)
+    classes, samples = group.cfg.gradient.classes, _samples(group, streams)
+    limits = {model.gradient_limit_pct for model in group.cfg.access_models.values()}
+    firsts = _with_limits(_firsts(samples, classes), samples, classes, limits - set(classes))
+    steep = firsts.take(firsts.gradient_class >= min(limits))
     # Rounding can move a barrier off its first vertex and onto the feature below, whose codes it takes.
     measure = steep.downstream_route_measure
     host = last_starting_by(
@@ -33,8 +28,37 @@ def gradient_barriers(group: Group, streams: Streams) -> Table:
     return steep.take(found).assign(**placed.columns).assign(watershed_group_code=group.wsg)
 
 
+def _firsts(samples: Table, classes: Sequence[float]) -> Table:
+    """The first sample of each run of one class. Classes are in percent."""
+    ladder = np.array([0, *sorted(classes)], dtype=float)
+    step = np.searchsorted(np.round(ladder[1:] / 100, 8), np.nan_to_num(samples.gradient), side="right")
+    firsts = samples.assign(gradient_class=ladder[step]).take(
+        starts_run(samples.blue_line_key, step) & (step > 0)
+    )
+    firsts = firsts.assign(downstream_route_measure=rounded(firsts.downstream_route_measure, 2))
+    firsts = firsts.sort("blue_line_key", "downstream_route_measure", -firsts.gradient_class)
+    # Ids are whole metres, so a gentle class can displace a steep one that starts just above it.
+    return firsts.distinct(position_ids(firsts))
+
+
+def _with_limits(firsts: Table, samples: Table, classes: list[int], limits: set[float]) -> Table:
+    """Add the places that first reach a limit that is no class, such as 16%.
+
+    These are marked `within_class`, so that one species' limit makes no barriers for the others.
+    """
+    tables = [firsts.assign(within_class=0.0)]
+    for limit in sorted(limits):
+        finer = _firsts(samples, [*classes, limit])
+        tables.append(finer.take(finer.gradient_class == limit).assign(within_class=1.0))
+    joined = concat(*tables)
+    ids = position_ids(joined)
+    steepest = joined.gradient_class.copy()
+    np.maximum.at(steepest, lookup(ids, ids), joined.gradient_class)
+    return joined.assign(gradient_class=steepest).distinct(ids)
+
+
 def _samples(group: Group, streams: Streams) -> Table:
-    """The gradient class at every vertex that has a whole window of stream above it."""
+    """The gradient at every vertex that has a whole window of stream above it."""
     rule, features, lines = group.cfg.gradient, streams.features, streams.lines
     is_sampled = (
         (features.watershed_group_code == group.wsg)
@@ -63,10 +87,8 @@ def _samples(group: Group, streams: Streams) -> Table:
     rise = lines.elevation_at(feature[found], ahead[found]) - lines.vertices[:, Z][vertex[found]]
     gradient = rounded(rise / rule.window_m, 4)
 
-    classes = np.array([0, *sorted(rule.classes)])
     return Table(
         blue_line_key=line[found],
         downstream_route_measure=measure[found],
         gradient=gradient,
-        gradient_class=classes[np.searchsorted(classes[1:] / 100, np.nan_to_num(gradient), side="right")],
     )

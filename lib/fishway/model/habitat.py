@@ -37,13 +37,18 @@ def spawning_rule(group: Group, code: str) -> Spawning:
 def spawning_tests(group: Group, code: str, streams: Table, reachable: Mask) -> Tests:
     """Reachable stream that is gentle enough and large enough to spawn in."""
     rule = spawning_rule(group, code)
-    return {
+    return _method_test(group, streams) | {
         "presence": np.full(len(streams), group.has_species(code)),
         "access": reachable | (rule.ignores_barriers_by_discharge and group.by_discharge),
         "channel": channel(group, rule.channel, streams),
         "gradient": gentle(group, streams, group.thresholds[code].spawn_gradient_max),
         "size": spawning_size(group, code, streams, rule.discharge),
     }
+
+
+def _method_test(group: Group, streams: Table) -> Tests:
+    """In a group that is run for access only, nothing is modelled as habitat."""
+    return {} if group.models_habitat else {"method": np.zeros(len(streams), dtype=bool)}
 
 
 def spawning_size(group: Group, code: str, streams: Table, discharge: str) -> Mask:
@@ -64,7 +69,7 @@ def suits_rearing(group: Group, code: str, streams: Table, rules: list[RearingRu
 
 
 def rearing_tests(group: Group, code: str, streams: Table, rule: RearingRule) -> Tests:
-    tests = {"channel": channel(group, rule.channel, streams)}
+    tests = _method_test(group, streams) | {"channel": channel(group, rule.channel, streams)}
     if rule.gradient:
         tests["gradient"] = gentle(group, streams, group.thresholds[code].rear_gradient_max)
     if rule.size:

@@ -64,8 +64,10 @@ class Lifting:
     def verdict(self, name: str) -> Verdict:
         barriers, model = self.barriers, self.group.cfg.access_models[name]
         too_gentle = (barriers.barrier_source == GRADIENT) & (
-            barriers.gradient_class / 100 < model.gradient_limit
+            barriers.gradient_class < model.gradient_limit_pct
         )
+        if model.gradient_limit_pct in self.group.cfg.gradient.classes:
+            too_gentle |= barriers.within_class == 1
         verdict = Verdict((barriers.passability == "BARRIER") & ~too_gentle, {})
         verdict.lift(self.is_cleared, "control")
         verdict.lift(~is_in(barriers.barrier_source, self.group.cfg.sources_that("closes")), "source_ignored")

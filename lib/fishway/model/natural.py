@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from fishway.model import statuses
 from fishway.model.gradient import gradient_barriers
 from fishway.model.group import Group
 from fishway.model.placing import PLACE, Streams, streams_of
@@ -9,7 +10,7 @@ from fishway.network.measures import position_ids
 from fishway.table import Column, Table, coalesce, concat, is_in, objects
 
 GRADIENT, FALLS, SUBSURFACE, USER_DEFINITE = "GRADIENT", "FALLS", "SUBSURFACE_FLOW", "USER_DEFINITE"
-_DETAILS = ("name", "height_m", "gradient", "gradient_class")
+_DETAILS = ("name", "height_m", "gradient", "gradient_class", "within_class")
 
 
 def prepare(
@@ -23,7 +24,7 @@ def prepare(
     """Find gradient barriers, falls, subsurface flow and the user's definite barriers."""
     streams = streams_of(features, neighbour_features)
     steep = gradient_barriers(group, streams)
-    subtypes = objects(f"GRADIENT_{percent:02}" for percent in steep.gradient_class.tolist())
+    subtypes = objects(f"GRADIENT_{percent:02g}" for percent in steep.gradient_class.tolist())
     definite = streams.place_given(user_barriers.sort("downstream_route_measure", "barrier_subtype", "name"))
     barriers = concat(
         _by_position(steep).assign(barrier_source=GRADIENT, barrier_subtype=subtypes),
@@ -65,9 +66,8 @@ def _falls(group: Group, streams: Streams, waterfalls: Table, additions: Table) 
         source_id=mapped.cabd_id,
         passability=objects(rule.cabd_passability.get(code, "UNKNOWN") for code in codes.tolist()),
     )
-    added = additions.take(additions.feature_type == "waterfalls")
-    added = streams.place_given(added.sort(~added.is_barrier, "downstream_route_measure", "name"))
-    added = added.assign(passability=np.where(added.is_barrier, "BARRIER", "PASSABLE").astype(object))
+    added = streams.place_given(statuses.added(additions, "waterfalls"))
+    added = added.assign(passability=added.barrier_status)
     return concat(mapped, _by_position(added))
 
 

@@ -4,8 +4,10 @@ import re
 
 import numpy as np
 
+from fishway.config.bundle import Config
 from fishway.config.rules import Pscis
 from fishway.model.placing import Streams
+from fishway.model.statuses import in_capitals
 from fishway.network import proximity
 from fishway.network.measures import rounded
 from fishway.table import (
@@ -23,25 +25,76 @@ from fishway.table import (
     matching_pairs,
     ranks,
     sort_order,
+    take_or_null,
 )
 
 _KIND_OF_STREAM = re.compile(r" (CREEK|RIVER|DITCH|BROOK|STREAM|SLOUGH|CHANNEL)$")
 
 
-def matched(rule: Pscis, streams: Streams, records: Table, modelled: Table) -> Table:
+def matched(cfg: Config, streams: Streams, records: Table, modelled: Table) -> Table:
     """The records that land on a stream, each with its `host` feature, measure and any modelled crossing."""
-    records = records.sort("stream_crossing_id").distinct("stream_crossing_id")
-    points = proximity.shapes(records.geom)
-    automatic = _best_candidates(rule, streams, records, points, modelled)
-    automatic = _one_for_each_spot(
-        rule, streams, records, automatic.take(~records.is_manual[automatic.record])
-    )
-    matches = concat(_manual(streams, records, points, modelled), automatic.sort("record"))
-    matches = matches.distinct("record")
-    matches = matches.distinct(streams.features.blue_line_key[matches.host], "measure").sort("record")
+    records, _, matches = _matching(cfg, streams, records, modelled)
     return records.take(matches.record).assign(
         host=matches.host, measure=matches.measure, modelled_crossing_id=matches.modelled_crossing_id
     )
+
+
+def fates(cfg: Config, streams: Streams, records: Table, modelled: Table) -> Table:
+    """What became of each PSCIS record, given the `crossings` phase's inputs.
+
+    Returns:
+        `stream_crossing_id`; `fate`, which is placed, linked, broken_link (placed without its link),
+        duplicate (of `other_id`), dropped_by_link, culvert_on_river, implausible or no_stream; and the
+        `watershed_group_code` of the stream that it was matched to, or else the nearest, with `distance_m` to it.
+    """
+    records, proposed, matches = _matching(cfg, streams, records, modelled)
+    features, every = streams.features, np.arange(len(records))
+    record, host, distance = streams.near(proximity.shapes(records.geom), cfg.pscis.snap_m)
+    nearby = Table(record=record, host=host, distance=distance).take(distance < cfg.pscis.snap_m)
+    on_river = _is_culvert_on_river(cfg.pscis, records, features, nearby.record, nearby.host)
+    found = concat(proposed.select("record", "host", "distance"), nearby)
+    row = lookup(every, found.record)
+
+    is_placed = marked(len(records), matches.record)
+    first_that_holds = {
+        "linked": is_placed & records.is_linked,
+        "broken_link": is_placed & records.is_manual,
+        "placed": is_placed,
+        "duplicate": marked(len(records), proposed.record),
+        "dropped_by_link": records.is_linked,
+        "culvert_on_river": marked(len(records), nearby.record[on_river]),
+        "implausible": row >= 0,
+    }
+    fate = np.select(list(first_that_holds.values()), list(first_that_holds), "no_stream").astype(object)
+    lost = proposed.take(~is_placed[proposed.record])
+    spots, taken = (proximity.points(streams.lines.at(rows.host, rows.measure)) for rows in (lost, matches))
+    other_id = np.full(len(records), np.nan)
+    other_id[lost.record] = take_or_null(
+        records.stream_crossing_id[matches.record], proximity.nearest(spots, taken, cfg.pscis.snap_m)[0]
+    )
+    return Table(
+        stream_crossing_id=records.stream_crossing_id,
+        fate=fate,
+        watershed_group_code=take_or_null(features.watershed_group_code[found.host], row),
+        distance_m=take_or_null(found.distance, row),
+        other_id=other_id,
+    )
+
+
+def _matching(cfg: Config, streams: Streams, records: Table, modelled: Table) -> tuple[Table, Table, Table]:
+    """The records with `is_linked`; where each would go; and those matches that no other displaces."""
+    rule, records = cfg.pscis, records.sort("stream_crossing_id").distinct("stream_crossing_id")
+    points = proximity.shapes(records.geom)
+    manual = _manual(streams, records, points, modelled).distinct("record")
+    is_linked = records.is_manual
+    if not cfg.quirks.broken_link_drops_assessment:
+        names_nothing = is_null(records.named_modelled_crossing_id) & is_null(records.named_linear_feature_id)
+        is_linked = is_linked & (names_nothing | marked(len(records), manual.record))
+    automatic = _best_candidates(rule, streams, records, points, modelled)
+    automatic = automatic.take(~is_linked[automatic.record])
+    matches = concat(manual, _one_for_each_spot(rule, streams, records, automatic).sort("record"))
+    matches = matches.distinct(streams.features.blue_line_key[matches.host], "measure").sort("record")
+    return records.assign(is_linked=is_linked), concat(manual, automatic), matches
 
 
 def _whole_measures(streams: Streams, host: Index, points: Column) -> Column:
@@ -77,6 +130,7 @@ def _best_candidates(rule: Pscis, streams: Streams, records: Table, points: Colu
     place_in_line = np.arange(len(record)) - np.searchsorted(record, record)
     near = Table(record=record, host=host, distance=distance, blue_line_key=features.blue_line_key[host])
     near = near.take((place_in_line < rule.nearest_features) & (distance < rule.snap_m))
+    near = near.take(~_is_culvert_on_river(rule, records, features, near.record, near.host))
     near = near.distinct("record", "blue_line_key")
     near = near.assign(measure=_whole_measures(streams, near.host, points[near.record]))
 
@@ -93,6 +147,25 @@ def _best_candidates(rule: Pscis, streams: Streams, records: Table, points: Colu
     weighted = near.distance * np.where(is_null(link), 1, rule.linked_weight)
     order = sort_order(near.record, ~same_name, weighted)
     return near.take(order[~rejected[order]]).distinct("record")
+
+
+def _is_culvert_on_river(rule: Pscis, records: Table, features: Table, record: Index, host: Index) -> Mask:
+    """No culvert carries a large river. Such a record is of a creek that the Atlas does not show."""
+    if not (large := rule.no_culverts_on):
+        return np.zeros(len(record), dtype=bool)
+    kind, shape = map(
+        in_capitals, (records.current_crossing_type_code, records.current_crossing_subtype_code)
+    )
+    # Only a culvert is scored, so a barrier of no stated kind is one.
+    is_scored = is_in(in_capitals(records.current_barrier_result_code), ("BARRIER", "POTENTIAL"))
+    is_culvert = (
+        (kind == "CBS") | is_in(shape, ("ROUND", "OVAL")) | (is_null(kind) & is_null(shape) & is_scored)
+    )
+    return is_culvert[record] & (
+        features.is_river_polygon[host]
+        | is_in(features.edge_type[host], large.edge_types)
+        | (features.stream_order[host] >= large.order_min)
+    )
 
 
 def _links(rule: Pscis, near: Table, points: Column, modelled: Table) -> tuple[Column, Mask]:
@@ -144,10 +217,3 @@ def _one_for_each_spot(rule: Pscis, streams: Streams, records: Table, matches: T
     recency = ranks(coalesce(records.assessment_date[matches.record], "undated"))
     order = sort_order(matches.distance, -recency, matches.modelled_crossing_id, matches.record)
     return matches.take(order[first_rows(cluster[order])])
-
-
-def status(records: Table) -> Column:
-    is_further_on = is_in(records.current_pscis_status, ("REMEDIATED", "DESIGN", None))
-    return np.where(
-        records.is_confirmed & ~is_further_on, "HABITAT CONFIRMATION", records.current_pscis_status
-    )

@@ -9,7 +9,8 @@ from fishway.model.access import TOLERANCE_M
 from fishway.model.barrier_sets import first_ids
 from fishway.model.branches import each_alone, upstream_lists
 from fishway.model.group import Group
-from fishway.model.upstream_parts import PART_KEY, added_up, sum_names
+from fishway.model.next_barriers import next_barriers, sums_up_to
+from fishway.model.upstream_parts import PART_KEY, added_up, fit_the_bundle, sum_names
 from fishway.network.codes import positions
 from fishway.network.measures import rounded
 from fishway.network.relations import downstream, upstream
@@ -38,7 +39,10 @@ class Totals:
         self.barriers = concat(own.assign(is_own=True), branches_above.assign(is_own=False)).sort(_ID)
         self.at_crossings, self.at_barriers = positions(crossings, self.barriers)
         self.is_open = is_in(crossings.barrier_status, ("PASSABLE", "UNKNOWN"))
-        self.crossing, self.next_barrier = self._next_barriers()
+        self.subtracts = group.cfg.quirks.below_barriers_is_a_difference
+        self.crossing, self.next_barrier = (
+            self._subtracted_barriers() if self.subtracts else next_barriers(crossings, self.barriers)
+        )
         places = (table.select(*PART_KEY) for table in (crossings, self.barriers.take(self.next_barrier)))
         self.needed = concat(*places).distinct(_ID)  # the crossings whose parts the totals are made from
 
@@ -48,14 +52,19 @@ class Totals:
         place = self.needed.take(lookup(parts[_ID], ids))
         has_not_moved = np.all([parts[name] == place[name] for name in PART_KEY[1:]], axis=0)
         # The last bit of a sum depends on its order.
-        parts = parts.take(has_not_moved).sort("watershed_group_code")
+        parts = parts.take(has_not_moved & fit_the_bundle(self.group.cfg, parts)).sort("watershed_group_code")
         sums = dict(zip(sum_names(self.group.cfg), added_up(self.group.cfg, parts, ids).T, strict=True))
-        own, next_barrier = np.arange(len(self.crossings)), lookup(self.barriers[_ID][self.next_barrier], ids)
+        next_barrier = lookup(self.barriers[_ID][self.next_barrier], ids)
+        if self.subtracts:
+            below = self._differences(sums, next_barrier)
+        else:
+            open_sums = sums_up_to(self.group.cfg, parts, ids, self.crossing, next_barrier)
+            below = dict(zip(sums, open_sums[: len(self.crossings)].T, strict=True))
         return Table(
             aggregated_crossings_id=self.crossings[_ID],
             totals_missing_groups=null_if_blank(self._missing_groups(parts, inflows, next_barrier)),
             **self._barrier_lists(),
-            **self._figures(sums, own, next_barrier),
+            **self._figures(sums, below),
         )
 
     def _parents(self) -> Column:
@@ -64,7 +73,7 @@ class Totals:
         nearest = first_ids(below.lists(self.barriers[_ID], self.at_barriers.upward_order()[::-1]))
         return np.where(self.barriers.is_own, self.barriers.parent_id, nearest)
 
-    def _next_barriers(self) -> tuple[Index, Index]:
+    def _subtracted_barriers(self) -> tuple[Index, Index]:
         """Every (crossing, barrier) where the barrier's total is taken off the crossing's."""
         parent_ids = self.barriers.parent_id if self.barriers.is_own.all() else self._parents()
         parent = lookup(parent_ids, self.crossings[_ID])
@@ -74,7 +83,18 @@ class Totals:
         is_next = (parents[barrier] < 0) | (parents[barrier] == its_parent[crossing])
         return np.concatenate([parent[child], crossing[is_next]]), np.concatenate([child, barrier[is_next]])
 
-    def _figures(self, sums: dict[str, Column], own: Index, next_barrier: Index) -> dict[str, Column]:
+    def _differences(self, sums: dict[str, Column], next_barrier: Index) -> dict[str, Column]:
+        """bcfishpass's way: each total less those of the next barriers."""
+        count, instead = len(self.crossings), self.group.cfg.quirks.below_barriers_subtracts
+        has_next, below = marked(count, self.crossing), {}
+        for name, totals in sums.items():
+            above_next = np.bincount(
+                self.crossing, sums.get(instead.get(name, name), totals)[next_barrier], count
+            )
+            below[name] = np.where(has_next, rounded(totals[:count] - above_next, 2), totals[:count])
+        return below
+
+    def _figures(self, sums: dict[str, Column], below: dict[str, Column]) -> dict[str, Column]:
         cfg, count = self.group.cfg, len(self.crossings)
         main_flow = self.crossings.blue_line_key == self.crossings.watershed_key
         has_next = marked(count, self.crossing)
@@ -82,17 +102,11 @@ class Totals:
 
         figures = {}
         for name, below_name in below_barriers(cfg).items():
-            total = sums[name][own]
-            is_known = main_flow | name.endswith("_ha") if name in of_access else sums["segments"][own] > 0
-            above_next = sums.get(cfg.quirks.below_barriers_subtracts.get(name, name), sums[name])[
-                next_barrier
-            ]
-            below = np.where(
-                has_next, rounded(total - np.bincount(self.crossing, above_next, count), 2), total
-            )
+            total = sums[name][:count]
+            is_known = main_flow | name.endswith("_ha") if name in of_access else sums["segments"][:count] > 0
             is_blank = self.is_open & ~has_next & (name in of_access and cfg.quirks.some_totals_are_unfilled)
             figures[name] = np.where(is_known, total, np.nan)
-            figures[below_name] = np.where(is_known & ~is_blank, below, np.nan)
+            figures[below_name] = np.where(is_known & ~is_blank, below[name], np.nan)
         for name, when in cfg.quirks.totals_left_at_zero.items():
             is_set = (has_next | self.is_open) & (when == "unless_subtracted")
             figures[name] = np.where(is_set, figures.get(name, 0.0), 0.0)

@@ -105,6 +105,18 @@ class Relation:
             start[ranges] += np.searchsorted(np.maximum.accumulate(run), lowest_needed)
         return replace(self, start=start)
 
+    def until(self, order: Index, stops: Mask) -> "Relation":
+        """Keep each point's others, as they come in `order`, up to and including the first of `stops`."""
+        example, kind = self.alike()
+        point, other = self.of(marked(len(kind), example)).ordered_pairs(order)
+        start, end = (np.searchsorted(point, example + side) for side in (0, 1))
+        stop_places = np.append(np.flatnonzero(stops[other]), len(other))
+        end = np.minimum(end, stop_places[np.searchsorted(stop_places, start)] + 1)
+        points = np.arange(len(kind))
+        return Relation(
+            len(kind), len(stops), other, points, start[kind], end[kind], np.zeros(len(kind), bool)
+        )
+
     def pairs(self) -> tuple[Index, Index]:
         """Every (point, other), in no particular order."""
         which, place = expand(self.start, self.stop)

@@ -1,0 +1,3 @@
+-- A link may give the id as the results print it, with 1,000,000,000 added.
+SELECT stream_crossing_id, mod(modelled_crossing_id, 1000000000) AS modelled_crossing_id, linear_feature_id
+FROM {pscis_modelledcrossings_streams_xref} x
