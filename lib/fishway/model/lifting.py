@@ -25,7 +25,7 @@ from fishway.table import (
     sort_order,
 )
 
-_CONTROL_M = 1
+CONTROL_M = 1
 _KEYS_SHOWN = 5
 
 
@@ -52,7 +52,7 @@ class Lifting:
 
         row, control = matching_pairs(barriers.blue_line_key, controls.blue_line_key)
         apart = barriers.downstream_route_measure[row] - controls.downstream_route_measure[control]
-        row, says = row[np.abs(apart) < _CONTROL_M], controls.says[control[np.abs(apart) < _CONTROL_M]]
+        row, says = row[np.abs(apart) < CONTROL_M], controls.says[control[np.abs(apart) < CONTROL_M]]
         says_passable, says_barrier, says_nothing = (
             marked(len(barriers), row[says == word]) for word in ("PASSABLE", "BARRIER", "UNKNOWN")
         )

@@ -4,11 +4,10 @@ import numpy as np
 
 from fishway.config.bundle import Config
 from fishway.network.measures import position_ids
+from fishway.source_tables import MODELLED_IDS_FROM, USER_IDS_FROM
 from fishway.table import Column, Mask, Table, coalesce, is_in, null_if_blank, objects
 
 STATUSES = ("BARRIER", "POTENTIAL", "PASSABLE", "UNKNOWN")
-MODELLED_IDS_FROM = 1_000_000_000
-USER_IDS_FROM = 1_200_000_000
 _STRUCTURES, _NO_STRUCTURE = ("OBS", "CBS"), ("NONE", "FORD")
 
 
