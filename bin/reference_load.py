@@ -17,7 +17,7 @@ log = logging.getLogger("fishway")
 
 
 def main() -> int:
-    parser = cli.parser(__doc__)
+    parser = cli.parser(__doc__, writes=True)
     parser.add_argument("path", metavar="PATH", help="a file or folder (make reference SRC=PATH)")
     parser.add_argument("--wsgs", type=cli.comma_list, help="load only these groups, as in BULK,MORR")
     args = parser.parse_args()
@@ -28,9 +28,11 @@ def main() -> int:
 
     wsgs = [wsg.upper() for wsg in args.wsgs or ["all"]]
     with db.connect() as conn:
-        counts = load_reference(conn, cli.path(args.path), None if "ALL" in wsgs else wsgs)
+        counts = load_reference(
+            conn, cli.path(args.path), None if "ALL" in wsgs else wsgs, dry_run=args.dry_run
+        )
     for wsg, segments in counts.items():
-        print(f"{wsg}: {segments:,} reference segments")
+        print(f"{wsg}: {segments:,} reference segments{' would be loaded' if args.dry_run else ''}")
     if settings.get(SETTING):
         log.warning("%s is set, so comparisons use that database and not this snapshot.", SETTING)
     return 0

@@ -25,11 +25,17 @@ def percentage(text: str) -> float:
 
 
 def parse_args() -> argparse.Namespace:
-    parser = cli.parser(__doc__, bundle=True)
+    parser = cli.parser(__doc__, bundle=True, writes=True)
+    cli.add_replace(parser, "the GeoPackage's layer even if it was edited or is not Fishway's")
     add = parser.add_argument
     add("--wsg", "--wsgs", type=cli.comma_list, help="a group, A,B or all (default: every modelled group)")
     add("--reference", help="bcfishpass (the default), schema:NAME, release:ID or none")
-    add("--fail-under", type=percentage, metavar="PCT", help="least mapping-code agreement of any species")
+    add(
+        "--fail-under",
+        type=percentage,
+        metavar="PCT",
+        help="least mapping-code agreement of any species, corrections aside",
+    )
     add("--gpkg", type=cli.path, metavar="FILE", help="write the disagreeing reaches to this GeoPackage")
     add(
         "--taxonomy",
@@ -49,7 +55,14 @@ def main() -> int:
     cfg = load_config(args.config, args.schema)
     with db.connect() as conn:
         result = groups.compare_groups(
-            conn, cfg, args.wsg, args.reference, taxonomy=args.taxonomy, gpkg=args.gpkg
+            conn,
+            cfg,
+            args.wsg,
+            args.reference,
+            taxonomy=args.taxonomy,
+            gpkg=args.gpkg,
+            replace=args.replace,
+            dry_run=args.dry_run,
         )
     if result is None:
         if args.fail_under is not None:
@@ -57,13 +70,17 @@ def main() -> int:
         return 0
     if result.rows:
         print(rollup.format_rows(result.rows))
-    log.info("Rollup: %s", result.rollup)
+    if result.rollup:
+        log.info("Rollup: %s", result.rollup)
     for wsg, error in result.errors.items():
         log.error("%s: %s", wsg, cli.describe(error))
     low = table.agreement_under(result.rows, args.fail_under or 0)
     for row in low:
         log.error(
-            "%s %s: mapping codes agree on %s%%, under %g%%.", *row[:2], row.agreement_pct, args.fail_under
+            "%s %s: mapping codes agree on %s%%, under %g%%.",
+            *row[:2],
+            row.net_agreement_pct,
+            args.fail_under,
         )
     statuses = [error.exit_status for error in result.errors.values()]
     return min(statuses, default=ComparisonError.exit_status if low else 0)

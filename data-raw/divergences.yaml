@@ -1,5 +1,6 @@
 # Known differences between a model and a reference. docs/comparison.md explains every key.
 # A row beyond the tolerance takes the label of the first entry that fits it, or else UNEXPLAINED.
+# What a correction explains needs no entry: the comparison finds that itself.
 # Keep entries narrow: a wide one hides the next real fault.
 format: 1
 tolerance_pct: 2
@@ -10,7 +11,7 @@ differences:
       bcfishpass's weekly run does not rebuild its subsurface-flow barriers, so its published result keeps some
       in the Seton group that control rows have removed. NewGraphEnvironment/link reports up to 250% more
       habitat there for this reason.
-    bundles: bcfishpass
+    bundles: [bcfishpass, standard]
     references: bcfishpass
     groups: SETN
     diff_pct_min: 0
@@ -34,15 +35,6 @@ differences:
     species: [bt, ch, co, st, wct, salmon]
     habitat_types: mapping_code
     agreement_pct_min: 85
-
-  - label: RESIDENT_BARRIERS
-    cause: >-
-      bcfishpass builds barriers for cutthroat, Dolly Varden and rainbow in 14 groups only, and leaves the rest
-      open. The default bundle builds them everywhere.
-    bundles: default
-    references: *bcfishpass
-    species: ct_dv_rb
-    diff_pct_max: 0
 
   - label: SOCKEYE_ABOVE_LAKES
     cause: The default bundle lets sockeye spawn anywhere above a nursery lake, not only where habitat touches it.

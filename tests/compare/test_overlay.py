@@ -3,6 +3,7 @@ from itertools import pairwise
 
 import pytest
 
+from fishway.compare.differences import differences
 from fishway.compare.disagreements import disagreeing_reaches
 from fishway.compare.rollup import totals
 from fishway.compare.segments import Segments
@@ -96,16 +97,16 @@ def test_agreement_and_reaches_equal_a_count_metre_by_metre(seed):
     wrong = {metre for metre in metres if ours.get(metre) != theirs.get(metre)}
     row = compare(model, reference)["mapping_code"]
     assert row.agreement_pct == pytest.approx(100 - 100 * len(wrong) / len(metres), abs=0.001)
-    reaches = disagreeing_reaches("LOWR", model, reference)
+    reaches = disagreeing_reaches("LOWR", differences(model, reference))
     assert sorted((r.blue_line_key, m) for r in reaches for m in range(r[2], r[3])) == sorted(wrong)
 
 
 def test_neighbouring_pieces_that_differ_in_one_way_are_one_reach():
     model = side((1, 0, 100, SPAWN), (1, 100, 300, SPAWN))
-    reaches = disagreeing_reaches("LOWR", model, side((1, 0, 50, SPAWN), (1, 50, 250, ACCESS)))
+    reaches = disagreeing_reaches("LOWR", differences(model, side((1, 0, 50, SPAWN), (1, 50, 250, ACCESS))))
     assert [reach[2:] for reach in reaches] == [
-        (50, 250, "bt", "mapping_code;spawning", "SPAWN;NONE", "ACCESS;NONE"),
-        (250, 300, "bt", "accessible;mapping_code;spawning", "SPAWN;NONE", None),
+        (50, 250, "bt", "mapping_code;spawning", "SPAWN;NONE", "ACCESS;NONE", None),
+        (250, 300, "bt", "accessible;mapping_code;spawning", "SPAWN;NONE", None, None),
     ]
 
 

@@ -182,3 +182,8 @@ def test_kilometres_of_bcfishpass_results_equal_those_recorded_with_them(conn):
             species = recorded.pop("species")
             for column, text in recorded.items():
                 assert km.get((species, column)) == (pytest.approx(float(text), abs=0.051) if text else None)
+
+
+def test_a_dry_run_counts_the_segments_and_makes_no_schema(conn, tmp_path):
+    assert load_reference(conn, as_folder(tmp_path, streams()), dry_run=True) == {"LOWR": 200, "UPPR": 200}
+    assert db.value(conn, "SELECT to_regnamespace('fishway_reference')") is None

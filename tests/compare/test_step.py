@@ -206,6 +206,26 @@ def test_a_retired_group_does_not_hide_that_another_is_stale(basin, new_database
     assert "no longer a run group" in caplog.text and "channel widths" in caplog.text
 
 
+def test_an_edited_layer_is_written_over_only_when_asked_and_a_dry_run_writes_nothing(conn, wsg, tmp_path):
+    path = tmp_path / "project.gpkg"
+    change_reference(conn, wsg)
+    dry = compare_groups(conn, load_config(), [wsg], SAVED, gpkg=path, dry_run=True)
+    assert dry.rows and not list(tmp_path.iterdir())
+
+    pyogrio.write_dataframe(pd.DataFrame({"note": ["mine"]}), path, layer="disagreements")
+    with pytest.raises(UsageError, match="REPLACE=all"):
+        compare_groups(conn, load_config(), [wsg], SAVED, gpkg=path)
+    assert list(pyogrio.read_dataframe(path).note) == ["mine"]
+    compare_groups(conn, load_config(), [wsg], SAVED, gpkg=path, replace=True)
+    assert set(pyogrio.read_dataframe(path).reference_code) == {"OTHER"}
+
+
+def test_no_password_travels_with_the_step(conn, monkeypatch):
+    monkeypatch.setenv("REFERENCE_DATABASE_URL", f"postgresql://reader:hush@127.0.0.1:{free_port()}/bcfp")
+    sent = pickle.dumps(comparison_step(conn, load_config(), None))
+    assert b"bcfp" in sent and b"hush" not in sent
+
+
 def test_full_agreement_gives_an_empty_layer(conn, wsg, tmp_path):
     compare_groups(conn, load_config(), [wsg], SAVED, gpkg=tmp_path / "none.gpkg")
     assert pyogrio.read_info(tmp_path / "none.gpkg")["features"] == 0

@@ -1,14 +1,14 @@
 """The reaches where the model and the reference disagree, as a GeoPackage for QGIS."""
 
 from collections.abc import Iterator
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from fishway import db
-from fishway.compare.overlay import ROUNDING_M, overlay
-from fishway.compare.segments import Codes, Segments, split_column
-from fishway.compare.table import HABITAT_TYPES, MAPPING_CODE, value_reader
+from fishway.compare.differences import Difference
+from fishway.compare.overlay import ROUNDING_M
+from fishway.compare.segments import split_column
+from fishway.compare.table import HABITAT_TYPES, MAPPING_CODE
 from fishway.drafts import replacing
 
 LAYER = "disagreements"
@@ -25,42 +25,36 @@ class Reach(NamedTuple):
     differs_in: str
     model_code: str | None
     reference_code: str | None
+    corrections: str | None  # None unless they explain all that differs
 
 
-def disagreeing_reaches(wsg: str, model: Segments, reference: Segments) -> list[Reach]:
+def disagreeing_reaches(wsg: str, found: list[Difference]) -> list[Reach]:
     """For each species, the unbroken stretches of one stream that disagree in one way."""
-    ours, theirs = value_reader(model), value_reader(reference)
-    shared = [(name, *split_column(name)) for name in model.columns if name in reference.columns]
-
-    @cache
-    def differences(our_codes: Codes | None, their_codes: Codes | None) -> list[tuple]:
-        our_values, their_values = ours(our_codes), theirs(their_codes)
-        by_species: dict[str, list[str]] = {}
-        for name, prefix, species in shared:
-            if our_values[name] != their_values[name]:
-                by_species.setdefault(species, []).append(HABITAT_TYPES[prefix])
-        return [
-            (
-                species,
-                ";".join(types),
-                *(v.get(f"{MAPPING_CODE}_{species}") for v in (our_values, their_values)),
-            )
-            for species, types in by_species.items()
-        ]
-
     runs: dict[tuple, list[list[float]]] = {}
-    for line, start, end, our_codes, their_codes in overlay(model.rows, reference.rows):
-        for difference in differences(our_codes, their_codes):
-            spans = runs.setdefault((line, difference), [])
-            if spans and start - spans[-1][1] < ROUNDING_M:
-                spans[-1][1] = end
+    for each in found:
+        for description in _by_species(each):
+            spans = runs.setdefault((each.line, description), [])
+            if spans and each.start - spans[-1][1] < ROUNDING_M:
+                spans[-1][1] = each.end
             else:
-                spans.append([start, end])
+                spans.append([each.start, each.end])
     return [
-        Reach(wsg, line, start, end, *difference)
-        for (line, difference), spans in runs.items()
+        Reach(wsg, line, start, end, *description)
+        for (line, description), spans in runs.items()
         for start, end in spans
     ]
+
+
+def _by_species(difference: Difference) -> Iterator[tuple]:
+    """The columns of a Reach from `species` on."""
+    by_species: dict[str, list[str]] = {}
+    for column in difference.columns:
+        by_species.setdefault(split_column(column)[1], []).append(column)
+    for species, columns in by_species.items():
+        types = ";".join(HABITAT_TYPES[split_column(column)[0]] for column in columns)
+        codes = (side.get(f"{MAPPING_CODE}_{species}") for side in (difference.model, difference.reference))
+        names = [difference.corrections.get(column, frozenset()) for column in columns]
+        yield species, types, *codes, ";".join(sorted(set().union(*names))) if all(names) else None
 
 
 def write_geopackage(conn: db.Connection, reaches: list[Reach], path: Path) -> None:
@@ -78,7 +72,7 @@ def write_geopackage(conn: db.Connection, reaches: list[Reach], path: Path) -> N
         "length_metre": pa.array(lengths, pa.float64()),
         "geom": pa.array(_lines(conn, reaches), pa.binary()),
     }
-    with replacing(path) as draft:
+    with replacing(path, LAYER) as draft:
         shape = {"geometry_name": "geom", "geometry_type": "MultiLineString", "crs": "EPSG:3005"}
         pyogrio.write_arrow(pa.table(columns), draft, layer=LAYER, **shape)
 

@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fishway import cli, db
-from fishway.compare.disagreements import Reach, disagreeing_reaches, write_geopackage
+from fishway.compare.disagreements import LAYER, Reach, disagreeing_reaches, write_geopackage
 from fishway.compare.references import find_reference
 from fishway.compare.rollup import write_rollup
-from fishway.compare.step import EXPECTED_ERRORS, ComparisonStep, comparison_step, reading
+from fishway.compare.step import EXPECTED_ERRORS, ComparisonStep, comparison_step, defects_to_label, reading
 from fishway.compare.table import Row
 from fishway.compare.taxonomy import load_taxonomy
 from fishway.config import Config
+from fishway.drafts import check_replaceable
 from fishway.errors import FishwayError, UsageError
 from fishway.pipeline.groups import resolve_wsgs
 from fishway.pipeline.modelled import modelled_groups
@@ -30,7 +31,7 @@ log = logging.getLogger(__name__)
 class Compared:
     rows: list[Row]
     errors: dict[str, FishwayError]
-    rollup: Path
+    rollup: Path | None  # None after a dry run
 
 
 def compare_groups(
@@ -41,34 +42,53 @@ def compare_groups(
     *,
     taxonomy: Path | None = None,
     gpkg: Path | None = None,
+    replace: bool = False,
+    dry_run: bool = False,
 ) -> Compared | None:
-    """Compare `wsgs`, or every modelled group, and save the files. None if no reference is set up."""
+    """Compare `wsgs`, or every modelled group, and save the files. None if no reference is set up.
+
+    Args:
+        reference: A reference's name; `bcfishpass` unless given.
+        taxonomy: A file of known differences, in place of data-raw/divergences.yaml.
+        gpkg: A GeoPackage for the disagreeing reaches.
+        replace: Write over that layer even if it is not as Fishway wrote it.
+        dry_run: Compare, but write no file.
+    """
     if gpkg and (gpkg.suffix.lower() != ".gpkg" or gpkg.is_dir()):
         raise UsageError(f"{gpkg} is not a name for a GeoPackage: give a file that ends in .gpkg.")
+    if gpkg:
+        check_replaceable(gpkg, LAYER, replace=replace)
     wsgs = resolve_wsgs(conn, wsgs) if wsgs else None
     found = find_reference(conn, reference)
     if found is None:
         return None
-    step = ComparisonStep(cfg.schema, cfg.name, found, load_taxonomy(taxonomy))
+    step = ComparisonStep(cfg, found, load_taxonomy(taxonomy))
     wsgs = wsgs or modelled_groups(conn, cfg.schema)
     if not wsgs:
         raise FishwayError(f"No group is modelled in {cfg.schema}. Run: make dispatch WSGS=all")
     with reading(found):
         found.check(conn)
+    step.defects = defects_to_label(conn, cfg, found)
     _warn_of_stale(conn, cfg, wsgs)
 
     errors: dict[str, FishwayError] = {}
     reaches: list[Reach] = []
+    step.writes_files = not dry_run
     for wsg in wsgs:
         log.info("Comparing %s with %s", wsg, found.name)
         try:
-            sides = step.read_sides(conn, wsg)
-            step.save(wsg, step.compare(wsg, *sides))
+            comparison, differences = step.compare(conn, wsg)
+            step.save(wsg, comparison)
         except FishwayError as error:
             errors[wsg] = error
             step.save_failure(wsg, cli.describe(error))
         else:
-            reaches += disagreeing_reaches(wsg, *sides) if gpkg else []
+            reaches += disagreeing_reaches(wsg, differences) if gpkg else []
+    if dry_run:
+        log.info("Would save the tables in %s, with a rollup.", step.path(wsgs[0]).parent)
+        if gpkg and step.rows:
+            log.info("Would write %d disagreeing reaches to %s.", len(reaches), gpkg)
+        return Compared(step.rows, errors, None)
     if gpkg and step.rows:
         write_geopackage(conn, reaches, gpkg)
         log.info("Wrote %d disagreeing reaches to %s", len(reaches), gpkg)

@@ -1,13 +1,19 @@
 """The rollup over groups, as CSV for analysis and as Markdown for reading."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from fishway.compare import saved
 from fishway.compare.step import ComparisonStep
-from fishway.compare.table import MAPPING_CODE, Row, in_order, measured_row
-from fishway.compare.taxonomy import NOT_COMPARED, UNEXPLAINED, WITHIN_TOLERANCE
+from fishway.compare.table import (
+    MAPPING_CODE,
+    NOT_COMPARED,
+    UNEXPLAINED,
+    WITHIN_TOLERANCE,
+    Row,
+    in_order,
+    measured_row,
+)
 
 SHOWN = ("wsg", "species", "habitat_type", "model_km", "reference_km", "diff_pct", "agreement_pct", "label")
 
@@ -18,7 +24,7 @@ def write_rollup(step: ComparisonStep, wsgs: Iterable[str]) -> Path:
     outcomes = {wsg: step.outcomes.get(wsg, "its model failed") for wsg in sorted(wsgs)}
     rows = [row for outcome in outcomes.values() if isinstance(outcome, list) for row in outcome]
     failures = {wsg: outcome for wsg, outcome in outcomes.items() if isinstance(outcome, str)}
-    blanks = [[wsg, *[None] * (len(Row._fields) - 2), NOT_COMPARED] for wsg in failures]
+    blanks = [Row(wsg, "", "", None, None, None, None, None, None, NOT_COMPARED) for wsg in failures]
     saved.write_whole(Path(f"{folder}-rollup.csv"), saved.csv_text(Row._fields, [*rows, *blanks]))
     markdown = Path(f"{folder}-rollup.md")
     saved.write_whole(markdown, _markdown(step, rows, failures))
@@ -62,7 +68,7 @@ def _markdown(step: ComparisonStep, rows: list[Row], failures: dict[str, str]) -
     by_group: dict[str, list[Row]] = {}
     for row in rows:
         by_group.setdefault(row.wsg, []).append(row)
-    labels = Counter(row.label for row in rows)
+    labels = {label for row in rows for label in f"{row.label};{row.corrections}".split(";")}
     parts = [
         f"# {step.schema} compared with {step.reference.name}",
         f"Groups compared: {len(by_group)} of {len(by_group) + len(failures)}. Bundle: {step.bundle}. "
@@ -71,21 +77,23 @@ def _markdown(step: ComparisonStep, rows: list[Row], failures: dict[str, str]) -
     if failures:
         parts += ["## Not compared", _bullets(failures.items())]
     if rows:
-        header = ["wsg", "lowest mapping-code agreement_pct", "rows UNEXPLAINED"]
+        header = ["wsg", "lowest mapping-code agreement_pct", "lowest net_agreement_pct", "rows UNEXPLAINED"]
         parts += ["## Groups", _table([_group_line(group) for group in by_group.values()], header)]
         parts += ["## Totals", format_rows(totals(rows), SHOWN[1:-1], "pipe")]
     if differing := [row for row in rows if row.label not in (WITHIN_TOLERANCE, NOT_COMPARED)]:
         differing.sort(key=lambda row: row.label != UNEXPLAINED)
-        parts += ["## Beyond tolerance", format_rows(differing, style="pipe")]
-    if known := [(entry.label, entry.cause) for entry in step.taxonomy.differences if labels[entry.label]]:
+        parts += ["## Differences", format_rows(differing, (*SHOWN[:-1], "corrected_km", "label"), "pipe")]
+    if corrections := [(name, about) for name, about in step.defects.items() if name in labels]:
+        parts += ["## Defects of bcfishpass that the bundle corrects", _bullets(corrections)]
+    if known := [(entry.label, entry.cause) for entry in step.taxonomy.differences if entry.label in labels]:
         parts += ["## Known differences", _bullets(known)]
     return "\n\n".join(parts) + "\n"
 
 
 def _group_line(rows: list[Row]) -> list:
-    agreements = [row.agreement_pct for row in rows if row.habitat_type == MAPPING_CODE]
-    lowest = min(agreement for agreement in agreements if agreement is not None)
-    return [rows[0].wsg, lowest, sum(row.label == UNEXPLAINED for row in rows)]
+    codes = [row for row in rows if row.habitat_type == MAPPING_CODE and row.agreement_pct is not None]
+    lowest = min(row.agreement_pct or 0 for row in codes), min(row.net_agreement_pct or 0 for row in codes)
+    return [rows[0].wsg, *lowest, sum(row.label == UNEXPLAINED for row in rows)]
 
 
 def _bullets(items: Iterable[tuple[str, str]]) -> str:

@@ -11,7 +11,8 @@ from urllib.parse import quote
 from fishway import settings
 from fishway.compare.table import Row
 
-FORMAT = 1
+FORMAT = 2
+_WORDS = ("wsg", "species", "habitat_type", "label", "corrections")
 
 
 def folder(schema: str, reference: str) -> Path:
@@ -51,8 +52,8 @@ def read(path: Path, made_from: str) -> list[Row] | None:
 
 
 def _row(cells: list[str]) -> Row:
-    wsg, species, habitat_type, *figures, label, _stamp = cells
-    return Row._make([wsg, species, habitat_type, *(float(x) if x else None for x in figures), label])
+    named = zip(Row._fields, cells[:-1], strict=True)
+    return Row._make(cell if name in _WORDS else float(cell) if cell else None for name, cell in named)
 
 
 def _stamped(rows: list[Row], made_from: str) -> str:

@@ -38,6 +38,7 @@ def code_columns(names: Iterable[str]) -> list[str]:
     return sorted(name for name in names if _CODE_COLUMN.fullmatch(name))
 
 
+@cache
 def split_column(name: str) -> tuple[str, str]:
     """`spawning_bt` is ("spawning", "bt")."""
     prefix, species = _CODE_COLUMN.findall(name)[0]

@@ -9,7 +9,7 @@ import pyarrow.compute
 import pyarrow.csv
 from psycopg import sql
 
-from fishway import db
+from fishway import db, waits
 from fishway.compare.references.bcfishpass import SNAPSHOT_SCHEMA
 from fishway.compare.segments import GROUP, POSITION, VIEW, StreamsView, is_mapping_code
 from fishway.compare.snapshot_files import SnapshotFile, open_snapshot
@@ -18,17 +18,19 @@ from fishway.errors import UsageError
 log = logging.getLogger(__name__)
 
 
-def load_reference(conn: db.Connection, path: Path | str, wsgs: list[str] | None = None) -> dict[str, int]:
+def load_reference(
+    conn: db.Connection, path: Path | str, wsgs: list[str] | None = None, *, dry_run: bool = False
+) -> dict[str, int]:
     """Replace the groups that `path` holds, or those of them in `wsgs`. Returns the segments in each.
 
-    Other groups stay. Nothing changes unless the whole file is sound.
+    Other groups stay. Nothing changes unless the whole file is sound, nor with `dry_run`, which only checks it.
     """
     try:
         file = open_snapshot(Path(path))
         with conn.transaction():
             conn.execute("SELECT pg_advisory_xact_lock(hashtext(%s))", [SNAPSHOT_SCHEMA])
             counts = _stage(conn, file, wsgs)
-            _replace_groups(conn, file, counts)
+            _replace_groups(conn, file, counts, dry_run)
     except UsageError as error:
         raise UsageError(f"{error} Nothing was loaded.") from None
     return counts
@@ -75,14 +77,18 @@ def _stage(conn: db.Connection, file: SnapshotFile, wsgs: list[str] | None) -> d
     return counts
 
 
-def _replace_groups(conn: db.Connection, file: SnapshotFile, counts: dict[str, int]) -> None:
+def _replace_groups(conn: db.Connection, file: SnapshotFile, counts: dict[str, int], dry_run: bool) -> None:
     exists = db.table_exists(conn, SNAPSHOT_SCHEMA, VIEW)
-    if not exists or StreamsView.find(conn, SNAPSHOT_SCHEMA).columns != file.columns:
-        if others := sorted(set(loaded_groups(conn)) - set(counts)):
-            raise UsageError(
-                f"{file.origin} has other species columns than the loaded snapshot of {', '.join(others)}. "
-                f"To start afresh: DROP SCHEMA {SNAPSHOT_SCHEMA} CASCADE."
-            )
+    is_new = not exists or StreamsView.find(conn, SNAPSHOT_SCHEMA).columns != file.columns
+    if is_new and (others := sorted(set(loaded_groups(conn)) - set(counts))):
+        raise UsageError(
+            f"{file.origin} has other species columns than the loaded snapshot of {', '.join(others)}. "
+            f"To start afresh: DROP SCHEMA {SNAPSHOT_SCHEMA} CASCADE."
+        )
+    if dry_run:
+        return
+    if is_new:
+        waits.lock_out_readers(conn, SNAPSHOT_SCHEMA, [VIEW, "groups"])
         conn.execute(db.query("compare/snapshot_create", schema=SNAPSHOT_SCHEMA))
     conn.execute(db.query("compare/snapshot_replace", schema=SNAPSHOT_SCHEMA))
     view = StreamsView.find(conn, SNAPSHOT_SCHEMA)

@@ -1,9 +1,10 @@
 """bcfishpass's results as files: the published streams_vw, or its four tables as Parquet."""
 
+import warnings
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -89,7 +90,8 @@ def _open_layer(file: Path) -> SnapshotFile:
     import pyogrio
 
     source = _zip_member(file) if file.suffix.lower() == ".zip" else str(file)
-    with _reading(file):
+    # The published lines have M, which pyogrio warns of dropping. No geometry is read here.
+    with _reading(file), warnings.catch_warnings(action="ignore", category=UserWarning):
         layers = [name for name, _ in pyogrio.list_layers(source)]
         layer = next((name for name in layers if "streams" in name.lower()), 0)
         info = pyogrio.read_info(source, layer=layer)
@@ -102,7 +104,9 @@ def _open_layer(file: Path) -> SnapshotFile:
 
     def batches() -> Iterator[pa.RecordBatch]:
         options = {"columns": _wanted(names), "read_geometry": False, "use_pyarrow": True}
-        with _reading(file), pyogrio.open_arrow(source, layer=layer, **options) as (_, reader):
+        with _reading(file), ExitStack() as stack:
+            with warnings.catch_warnings(action="ignore", category=UserWarning):
+                _, reader = stack.enter_context(pyogrio.open_arrow(source, layer=layer, **options))
             yield from reader
 
     return SnapshotFile(file, code_columns(names), info["features"], batches())

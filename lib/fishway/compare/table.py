@@ -17,6 +17,9 @@ HABITAT_TYPES = {
     MAPPING_CODE: MAPPING_CODE,
 }
 SPECIES_ABSENT = -9
+WITHIN_TOLERANCE = "WITHIN_TOLERANCE"
+UNEXPLAINED = "UNEXPLAINED"
+NOT_COMPARED = "NOT_COMPARED"
 
 # What a stretch counts as in one column: its mapping code, True for access or habitat, or None for nothing.
 Values = dict[str, str | bool | None]
@@ -35,6 +38,9 @@ class Row(NamedTuple):
     compared_km: float | None
     agreement_pct: float | None
     label: str = ""
+    corrections: str = ""
+    corrected_km: float | None = None
+    net_agreement_pct: float | None = None  # counting what the corrections explain as agreeing
 
 
 def measured_row(
@@ -54,10 +60,14 @@ def measured_row(
         diff_pct = round(100 * (model_km - reference_km) / reference_km, 3) + 0.0
     else:
         diff_pct = None if model_km else 0.0
-    # Rounded down, so that 100 means everywhere.
-    agreement_pct = floor(round(1e5 * agreeing_km / compared_km, 6)) / 1000 if compared_km else 100.0
+    agreement = agreement_pct(agreeing_km, compared_km)
     lengths = _km(model_km), _km(reference_km), diff_pct, _km(agreeing_km), _km(compared_km)
-    return Row(wsg, species, habitat_type, *lengths, agreement_pct)
+    return Row(wsg, species, habitat_type, *lengths, agreement, "", "", 0.0, agreement)
+
+
+def agreement_pct(agreeing_km: float, compared_km: float) -> float:
+    """Rounded down, so that 100 means everywhere."""
+    return floor(round(1e5 * agreeing_km / compared_km, 6)) / 1000 if compared_km else 100.0
 
 
 def _km(length: float | None) -> float | None:
@@ -120,9 +130,11 @@ def _lengths(side: Segments, values: Callable[[Codes | None], Values]) -> dict[s
 
 
 def agreement_under(rows: Iterable[Row], pct: float) -> list[Row]:
-    """The mapping-code rows that agree on less than `pct` of their length."""
+    """The mapping-code rows that agree on less than `pct` of their length, corrections aside."""
     return [
         row
         for row in rows
-        if row.habitat_type == MAPPING_CODE and row.agreement_pct is not None and row.agreement_pct < pct
+        if row.habitat_type == MAPPING_CODE
+        and row.net_agreement_pct is not None
+        and row.net_agreement_pct < pct
     ]

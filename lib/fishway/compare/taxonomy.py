@@ -7,12 +7,8 @@ import yaml
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from fishway import paths
-from fishway.compare.table import Row
+from fishway.compare.table import NOT_COMPARED, UNEXPLAINED, WITHIN_TOLERANCE, Row
 from fishway.errors import UsageError
-
-WITHIN_TOLERANCE = "WITHIN_TOLERANCE"
-UNEXPLAINED = "UNEXPLAINED"
-NOT_COMPARED = "NOT_COMPARED"
 
 
 def _words(given: object) -> list[str]:

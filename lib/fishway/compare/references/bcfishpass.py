@@ -24,6 +24,10 @@ class LiveReference:
     url: str = field(repr=False)
     name: str = NAME
 
+    def __reduce__(self) -> tuple[type, tuple[str]]:
+        """A worker gets no secret. It has the setting itself, or a password file."""
+        return LiveReference, (db.without_password(self.url),)
+
     def check(self, conn: db.Connection) -> None:
         with self._connect() as live:
             StreamsView.find(live, LIVE_SCHEMA)
@@ -40,13 +44,12 @@ class LiveReference:
     def _connect(self) -> Iterator[db.Connection]:
         try:
             # A worker on another host may have a tunnel of its own to the reference.
-            live = db.connect(settings.get(SETTING) or self.url)
+            live = db.connect(settings.get(SETTING) or self.url, allow_pooler=True)
         except UsageError as error:
             raise ComparisonError(f"{SETTING}: {error}") from None
-        with live:
+        with live, db.snapshot(live):
             # A reference that is being rebuilt holds its locks for hours; models must not wait for it.
-            live.execute("SET lock_timeout = '5s'; SET statement_timeout = '5min'")
-            live.execute("SET default_transaction_read_only = on")
+            live.execute("SET LOCAL lock_timeout = '5s'; SET LOCAL statement_timeout = '5min'")
             yield live
 
 

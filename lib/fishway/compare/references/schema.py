@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from psycopg import sql
+
 from fishway import db
 from fishway.compare.segments import VIEW, Segments, StreamsView
 
@@ -21,6 +23,13 @@ class SchemaReference:
 
     def read(self, conn: db.Connection, wsg: str) -> Segments:
         return StreamsView.find(conn, self.schema).read(conn, wsg)
+
+    def bundles(self, conn: db.Connection) -> list[str]:
+        """The bundles that made the schema's groups. A copy of a view has none."""
+        if not db.table_exists(conn, self.schema, "wsg_state"):
+            return []
+        statement = sql.SQL("SELECT DISTINCT bundle FROM {}.wsg_state").format(sql.Identifier(self.schema))
+        return [bundle for (bundle,) in conn.execute(statement)]
 
 
 def open_reference(conn: db.Connection, argument: str) -> SchemaReference:

@@ -1,0 +1,118 @@
+"""The stretches where a model and its reference differ, and the corrections that make them differ."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+from fishway.compare.overlay import overlay
+from fishway.compare.segments import Codes, Segments
+from fishway.compare.table import Values, value_reader
+
+TOGETHER = "SEVERAL_CORRECTIONS"  # all of them give the reference's value, but no one of them decides it
+
+# Given sets of defects and blue line keys, yields those lines' segments with no defect and then with each set.
+Replay = Callable[[Sequence[frozenset[str]], set[int]], Iterator[Segments]]
+
+
+class Difference(NamedTuple):
+    """A stretch, in metres. `corrections` names, for each of `columns` that they explain, those that do."""
+
+    line: int
+    start: float
+    end: float
+    model: Values
+    reference: Values
+    columns: tuple[str, ...]  # those that differ
+    corrections: dict[str, frozenset[str]]
+
+
+def differences(model: Segments, reference: Segments) -> list[Difference]:
+    """Every stretch on which the two sides count differently in a column that both have, in order."""
+    ours, theirs = value_reader(model), value_reader(reference)
+    shared = [name for name in model.columns if name in reference.columns]
+
+    @cache
+    def differing(our_codes: Codes | None, their_codes: Codes | None) -> tuple[str, ...]:
+        return tuple(name for name in shared if ours(our_codes)[name] != theirs(their_codes)[name])
+
+    return [
+        Difference(line, start, end, ours(our_codes), theirs(their_codes), columns, {})
+        for line, start, end, our_codes, their_codes in overlay(model.rows, reference.rows)
+        if (columns := differing(our_codes, their_codes))
+    ]
+
+
+def with_corrections(
+    found: list[Difference], defects: Iterable[str], replay: Replay
+) -> tuple[list[Difference], bool]:
+    """Name the corrections behind each difference, where there is evidence for it.
+
+    The evidence is that the rules give the model's value there, and give the reference's once every defect is
+    switched on. A correction is named if switching on its defect alone changes that value; or, failing any
+    such, if the reference's value cannot be had without it.
+
+    Returns:
+        The differences, and whether the rules gave the model's value on every one.
+    """
+    every = frozenset(defects)
+    alone = sorted(every)
+    runs = replay([every, *(frozenset([name]) for name in alone)], {each.line for each in found})
+    plain, defective = next(runs), next(runs)
+    found, is_reproduced = _explained(found, plain, defective)
+    if not any(each.corrections for each in found):
+        return found, is_reproduced
+    for name, segments in zip(alone, runs, strict=True):
+        if segments is not plain:
+            _credit(name, _open(found, lambda _: True), segments, "model")
+    if unnamed := _open(found, lambda names: not names):
+        runs = replay([every - {name} for name in alone], {each.line for each, _ in unnamed})
+        next(runs)
+        for name, segments in zip(alone, runs, strict=True):
+            _credit(name, unnamed, segments, "reference")
+    for each, columns in _open(found, lambda names: not names):
+        each.corrections.update(dict.fromkeys(columns, frozenset([TOGETHER])))
+    return found, is_reproduced
+
+
+def _explained(
+    found: list[Difference], plain: Segments, defective: Segments
+) -> tuple[list[Difference], bool]:
+    """The differences, cut wherever either run is, with no names yet for the columns that are explained."""
+    values = value_reader(plain)
+    both: list[Any] = [(*piece[:3], piece[3:]) for piece in overlay(plain.rows, defective.rows)]
+    pieces, is_reproduced = [], True
+    for number, start, end, codes in _under(found, both):
+        each = found[number]
+        ours, theirs = map(values, codes or (None, None))
+        reproduced = [name for name in each.columns if ours[name] == each.model[name]]
+        is_reproduced &= len(reproduced) == len(each.columns)
+        columns = [name for name in reproduced if theirs[name] == each.reference[name]]
+        pieces.append(each._replace(start=start, end=end, corrections=dict.fromkeys(columns, frozenset())))
+    return pieces, is_reproduced
+
+
+def _open(
+    found: list[Difference], is_open: Callable[[frozenset[str]], bool]
+) -> list[tuple[Difference, list[str]]]:
+    """The differences that have explained columns whose names pass the test, with those columns."""
+    columns = ([name for name, names in each.corrections.items() if is_open(names)] for each in found)
+    return [(each, its_columns) for each, its_columns in zip(found, columns, strict=True) if its_columns]
+
+
+def _credit(name: str, explained: list[tuple[Difference, list[str]]], segments: Segments, side: str) -> None:
+    """Add the name wherever `segments` depart from that side of the difference."""
+    values = value_reader(segments)
+    for number, _, _, codes in _under([each for each, _ in explained], segments.rows):
+        each, columns = explained[number]
+        found, expected = values(codes), getattr(each, side)
+        for column in columns:
+            if found[column] != expected[column]:
+                each.corrections[column] |= {name}
+
+
+def _under(found: list[Difference], rows: list[Any]) -> Iterator[tuple[int, float, float, Any]]:
+    """Each piece of each difference: its place in `found`, its ends, and the codes that `rows` have there."""
+    numbered: list[Any] = [(*each[:3], (number,)) for number, each in enumerate(found)]
+    for _, start, end, number, codes in overlay(numbered, rows):
+        if number is not None:
+            yield int(number[0] or 0), start, end, codes
