@@ -14,7 +14,7 @@ def grouping(text: str) -> tuple[str, list[str]]:
 
 
 def main() -> int:
-    parser = cli.parser(__doc__, bundle=True)
+    parser = cli.parser(__doc__, bundle=True, writes=True)
     parser.add_argument(
         "--into", metavar="SCHEMA", help="where to write the tables (default: the output schema)"
     )
@@ -30,8 +30,10 @@ def main() -> int:
 
     cfg = load_config(args.config, args.schema)
     with db.connect() as conn:
-        counts = project_barriers(conn, cfg, args.into, dict(args.grouping or []))
+        counts = project_barriers(conn, cfg, args.into, dict(args.grouping or []), dry_run=args.dry_run)
     print(cli.table([{"table": table, "rows": count} for table, count in counts.items()]))
+    if args.dry_run:
+        print("A dry run: nothing was written.")
     return 0
 
 

@@ -16,18 +16,24 @@ from fishway.pipeline.consolidate import consolidate
 
 
 def main() -> int:
-    parser = cli.parser(__doc__, bundle=True)
+    parser = cli.parser(__doc__, bundle=True, writes=True)
     parser.add_argument(
         "--from", dest="url", default="", help="the other database; keep its password in ~/.pgpass"
     )
     parser.add_argument("--wsgs", type=cli.comma_list, help="only these groups (default: all modelled there)")
+    cli.add_replace(parser, "another bundle's results in the schema here")
     args = parser.parse_args()
     if not args.url.strip():
         raise UsageError(
             "Name the other database, as in FROM=postgresql://user@localhost:5433/fishway (--from)."
         )
     merged = consolidate(
-        db.database_url(), args.url.strip(), load_config(args.config, args.schema), args.wsgs
+        db.database_url(),
+        args.url.strip(),
+        load_config(args.config, args.schema),
+        args.wsgs,
+        replace=args.replace,
+        dry_run=args.dry_run,
     )
     print(cli.table([asdict(group) for group in merged]))
     return 0

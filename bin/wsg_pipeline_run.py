@@ -3,17 +3,20 @@
 
 import _fishway_venv  # noqa: F401
 
-from fishway import cli, db
+from fishway import cli, db, settings
 from fishway.config import load_config
 from fishway.errors import UsageError
 from fishway.pipeline.declarations import PHASES
-from fishway.pipeline.dispatch import dispatch, exit_status
+from fishway.pipeline.dispatch import dispatch, exit_status, plan
+from fishway.pipeline.run import read_run
 
 
 def main() -> int:
-    parser = cli.parser(__doc__, bundle=True)
+    parser = cli.parser(__doc__, bundle=True, writes=True)
     parser.add_argument("--wsg", required=True, help="the group's code")
     parser.add_argument("--force", action="store_true", help="run the group even if it is current")
+    parser.add_argument("--species", help="species present if the group has no presence row, as bt,co")
+    cli.add_replace(parser, "another bundle's results in the schema")
     stepwise = parser.add_mutually_exclusive_group()
     stepwise.add_argument(
         "--phase", choices=PHASES, metavar="NAME", help=f"run one phase: {', '.join(PHASES)}"
@@ -28,17 +31,30 @@ def main() -> int:
     if args.barriers_from and "access" not in names:
         raise UsageError("--barriers-from goes with --phase access, or with --until access or a later phase.")
 
+    species = cli.comma_list(args.species or settings.get("SPECIES") or "")
+    options = {"force": args.force, "species": species, "replace": args.replace}
+
     if not args.phase and not args.until:
-        results = dispatch(db.database_url(), cfg, [args.wsg], force=args.force, jobs=1)
+        if args.dry_run:
+            with db.connect() as conn:
+                results = plan(conn, cfg, [args.wsg], **options)
+        else:
+            results = dispatch(db.database_url(), cfg, [args.wsg], jobs=1, **options)
         print("\n".join(f"{result.wsg}: {result.model}: {result.reason}" for result in results))
         return exit_status(results)
 
     from fishway.pipeline.phases import BY_NAME
 
+    by_phase = {"setup": options, "access": {"barriers_from": args.barriers_from}}
     with db.connect() as conn:
+        if args.dry_run:
+            wsg = read_run(conn, cfg, species, replace=args.replace).only(args.wsg)
+            print(
+                f"Would run {', '.join(names)} in working_{wsg.lower()}, and drop what later phases made there."
+            )
+            return 0
         for name in names:
-            options = {"barriers_from": args.barriers_from} if name == "access" else {}
-            BY_NAME[name](conn, args.wsg, cfg, cfg.schema, **options)
+            BY_NAME[name](conn, args.wsg, cfg, cfg.schema, **by_phase.get(name, {}))
             print(f"{name}: {', '.join(PHASES[name].writes) or 'done'}")
     return 0
 

@@ -9,7 +9,7 @@ import _fishway_venv  # noqa: F401
 import json
 from dataclasses import asdict
 
-from fishway import cli, db
+from fishway import cli, db, settings
 from fishway.config import load_config
 from fishway.pipeline.state import WsgState, wsg_states
 
@@ -20,12 +20,13 @@ def main() -> int:
     which.add_argument("--wsg", help="a group's code")
     which.add_argument("--all", action="store_true", help="list every run group")
     parser.add_argument("--json", action="store_true", help="print JSON, with the version of every source")
+    parser.add_argument("--species", help="species present in groups that have no presence row, as bt,co")
     args = parser.parse_args()
     cfg = load_config(args.config, args.schema)
+    wsgs = ["all"] if args.all else cli.comma_list(args.wsg) or [""]
+    species = cli.comma_list(args.species or settings.get("SPECIES") or "")
     with db.connect() as conn:
-        states = list(
-            wsg_states(conn, cfg, ["all"] if args.all else cli.comma_list(args.wsg) or [""]).values()
-        )
+        states = list(wsg_states(conn, cfg, wsgs, species=species).values())
     if args.json:
         print(json.dumps([asdict(state) for state in states], indent=1, default=str))
     elif args.all:

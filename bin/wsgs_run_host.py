@@ -8,11 +8,10 @@ import _fishway_venv  # noqa: F401
 
 import json
 import logging
-import os
 from contextlib import suppress
 from dataclasses import asdict
 
-from fishway import cli, db
+from fishway import cli, db, settings
 from fishway.compare.rollup import write_rollup
 from fishway.compare.step import comparison_step
 from fishway.config import load_config
@@ -23,31 +22,31 @@ log = logging.getLogger("fishway")
 
 
 def main() -> int:
-    parser = cli.parser(__doc__, bundle=True)
+    parser = cli.parser(__doc__, bundle=True, writes=True)
     parser.add_argument("--wsgs", default="", help="group codes, as A,B; or all")
-    parser.add_argument("--force", action="store_true", help="run the groups even if they are current")
+    parser.add_argument(
+        "--force", action="store_true", help="hash the sources again, and run the groups even if current"
+    )
     parser.add_argument("--reference", help="bcfishpass (the default), schema:NAME, release:ID or none")
     parser.add_argument(
         "--jobs", type=lambda text: int(text) if text else None, help="local worker processes"
     )
     parser.add_argument("--scheduler", help="a Dask scheduler, as tcp://HOST:8786, instead of local workers")
     parser.add_argument("--species", help="species present in groups that have no presence row, as bt,co")
-    parser.add_argument("--dry-run", action="store_true", help="print the plan and run nothing")
+    cli.add_replace(parser, "another bundle's results in the schema")
     parser.add_argument("--json", action="store_true", help="print the summary as JSON")
     args = parser.parse_args()
     if not (wsgs := cli.comma_list(args.wsgs)):
         raise UsageError("Name the groups, as in WSGS=BULK,MORR (--wsgs=BULK,MORR), or WSGS=all.")
-    if args.species:
-        os.environ["SPECIES"] = args.species
+    species = cli.comma_list(args.species or settings.get("SPECIES") or "")
 
     cfg, url = load_config(args.config, args.schema), db.database_url()
     with db.connect(url) as conn:
         step = comparison_step(conn, cfg, args.reference or None)
-        results = plan(conn, cfg, wsgs, force=args.force, comparison=step) if args.dry_run else []
+        options = {"force": args.force, "comparison": step, "species": species, "replace": args.replace}
+        results = plan(conn, cfg, wsgs, **options) if args.dry_run else []
     if not args.dry_run:
-        results = dispatch(
-            url, cfg, wsgs, force=args.force, jobs=args.jobs, scheduler=args.scheduler, comparison=step
-        )
+        results = dispatch(url, cfg, wsgs, jobs=args.jobs, scheduler=args.scheduler, **options)
         if step:
             with suppress(OSError):  # then the comparisons could not be saved either, and the summary says so
                 log.info("Comparison rollup: %s", write_rollup(step, [result.wsg for result in results]))

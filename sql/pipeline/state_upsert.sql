@@ -9,4 +9,4 @@ ON CONFLICT (watershed_group_code, stage) DO UPDATE SET
     fingerprint = excluded.fingerprint, inputs = excluded.inputs, row_counts = excluded.row_counts,
     bundle = excluded.bundle, bundle_digest = excluded.bundle_digest, model_version = excluded.model_version,
     sources = excluded.sources, seconds = excluded.seconds, built_at = excluded.built_at,
-    replacements = old.replacements + 1
+    replacements = old.replacements + 1, edited_table = NULL

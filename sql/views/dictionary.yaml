@@ -77,8 +77,17 @@ utm_*: UTM (NAD83) of the point on the stream
 dbm_mof_50k_grid: Always null; kept for projects written against bcfishpass
 is_barrier: A barrier or potential barrier on the main flow of a run group
 parent_id: The nearest anthropogenic barrier downstream
-totals_complete: Whether every run group upstream is in the totals
-totals_missing_groups: Groups that the totals lack because they are not modelled, joined with ";"
+totals_complete: Whether every group upstream is in the totals, with no gap in the streams above or below
+totals_missing_groups: Groups that the totals lack because they are not modelled or not loaded, and gaps, joined with ";"
+source_table: The fix table
+origin: The file that gave the row; null if it was typed in SQL
+place: Its file, tab and line
+line: Its line in the file
+subject: What the row is about
+effect: none, surprising or waiting
+fate: A fixed code for the cause
+cause: Why the row had this effect
+cure: What to do about it
 "*_belowupstrbarriers_*": The part of the total of the same name that lies below the next anthropogenic barriers
 "*_slopeclass*": Km upstream with a gradient under this percentage and at or over the class before
 "*_network_km": Km of all flow lines upstream; with a model's prefix, of those that it reaches

@@ -7,6 +7,7 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 from distributed import Client
+from psycopg.conninfo import conninfo_to_dict
 
 from dispatching import Gate, dispatcher, finished, started, stored_rows, until
 from fishway.config import load_config
@@ -51,8 +52,15 @@ def test_a_cluster_survives_ctrl_c_and_a_killed_worker_and_gives_the_rows_of_a_l
 ):
     url = new_database(copy_of=loaded_url)
     options = [f"--scheduler={scheduler}", "--reference=schema:fresh"]
-    # One worker has the database in its own settings; the other is told by the dispatcher.
-    with workers(scheduler, tmp_path, alder={"DATABASE_URL": url}, birch={}) as (alder, _), Gate(url) as gate:
+    # One worker has the database in its own settings; the other is told where it is, and has the password.
+    password = conninfo_to_dict(url)["password"]
+    with (
+        workers(scheduler, tmp_path, alder={"DATABASE_URL": url}, birch={"PGPASSWORD": password}) as (
+            alder,
+            _,
+        ),
+        Gate(url) as gate,
+    ):
         with dispatcher(f"--scheduler={scheduler}", DATABASE_URL=url) as process:
             gate.catch(2, process)
             os.killpg(process.pid, signal.SIGINT)
@@ -79,13 +87,18 @@ def test_workers_with_other_code_or_another_database_are_refused_by_name(
         source.write("GRADIENT_MAX = 1\n")
     with (
         workers(
-            scheduler, tmp_path, cedar={"PYTHONPATH": str(tmp_path / "lib")}, maple={"DATABASE_URL": twin}
+            scheduler,
+            tmp_path,
+            cedar={"PYTHONPATH": str(tmp_path / "lib")},
+            maple={"DATABASE_URL": twin},
+            oak={},
         ),
         pytest.raises(UsageError) as refusal,
     ):
         dispatch(url, load_config(), ["all"], scheduler=scheduler)
     assert refusal.match(r"cedar .* refused: it has other code")
     assert refusal.match(rf"maple .* refused: it uses another database .*{twin.rpartition('/')[2]}")
+    assert refusal.match(r"oak .* refused: .*no password supplied\nNo password is sent")
     assert twin.split(":")[2].partition("@")[0] not in str(refusal.value)
 
 

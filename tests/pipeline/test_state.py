@@ -10,6 +10,7 @@ from fishway.config import load_config
 from fishway.errors import UsageError
 from fishway.pipeline import fingerprints
 from fishway.pipeline.dispatch import dispatch
+from fishway.pipeline.layout import SURVEY_TABLES
 from fishway.pipeline.state import wsg_states
 from fishway.sources.load import load_sources
 from support import run_script
@@ -129,11 +130,49 @@ def test_deleting_one_segment_makes_its_group_missing(url, basin):
     assert stored_rows(url) == before
 
 
-def test_another_bundle_or_model_version_makes_everything_stale(url, basin, tmp_path, monkeypatch):
-    (tmp_path / "config.yaml").write_text("extends: bcfishpass\ndescription: only its name differs\n")
+def test_any_edit_of_a_derived_table_is_noticed_and_mended(url, basin):
+    before, top = stored_rows(url), basin.headwater
+    survey = {table: f"SELECT t::text FROM fresh.{table} t ORDER BY 1" for table in SURVEY_TABLES}
+    derived = {table: execute(url, statement) for table, statement in survey.items()}
+    for table in (table for table in SURVEY_TABLES if derived[table]):
+        execute(url, f"DELETE FROM fresh.{table}")
+        assert reasons(url) == {}
+        assert execute(url, survey[table]) == derived[table]
+    execute(url, "UPDATE fresh.wsg_drainage SET measure_max = 0")
+    execute(url, "UPDATE fresh.input_digests SET digests = '{}' WHERE watershed_group_code = %s", top)
+    assert ran(url) == {top}
+    assert execute(url, survey["wsg_drainage"]) == derived["wsg_drainage"]
+
+    execute(url, "UPDATE fresh.segment_outcomes SET access_bt = 0 WHERE watershed_group_code = %s", top)
+    execute(
+        url,
+        "UPDATE fresh.upstream_parts SET downstream_route_measure = 0 WHERE watershed_group_code = %s",
+        top,
+    )
+    execute(url, "UPDATE fresh.crossings_totals SET barriers_anthropogenic_upstr_count = 99")
+    assert reasons(url)[top] == "rows of segment_outcomes were edited by hand"
+    assert ran(url, basin.groups[0]) == set()  # its totals must not rest on the edited parts afterwards
+    assert ran(url) == {top}
+    assert (reasons(url), stored_rows(url)) == ({}, before)
+
+
+def test_force_finds_an_edit_that_bypassed_the_triggers_in_a_group_below(url, basin):
+    top = min(above(url, basin.dam_group))
+    execute(url, "SET session_replication_role = replica; DELETE FROM cabd.dams")
+    assert reasons(url) == {}
+    ran(url, top, force=True)
+    assert basin.dam_group in reasons(url)
+    dammed = "SELECT count(barriers_dams_dnstr) FROM fresh.streams_vw WHERE watershed_group_code = %s"
+    assert execute(url, dammed, top) == [(0,)]
+
+
+def test_an_edited_bundle_or_another_model_version_makes_everything_stale(url, basin, tmp_path, monkeypatch):
+    (tmp_path / "config.yaml").write_text("extends: standard\nname: ours\nschema: fresh\n")
+    execute(url, "UPDATE fresh.schema_version SET bundle = 'ours'")
     assert reasons(url, load_config(tmp_path)) == {}
     (tmp_path / "thresholds.csv").write_text("species_code,spawn_gradient_max\nCO,0.03\n")
     assert reasons(url, load_config(tmp_path)) == dict.fromkeys(basin.groups, "the bundle changed")
+    execute(url, "UPDATE fresh.schema_version SET bundle = 'standard'")
     monkeypatch.setattr(fingerprints, "MODEL_VERSION", 0)
     assert reasons(url) == dict.fromkeys(basin.groups, "the model version changed")
 
@@ -152,8 +191,8 @@ def test_a_group_that_is_no_longer_run_loses_its_rows_when_all_are_dispatched(ur
 
 def test_species_given_for_a_group_that_has_its_own_are_called_out(url, basin, monkeypatch, caplog):
     execute(url, "UPDATE bcfishpass.wsg_species_presence SET wct = NULL")
-    monkeypatch.setenv("SPECIES", "wct")
-    ran(url, basin.headwater)
+    monkeypatch.setenv("SPECIES", "no such fish")  # only the scripts read the setting
+    ran(url, basin.headwater, species=["wct"])
     assert f"SPECIES is not applied to {basin.headwater}," in caplog.text
 
 

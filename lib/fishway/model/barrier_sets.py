@@ -5,6 +5,7 @@ import json
 import numpy as np
 
 from fishway.config.bundle import BUILT_SOURCES, Config
+from fishway.model.effects import has_effect
 from fishway.model.group import Group
 from fishway.model.placing import PLACE
 from fishway.network.codes import positions
@@ -32,7 +33,7 @@ def barrier_sets(group: Group, barriers: Table) -> Table:
     """One row for each barrier in each set, under bcfishpass's id for it."""
     cfg = group.cfg
     barriers = with_source_ids(barriers.sort("barrier_id"))
-    structures = barriers.take(is_in(barriers.barrier_source, cfg.sources_that("labels")))
+    structures = barriers.take(has_effect(cfg, barriers, "labels"))
     sets = {name: structures.take(members) for name, members in structure_sets(group, structures).items()}
     sets |= access_sets(cfg, ClosingBarriers(cfg, barriers))
     return concat(
@@ -96,9 +97,10 @@ class ClosingBarriers:
     """The barriers that can close a reach, with the source that wins a shared place first."""
 
     def __init__(self, cfg: Config, barriers: Table) -> None:
-        precedence = lookup(barriers.barrier_source, objects(cfg.sources_that("closes")))
-        barriers = barriers.take(precedence >= 0).sort(
-            precedence[precedence >= 0], "downstream_route_measure"
+        barriers, sources = barriers.take(has_effect(cfg, barriers, "closes")), cfg.sources_that("closes")
+        precedence = lookup(barriers.barrier_source, objects(sources))
+        barriers = barriers.sort(
+            np.where(precedence < 0, len(sources), precedence), "downstream_route_measure"
         )
         if not cfg.quirks.side_channel_barriers_block_main_flow:
             # Without a local code, a barrier is downstream only of what is above it on its own line.

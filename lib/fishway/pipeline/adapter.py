@@ -8,15 +8,16 @@ from psycopg import sql
 
 from fishway import db
 from fishway.config import Config
-from fishway.config.bundle import STRUCTURE_SETS
+from fishway.config.bundle import BUILT_SOURCES, STRUCTURE_SETS
 from fishway.config.reading import check_schema_name
 from fishway.errors import UsageError, did_you_mean
 from fishway.model import barrier_sets
+from fishway.model.effects import has_effect
 from fishway.model.natural import FALLS, GRADIENT, SUBSURFACE, USER_DEFINITE
 from fishway.pipeline import schema
 from fishway.pipeline.locks import lock_for_transaction
-from fishway.pipeline.run import Run, read_run
-from fishway.table import Table, concat, is_in, objects
+from fishway.pipeline.run import Run, read_run, surveyed
+from fishway.table import Table, concat, objects
 from fishway.table_io import read_table, write_table
 
 _BY_SOURCE = {
@@ -26,38 +27,49 @@ _BY_SOURCE = {
     "user_definite": USER_DEFINITE,
 }
 _OF_STRUCTURES = (*STRUCTURE_SETS, "remediations", barrier_sets.CROSSINGS)
-_MARK = "Projected by Fishway from the barriers table"
 
 
 def project_barriers(
-    conn: db.Connection, cfg: Config, into: str | None = None, groupings: dict[str, list[str]] | None = None
+    conn: db.Connection,
+    cfg: Config,
+    into: str | None = None,
+    groupings: dict[str, list[str]] | None = None,
+    *,
+    dry_run: bool = False,
 ) -> dict[str, int]:
     """Write `barriers_<source>`, and `barriers_<name>` for each grouping of species, and count their rows.
 
     A barrier is in a grouping's table if it stops any of its species and no other such barrier is below it.
     With no groupings, the tables are those that access is worked out from: one for each access model, and
-    `barriers_only_<species>` if the bundle has a source of its own, whose rows may stop only part of a model.
+    `barriers_only_<species>` if a source of the user's own closes streams, since it may stop only part of a model.
+
+    Args:
+        into: The schema to write them in; by default the bundle's.
+        groupings: The species of each table, by its name.
+        dry_run: Count the rows, and write nothing.
     """
     into = into or cfg.schema
     check_schema_name(into)
     groupings = groupings or {}
     _check(cfg, groupings)
     run = read_run(conn, cfg)
-    if not schema.version(conn, cfg.schema):
-        raise UsageError(f"There are no barriers in schema {cfg.schema} yet. Run `make dispatch` first.")
-    of_species = groupings or [*cfg.access_models, *_species_sets(cfg)]
+    schema.check_migrated(conn, cfg.schema)
+    schema.check_owner(conn, cfg.in_schema(into))
+    of_species = list(groupings or [*cfg.access_models, *_species_sets(conn, cfg)])
     counts = dict.fromkeys([*of_species, *_BY_SOURCE, *_OF_STRUCTURES], 0)
-    with conn.transaction():
+    with conn.transaction(force_rollback=dry_run):
         lock_for_transaction(conn, into, "projection")
+        run = surveyed(conn, run)
         schema.create_if_absent(conn, into)
         for name in counts:
             _create(conn, into, name)
         for wsg in run.loaded:
             near = read_table(conn, db.query("pipeline/barriers_near", schema=cfg.schema), {"wsg": wsg})
-            for name, rows in _projected(run, wsg, near, groupings):
+            for name, rows in _projected(run, wsg, near, groupings, of_species):
                 rows = rows.take(rows.watershed_group_code == wsg)
                 shaped = rows.assign(**{f"barriers_{name}_id": rows.id, "barrier_type": rows.barrier_subtype})
-                write_table(conn, into, f"barriers_{name}", shaped)
+                if not dry_run:
+                    write_table(conn, into, f"barriers_{name}", shaped)
                 counts[name] += len(rows)
     return {f"{into}.barriers_{name}": count for name, count in counts.items()}
 
@@ -65,7 +77,7 @@ def project_barriers(
 def read_projected_sets(conn: db.Connection, cfg: Config, source: str, wsg: str) -> Table:
     """The barrier sets of a group and of the lines that it drains through, from such tables."""
     sets = []
-    for name in (*cfg.access_models, *_species_sets(cfg), *_OF_STRUCTURES):
+    for name in (*cfg.access_models, *_species_sets(conn, cfg), *_OF_STRUCTURES):
         table, key = f"barriers_{name}", f"barriers_{name}_id"
         if name == barrier_sets.CROSSINGS and not db.table_exists(conn, source, table):
             table, key = "crossings", "aggregated_crossings_id"  # as bcfishpass itself has them
@@ -78,8 +90,11 @@ def read_projected_sets(conn: db.Connection, cfg: Config, source: str, wsg: str)
     return concat(*sets)
 
 
-def _species_sets(cfg: Config) -> list[str]:
-    if not cfg.own_sources("closes"):
+def _species_sets(conn: db.Connection, cfg: Config) -> list[str]:
+    any_closes = sql.SQL(
+        "SELECT EXISTS (SELECT FROM {} WHERE barrier_source <> ALL ({}) AND attributes ->> 'effect' = 'closes')"
+    ).format(sql.Identifier(cfg.schema, "barriers"), BUILT_SOURCES)
+    if not cfg.own_sources("closes") and not db.value(conn, any_closes):
         return []
     shared = [model.species for model in cfg.access_models.values() if len(model.species) > 1]
     return [barrier_sets.species_set(code) for species in shared for code in species]
@@ -98,7 +113,9 @@ def _check(cfg: Config, groupings: dict[str, list[str]]) -> None:
 def _create(conn: db.Connection, into: str, name: str) -> None:
     table = sql.Identifier(into, f"barriers_{name}")
     is_ours = db.value(
-        conn, "SELECT obj_description(to_regclass(%s), 'pg_class') = %s", [table.as_string(), _MARK]
+        conn,
+        "SELECT obj_description(to_regclass(%s), 'pg_class') = %s",
+        [table.as_string(), schema.PROJECTION_MARK],
     )
     if is_ours:
         conn.execute(sql.SQL("DELETE FROM {}").format(table))  # TRUNCATE would lock readers out
@@ -109,13 +126,16 @@ def _create(conn: db.Connection, into: str, name: str) -> None:
     else:
         conn.execute(
             db.query(
-                "pipeline/projected_table", table=table, key=f"barriers_{name}_id", mark=sql.Literal(_MARK)
+                "pipeline/projected_table",
+                table=table,
+                key=f"barriers_{name}_id",
+                mark=sql.Literal(schema.PROJECTION_MARK),
             )
         )
 
 
 def _projected(
-    run: Run, wsg: str, barriers: Table, groupings: dict[str, list[str]]
+    run: Run, wsg: str, barriers: Table, groupings: dict[str, list[str]], of_species: list[str]
 ) -> Iterator[tuple[str, Table]]:
     cfg, barriers = run.cfg, barrier_sets.with_source_ids(barriers.sort("barrier_id"))
     closing = barrier_sets.ClosingBarriers(cfg, barriers)
@@ -123,7 +143,7 @@ def _projected(
     for name, species in groupings.items():
         by_position = name in cfg.access_models and cfg.access_models[name].position_ids
         sets[name] = closing.downstream_most(closing.stop(species), by_position)
-    for name in sets.keys() & {*groupings, *cfg.access_models, *_species_sets(cfg)}:
+    for name in sets.keys() & set(of_species):
         yield name, sets[name].drop("watershed_key")  # bcfishpass leaves it empty in these tables
 
     lifts = (json.loads(text or "{}").get("lifted", {}).values() for text in barriers.attributes.tolist())
@@ -135,7 +155,7 @@ def _projected(
         of_source = standing.take(standing.barrier_source == source)
         yield name, of_source.distinct("blue_line_key", "downstream_route_measure")
 
-    structures = barriers.take(is_in(barriers.barrier_source, cfg.sources_that("labels")))
+    structures = barriers.take(has_effect(cfg, barriers, "labels"))
     members = barrier_sets.structure_sets(run.group(wsg), structures)
     names = {"dams": structures.barrier_name, "dams_hydro": structures.barrier_name, "pscis": "PSCIS"}
     kinds = objects(["remediation", "barriers_anthropogenic"])[members["anthropogenic"].astype(int)]

@@ -44,7 +44,7 @@ class Catalogue:
         by_cost = defaultdict(list)
         for table, filled in zip(SOURCE_TABLES.values(), has_rows, strict=True):
             is_fine = table.name in self.columns and table.name.startswith(_MAY_BE_EMPTY)
-            if not filled and not is_fine and table.name not in _HAVE_STAND_INS:
+            if not filled and not is_fine and table.is_expected and table.name not in _HAVE_STAND_INS:
                 by_cost[table.cost_if_absent].append(table.qualified)
         return [f"No rows in {', '.join(names)}: {cost}." for cost, names in by_cost.items()]
 

@@ -13,11 +13,11 @@ from fishway.pipeline import fingerprints, schema, upkeep
 from fishway.pipeline.declarations import stage_inputs
 from fishway.pipeline.dispatch import dispatch
 from fishway.pipeline.inputs import RESULTS, current_digests
-from fishway.pipeline.layout import STAGE_TABLES
+from fishway.pipeline.layout import STAGE_TABLES, slice_filter
 from fishway.pipeline.locks import lock_for_transaction
 from fishway.pipeline.modelled import modelled_groups
 from fishway.pipeline.run import Run, prepared, read_run
-from fishway.pipeline.state import row_counts, slice_filter, stage_faults, stored_slices
+from fishway.pipeline.state import row_counts, stage_faults, stored_slices
 
 log = logging.getLogger(__name__)
 
@@ -28,15 +28,40 @@ _STAGES = ("barriers", "model")
 @dataclass(frozen=True)
 class Merged:
     wsg: str
-    model: str  # copied, or already here
+    model: str  # copied, would copy, or already here
     segments: int
 
 
-def consolidate(url: str, from_url: str, cfg: Config, wsgs: list[str] | None = None) -> list[Merged]:
-    """Copy `wsgs`, or every modelled group, with the barriers that they rest on. `from_url` is only read."""
+def consolidate(
+    url: str,
+    from_url: str,
+    cfg: Config,
+    wsgs: list[str] | None = None,
+    *,
+    replace: bool = False,
+    dry_run: bool = False,
+) -> list[Merged]:
+    """Copy modelled groups from another database, with the barriers that they rest on.
+
+    Args:
+        url: The database to merge into.
+        from_url: The other database, which is only read.
+        wsgs: Group codes; by default every group modelled there.
+        replace: If the schema here belongs to another bundle, delete its results and hand it over.
+        dry_run: Make every check and say what would be copied, but change nothing.
+    """
     with db.connect(url) as conn, db.connect(from_url) as other, db.snapshot(other):
         try:
-            merged = _merge(conn, other, read_run(conn, cfg), wsgs)
+            species = schema.recorded(other, cfg.schema, "assumed_species") or ()
+            has_own = schema.recorded(conn, cfg.schema, "assumed_species")
+            run = read_run(conn, cfg, () if has_own else species, replace=replace)
+            # A handover deletes results, so it is rehearsed: a merge that is refused must cost nothing.
+            if dry_run or schema.other_owner(conn, cfg):
+                with conn.transaction(force_rollback=True):
+                    merged = _merge(conn, other, run, wsgs, replace, is_rehearsal=True)
+                if dry_run:
+                    return merged
+            merged = _merge(conn, other, run, wsgs, replace)
         except UsageError as error:
             raise UsageError(f"Cannot merge {db.label(from_url)}:\n{error}\nNothing was merged.") from None
         for stage in _STAGES:
@@ -48,10 +73,18 @@ def consolidate(url: str, from_url: str, cfg: Config, wsgs: list[str] | None = N
     return merged
 
 
-def _merge(conn: db.Connection, other: db.Connection, run: Run, words: list[str] | None) -> list[Merged]:
+def _merge(
+    conn: db.Connection,
+    other: db.Connection,
+    run: Run,
+    words: list[str] | None,
+    replace: bool,
+    *,
+    is_rehearsal: bool = False,
+) -> list[Merged]:
     name = run.cfg.schema
     wsgs = _offered(other, run, words)
-    run = prepared(conn, run)
+    run = prepared(conn, run, hand_over=replace)
     groups = {"barriers": run.with_groups_below(wsgs), "model": wsgs}
     _refuse([fault for stage in _STAGES for fault in _faults_there(other, run, stage, groups[stage])])
     for stage in _STAGES:
@@ -59,19 +92,24 @@ def _merge(conn: db.Connection, other: db.Connection, run: Run, words: list[str]
         current_digests(conn, run, [key for key in stage_inputs(stage) if key not in RESULTS], groups[stage])
 
     with conn.transaction():
+        conn.execute("SET LOCAL fishway.writing = on")
         for wsg in groups["barriers"]:
             lock_for_transaction(conn, name, wsg)
         copied = {}
         for stage in _STAGES:  # in order: a model can be checked only against the barriers that it read
             _refuse(_source_differences(conn, other, run, stage, groups[stage]))
             copied[stage] = sorted(stage_faults(conn, run, stage, groups[stage]))
+            if is_rehearsal and stage == "model":
+                break
+            if copied[stage] and not is_rehearsal:
+                log.info("Copying the %s of %s", stage, ", ".join(copied[stage]))
             _copy_slices(conn, other, name, stage, copied[stage])
             arrived = stage_faults(conn, run, stage, copied[stage])
             _refuse([f"{wsg} did not arrive whole: {fault.reason}." for wsg, fault in arrived.items()])
-    segments = row_counts(conn, name, "streams", wsgs)
+    segments = row_counts(other, name, "streams", wsgs)
+    verb = "would copy" if is_rehearsal else "copied"
     return [
-        Merged(wsg, "copied" if wsg in copied["model"] else "already here", segments.get(wsg, 0))
-        for wsg in wsgs
+        Merged(wsg, verb if wsg in copied["model"] else "already here", segments.get(wsg, 0)) for wsg in wsgs
     ]
 
 
@@ -117,6 +155,12 @@ def _faults_there(other: db.Connection, run: Run, stage: str, wsgs: list[str]) -
                 faults.append(
                     f"{wsg} has {found:,} rows in {table}, but {written:,} were written. Dispatch it there."
                 )
+    if not faults:
+        faults = [
+            f"The {stored.edited_table} of {wsg} were edited by hand there. Dispatch it there."
+            for wsg, stored in slices.items()
+            if stored.edited_table
+        ]
     return faults
 
 
@@ -135,7 +179,6 @@ def _source_differences(
 def _copy_slices(conn: db.Connection, other: db.Connection, name: str, stage: str, wsgs: list[str]) -> None:
     if not wsgs:
         return
-    log.info("Copying the %s of %s", stage, ", ".join(wsgs))
     filters = {table: slice_filter(table) for table in STAGE_TABLES[stage]}
     filters["wsg_state"] = sql.SQL("stage = {}").format(stage)
     for table_name, belongs in filters.items():

@@ -37,9 +37,9 @@ RULE_PHASES = (
     _phase(
         "barriers_unify",
         "barriers",
-        "barriers.barriers_unify",
+        "own_barriers.all_barriers",
         reads="""features natural_barriers crossings barrier_controls observations upstream_observations
-            known_habitat""",
+            known_habitat barrier_points""",
         writes="""barriers observations_above barriers_anthropogenic barriers_dams barriers_pscis
             barriers_remediations""",
     ),

@@ -1,10 +1,11 @@
 """Bring groups up to date: their barriers and those below, then their models, then the totals, then compare."""
 
+import dataclasses
 import logging
 import os
 from collections.abc import Iterable
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from psycopg import sql
 
@@ -13,8 +14,15 @@ from fishway.config import Config
 from fishway.errors import UsageError
 from fishway.pipeline import schema, upkeep
 from fishway.pipeline.journal import Journal
-from fishway.pipeline.run import Run, prepared, read_run, warn_of_unapplied_species
-from fishway.pipeline.state import read_fingerprints, retired_slices, stage_faults, states
+from fishway.pipeline.run import (
+    Run,
+    check_presence,
+    prepared,
+    read_run,
+    warn_of_gaps,
+    warn_of_unapplied_species,
+)
+from fishway.pipeline.state import read_fingerprints, retired_slices, stage_faults, states, up_to_date
 from fishway.pipeline.tasks import COMPARE, Comparison, Outcome, Task
 from fishway.pipeline.workers import Workers
 from fishway.source_tables import STREAMS
@@ -43,18 +51,35 @@ def dispatch(
     jobs: int | None = None,
     scheduler: str | None = None,
     comparison: Comparison | None = None,
+    species: Iterable[str] = (),
+    replace: bool = False,
 ) -> list[GroupResult]:
-    """Run whatever these groups need. A failure stops only the groups that rest on it, and is in the result."""
+    """Bring watershed groups up to date, and return one result for each.
+
+    A failure stops only the groups that rest on it, and is in the result.
+
+    Args:
+        url: The database.
+        wsgs: Group codes, or `["all"]` for every run group.
+        force: Read and hash the sources again, and run the groups even if they are current.
+        jobs: Local worker processes; by default one for each core, up to 8.
+        scheduler: A Dask scheduler's address, instead of local workers.
+        comparison: What to compare each group with afterwards.
+        species: Those present in groups with no presence row. The schema remembers them.
+        replace: If the schema belongs to another bundle, delete its results and hand it over.
+    """
+    species = list(species)
     jobs = min(os.cpu_count() or 1, _DEFAULT_JOBS_AT_MOST) if jobs is None else jobs
     if not 1 <= jobs <= MAX_JOBS:
         raise UsageError(f"JOBS must be from 1 to {MAX_JOBS}, not {jobs}.")
     with ExitStack() as stack:
         conn = stack.enter_context(db.connect(url))
-        run = read_run(conn, cfg)
+        run = read_run(conn, cfg, species, replace=replace)
         words = list(wsgs)
         asked = run.chosen(words)
         journal = Journal(stack)
-        warn_of_unapplied_species(run, asked)
+        if species:
+            warn_of_unapplied_species(run, asked)
         log.debug(
             "Dispatch of %s with bundle %s into %s of %s",
             ",".join(asked),
@@ -65,7 +90,9 @@ def dispatch(
         workers = _workers(conn, url, jobs, scheduler)
         stack.callback(workers.close)
         vacuum = stack.enter_context(upkeep.Vacuum(url, cfg.schema))
-        work = _Dispatch(conn, prepared(conn, run), workers, vacuum, journal, asked, force)
+        run = prepared(conn, run, force=force, hand_over=replace)
+        warn_of_gaps(run, asked)
+        work = _Dispatch(conn, run, workers, vacuum, journal, asked, force)
         if "all" in map(str.lower, words):
             work.remove_retired_groups()
         work.update_barriers()
@@ -87,23 +114,35 @@ def plan(
     *,
     force: bool = False,
     comparison: Comparison | None = None,
+    species: Iterable[str] = (),
+    replace: bool = False,
 ) -> list[GroupResult]:
-    """What `dispatch` would do, largest group first. A stale model may yet turn out to need no run."""
-    run, words = read_run(conn, cfg), list(wsgs)
-    asked = run.chosen(words)
-    if "all" in map(str.lower, words) and schema.version(conn, cfg.schema):
-        for stage, wsg in retired_slices(conn, run):
-            if stage == "model":
-                log.info("Would remove the model of %s, which is not a run group with streams any more", wsg)
-    statement = sql.SQL(
-        "SELECT watershed_group_code FROM {} s WHERE watershed_group_code = ANY (%s)"
-        " GROUP BY 1 ORDER BY count(*) DESC, 1"
-    )
-    largest_first = [
-        wsg for (wsg,) in conn.execute(statement.format(run.catalogue.relation(STREAMS.name)), [asked])
-    ]
+    """What `dispatch` would do with these arguments, largest group first. Nothing is changed.
+
+    A stale model may yet turn out to need no run.
+    """
+    run, words = read_run(conn, cfg, species, replace=replace), list(wsgs)
+    asked = _largest_first(conn, run, run.chosen(words))
+    check_presence(conn, run)
+    if owner := schema.other_owner(conn, cfg):
+        log.info(
+            "Would delete the results of bundle %s from %s, and hand it to %s", owner, cfg.schema, cfg.name
+        )
+        compare = "would run" if comparison else "skipped"
+        return [GroupResult(wsg, "would run", compare, "the schema changes hands") for wsg in asked]
+    version = schema.version(conn, cfg.schema)
+    if 0 < version < schema.VERSION:
+        log.info("Would upgrade schema %s, which would then belong to bundle %s", cfg.schema, cfg.name)
+    with conn.transaction(force_rollback=True):  # finding the states may derive the drainage again
+        found = states(conn, run, asked)
+        if "all" in map(str.lower, words) and version == schema.VERSION:
+            for stage, wsg in retired_slices(conn, run):
+                if stage == "model":
+                    log.info(
+                        "Would remove the model of %s, which is not a run group with streams any more", wsg
+                    )
     results = []
-    for wsg, state in states(conn, run, largest_first).items():
+    for wsg, state in found.items():
         runs = force or state.needs_model
         result = GroupResult(
             wsg, "would run" if runs else "cached", reason="forced" if force else state.reason
@@ -112,6 +151,14 @@ def plan(
             result.compare = "would run" if runs or not comparison.is_current(conn, wsg) else "cached"
         results.append(result)
     return results
+
+
+def _largest_first(conn: db.Connection, run: Run, wsgs: list[str]) -> list[str]:
+    statement = sql.SQL(
+        "SELECT watershed_group_code FROM {} s WHERE watershed_group_code = ANY (%s)"
+        " GROUP BY 1 ORDER BY count(*) DESC, 1"
+    )
+    return [wsg for (wsg,) in conn.execute(statement.format(run.catalogue.relation(STREAMS.name)), [wsgs])]
 
 
 def _workers(conn: db.Connection, url: str, jobs: int, scheduler: str | None) -> Workers:
@@ -134,7 +181,10 @@ class _Dispatch:
         force: bool,
     ) -> None:
         self.conn, self.run, self.workers, self.journal = conn, run, workers, journal
-        self.vacuum, self.results = vacuum, {wsg: GroupResult(wsg) for wsg in asked}
+        self.vacuum, self.results = (
+            vacuum,
+            {wsg: GroupResult(wsg, reason=up_to_date(run, wsg)) for wsg in asked},
+        )
         self.forced = dict.fromkeys(asked if force else [], "forced")
         self.involved = run.with_groups_below(asked)
         self.why_barriers: dict[str, str] = {}
@@ -210,7 +260,7 @@ class _Dispatch:
             and list(self.results) == largest_first[-1:]
             and self.workers.works_in_place(tasks)
         ):
-            tasks[-1] = replace(tasks[-1], model_follows=True)
+            tasks[-1] = dataclasses.replace(tasks[-1], model_follows=True)
         if tasks and not comparison and not self.has_worked:
             self.has_worked = True
             for shortfall in self.run.catalogue.shortfalls(self.conn):

@@ -8,7 +8,7 @@ from fishway.pipeline.inputs import INPUTS, Digests
 from fishway.pipeline.run import Run
 
 # Raise this with any change to the code that can change a stored result.
-MODEL_VERSION = 1
+MODEL_VERSION = 2
 EDITED = "edited"
 
 _WORDS = {
@@ -17,6 +17,7 @@ _WORDS = {
     "thresholds": "habitat thresholds changed",
     "method": "the habitat method changed",
     "run_groups": "the run groups changed",
+    "unloaded": "the groups or streams that are not loaded changed",
     EDITED: "it was built from hand-edited working tables",
 }
 
@@ -43,14 +44,14 @@ def with_settings(run: Run, stage: str, wsg: str, digests: Digests) -> Digests:
 
 
 def totals_digests(run: Run, wsg: str, stored: dict[tuple[str, str], str]) -> Digests:
-    """Totals are made from the stored slices of the group and of the run groups above it."""
-    above = [code for code in run.above[wsg] if code in run.methods]
-    return {
-        f"results in {code}": f"{stored['barriers', code]} {stored['model', code]}"
-        if ("model", code) in stored and ("barriers", code) in stored
-        else "none"
-        for code in (wsg, *above)
-    }
+    """Totals are made from the stored slices of the group and of the run groups above it, and name the rest."""
+    digests = {"unloaded": fingerprint([run.gap_lines.get(wsg), run.unloaded_outlets.get(wsg)])}
+    for code in (wsg, *run.above[wsg]):
+        is_there = code in run.methods and ("model", code) in stored and ("barriers", code) in stored
+        digests[f"results in {code}"] = (
+            f"{stored['barriers', code]} {stored['model', code]}" if is_there else "none"
+        )
+    return digests
 
 
 def changed_keys(before: Digests, now: Digests) -> list[str]:

@@ -18,10 +18,12 @@ def resolve_wsgs(conn: db.Connection, words: Iterable[str]) -> list[str]:
     """The groups that an operator named, in any letter case. `all` is every run group with streams."""
     catalogue = read_catalogue(conn, with_signals=False)
     loaded = groups_in(conn, catalogue, STREAMS.name)
-    return chosen(words, loaded, read_methods(conn, catalogue, loaded))
+    return chosen(words, loaded, read_methods(conn, catalogue, loaded), neighbours_only(conn))
 
 
-def chosen(words: Iterable[str], loaded: list[str], methods: dict[str, str]) -> list[str]:
+def chosen(
+    words: Iterable[str], loaded: list[str], methods: dict[str, str], neighbours: Iterable[str] = ()
+) -> list[str]:
     runnable = [wsg for wsg in loaded if wsg in methods]
     wsgs, faults = [], []
     for word in words:
@@ -30,6 +32,10 @@ def chosen(words: Iterable[str], loaded: list[str], methods: dict[str, str]) -> 
             wsgs += runnable
         elif wsg in runnable:
             wsgs.append(wsg)
+        elif wsg in neighbours:
+            faults.append(
+                f"{wsg} was fetched only as a neighbour of other groups. To model it: make fetch WSGS={wsg}"
+            )
         elif wsg in loaded:
             faults.append(f"{wsg} is not a run group: add it to parameters_habitat_method, with cw or mad.")
         elif wsg in methods:
@@ -48,15 +54,28 @@ def groups_in(conn: db.Connection, catalogue: Catalogue, table: str) -> list[str
     return sorted(code for (code,) in rows)
 
 
+def neighbours_only(conn: db.Connection) -> list[str]:
+    """The groups whose streams a fetch took only for the sake of others, without what lies around them."""
+    if not db.table_exists(conn, "fishway", "context_groups"):
+        return []
+    return [
+        wsg for (wsg,) in conn.execute("SELECT watershed_group_code FROM fishway.context_groups ORDER BY 1")
+    ]
+
+
 def read_methods(conn: db.Connection, catalogue: Catalogue, loaded: list[str]) -> dict[str, str]:
-    """The run groups. With no table of them, every loaded group is one."""
+    """The run groups, each with cw, mad, or "" for access only. With no table of them, every loaded group is one."""
     rows = _rows(conn, catalogue, "parameters_habitat_method")
-    for row in rows:
-        if row["model"] not in ("cw", "mad"):
+    methods = {row["watershed_group_code"]: (row["model"] or "").strip().lower() for row in rows}
+    for wsg, model in methods.items():
+        if model not in ("cw", "mad", ""):
             raise UsageError(
-                f'parameters_habitat_method: {row["watershed_group_code"]} has model "{row["model"]}", not cw or mad.'
+                f'parameters_habitat_method: {wsg} has model "{model}", not cw or mad, or a blank for access only.'
             )
-    return {row["watershed_group_code"]: row["model"] for row in rows} or dict.fromkeys(loaded, "cw")
+    neighbours = neighbours_only(conn)
+    return {
+        wsg: model for wsg, model in (methods or dict.fromkeys(loaded, "cw")).items() if wsg not in neighbours
+    }
 
 
 def read_presence(

@@ -27,6 +27,7 @@ INPUTS = {
     "known_habitat": "known habitat",
     "barrier_controls": "barrier control rows",
     "user_barriers": "definite barriers",
+    "barrier_points": "barriers of your own sources",
     "waterfalls": "waterfalls",
     "dams": "dams",
     "cabd_additions": "added dams or waterfalls",

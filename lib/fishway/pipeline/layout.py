@@ -1,7 +1,9 @@
 """Which tables each stage stores, and the columns that a bundle's species add to them."""
 
+from psycopg import sql
+
 from fishway.config import Config
-from fishway.config.bundle import STRUCTURE_SETS
+from fishway.config.bundle import BUILT_SOURCES, STRUCTURE_SETS
 from fishway.config.totals import access_totals, below_barriers
 
 STAGE_TABLES = {
@@ -19,8 +21,24 @@ STAGE_TABLES = {
     ),
     "totals": ("crossings_totals",),
 }
+# What groups know of one another, derived from the streams and then from the observations.
+STREAM_SURVEY_TABLES = (
+    *("wsg_network", "wsg_lines", "wsg_drainage", "wsg_gaps", "wsg_meeting_codes", "shared_waterbodies"),
+)
+SURVEY_TABLES = (*STREAM_SURVEY_TABLES, "leading_observations")
 FLAGS = ("dam_dnstr_ind", "dam_hydro_dnstr_ind", "remediated_dnstr_ind")
 UPSTREAM_LISTS = ("observation_key_upstr", "obsrvtn_species_codes_upstr")
+
+
+def is_built_barrier() -> sql.Composed:
+    """True of the rows of `barriers` that a run made, and false of any that a user typed in."""
+    condition = "(barrier_source = ANY ({}::text[]) OR coalesce(attributes ? 'source_table', false))"
+    return sql.SQL(condition).format(sql.Literal(BUILT_SOURCES))
+
+
+def slice_filter(table: str) -> sql.Composable:
+    """Which of a group's rows in a table belong to its slice."""
+    return is_built_barrier() if table == "barriers" else sql.SQL("true")
 
 
 def model_lists(cfg: Config) -> list[str]:

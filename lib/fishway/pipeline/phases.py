@@ -5,7 +5,7 @@ schema (the bundle's if None). Each is one transaction, and raises UsageError if
 """
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from fishway import db
@@ -22,10 +22,22 @@ from fishway.pipeline.state import read_fingerprints, stage_faults
 from fishway.pipeline.working import Working
 
 
-def setup(conn: db.Connection, aoi: str, cfg: Config, schema: str | None = None) -> None:
-    """Make the output schema and an empty working one, and bring the barriers below the group up to date."""
-    run, working = _start(conn, aoi, cfg, schema)
-    run = prepared(conn, run)
+def setup(
+    conn: db.Connection,
+    aoi: str,
+    cfg: Config,
+    schema: str | None = None,
+    *,
+    species: Iterable[str] = (),
+    force: bool = False,
+    replace: bool = False,
+) -> None:
+    """Make the output schema and an empty working one, and bring the barriers below the group up to date.
+
+    `species`, `force` and `replace` are as for `dispatch`.
+    """
+    run, working = _start(conn, aoi, cfg, schema, species, replace)
+    run = prepared(conn, run, force=force, hand_over=replace)
     for lower in stage_faults(conn, run, "barriers", run.below[working.wsg]):
         stages.run_stage(conn, run, "barriers", lower)
     with conn.transaction():
@@ -127,11 +139,18 @@ def _store(
     )
 
 
-def _start(conn: db.Connection, aoi: str, cfg: Config, schema: str | None) -> tuple[Run, Working]:
+def _start(
+    conn: db.Connection,
+    aoi: str,
+    cfg: Config,
+    schema: str | None,
+    species: Iterable[str] = (),
+    replace: bool = False,
+) -> tuple[Run, Working]:
     if schema:
         check_schema_name(schema)
         cfg = cfg.in_schema(schema)
-    run = read_run(conn, cfg)
+    run = read_run(conn, cfg, species, replace=replace)
     return run, Working(conn, run.only(aoi), cfg)
 
 

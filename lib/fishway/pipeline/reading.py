@@ -15,6 +15,10 @@ from fishway.table_io import read_table
 _read_ahead: dict[tuple[str, str, str], tuple[Table, Digests]] = {}
 
 
+def forget_what_was_read() -> None:
+    _read_ahead.clear()
+
+
 def read_inputs(
     conn: db.Connection, run: Run, wsg: str, names: Iterable[str]
 ) -> tuple[dict[str, Table], Digests]:

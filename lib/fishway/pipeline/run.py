@@ -2,21 +2,43 @@
 
 import logging
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
 
 from psycopg import sql
 
-from fishway import db, settings
-from fishway.cli import comma_list
+from fishway import db
 from fishway.config import Config
 from fishway.config.rules import Thresholds
 from fishway.errors import UsageError, did_you_mean
 from fishway.model.group import Group
 from fishway.pipeline import groups, schema
 from fishway.pipeline.catalogue import Catalogue, read_catalogue
+from fishway.pipeline.typed_barriers import move_typed_barriers
 from fishway.source_tables import PRESENCE_SPECIES, STREAMS
 
 log = logging.getLogger(__name__)
+
+
+class GapLine(NamedTuple):
+    """A hole in the streams: below the whole group, or, with a line, above that line up to a measure."""
+
+    name: str
+    description: str
+    blue_line_key: int | None
+    measure_max: float | None
+
+
+class Outlet(NamedTuple):
+    """Where a group that is not loaded drains out."""
+
+    wsg: str
+    blue_line_key: int | None
+    measure: float | None
+    wscode: str | None
+    localcode: str | None
 
 
 @dataclass(frozen=True)
@@ -32,12 +54,28 @@ class Run:
     sizes: dict[str, int]
     below: dict[str, list[str]]
     above: dict[str, list[str]]
+    neighbours_only: list[str] = field(default_factory=list)  # fetched for other groups' sake
+    gap_lines: dict[str, list[GapLine]] = field(default_factory=dict)
+    unloaded_outlets: dict[str, list[Outlet]] = field(default_factory=dict)  # by the loaded group below
+
+    @cached_property
+    def gaps(self) -> dict[str, list[str]]:
+        """For each loaded group, in words, the holes in the streams on its way down."""
+        return {
+            wsg: [gap.description for gap in self.gap_lines.get(wsg, ()) if gap.blue_line_key is None]
+            for wsg in self.loaded
+        }
+
+    @cached_property
+    def unloaded_above(self) -> dict[str, list[str]]:
+        """For each loaded group, the groups that a fetch knows to drain through it and that are not loaded."""
+        return {wsg: sorted({each.wsg for each in self.unloaded_outlets.get(wsg, ())}) for wsg in self.loaded}
 
     def group(self, wsg: str) -> Group:
         return Group(wsg, self.cfg, self.methods, self.presence, self.thresholds)
 
     def chosen(self, words: list[str]) -> list[str]:
-        return groups.chosen(words, self.loaded, self.methods)
+        return groups.chosen(words, self.loaded, self.methods, self.neighbours_only)
 
     @property
     def lifting_limits(self) -> tuple[list[str], int]:
@@ -61,12 +99,19 @@ class Run:
         return sorted({*wsgs, *(lower for wsg in wsgs for lower in self.below[wsg])})
 
 
-def read_run(conn: db.Connection, cfg: Config) -> Run:
-    """Check the sources and read the run's settings. This writes nothing, and leaves the drainage empty."""
+def read_run(conn: db.Connection, cfg: Config, species: Iterable[str] = (), *, replace: bool = False) -> Run:
+    """Check the sources and read the run's settings. This writes nothing, and leaves the drainage empty.
+
+    Args:
+        species: Those present in groups with no presence row; by default, those that the schema remembers.
+        replace: Accept a schema that belongs to another bundle, which is to be handed over.
+    """
+    if not replace:
+        schema.check_owner(conn, cfg)
     catalogue = read_catalogue(conn)
     loaded = groups.groups_in(conn, catalogue, STREAMS.name)
     observed_only = sorted(set(groups.groups_in(conn, catalogue, "observations")) - set(loaded))
-    assumed = _assumed_species(conn, cfg)
+    assumed = _assumed_species(conn, cfg, species)
     nothing: dict[str, list[str]] = {wsg: [] for wsg in loaded}
     return Run(
         cfg,
@@ -80,6 +125,7 @@ def read_run(conn: db.Connection, cfg: Config) -> Run:
         sizes={},
         below=nothing,
         above=nothing,
+        neighbours_only=groups.neighbours_only(conn),
     )
 
 
@@ -87,46 +133,95 @@ def is_surveyed(conn: db.Connection, run: Run) -> bool:
     return schema.recorded(conn, run.cfg.schema, "observations_signal") == run.observations_signal
 
 
-def surveyed(conn: db.Connection, run: Run) -> Run:
-    """The run with the drainage between groups, which is derived again if the streams have changed."""
+def surveyed(conn: db.Connection, run: Run, *, force: bool = False) -> Run:
+    """The run with the drainage between groups, derived again if the streams have changed, or with `force`."""
     name = run.cfg.schema
-    if not is_surveyed(conn, run):
+    schema.check_migrated(conn, name)
+    if force or not is_surveyed(conn, run):
         from fishway.pipeline.survey import survey  # numpy is slow to import, and mostly not needed here
 
-        survey(conn, run)
+        survey(conn, run, force=force)
     below, above = defaultdict(list), defaultdict(list)
     pairs = sql.SQL("SELECT DISTINCT watershed_group_code, below_group_code FROM {}.wsg_drainage")
     for upper, lower in sorted(conn.execute(pairs.format(sql.Identifier(name)))):
         below[upper].append(lower)
         above[lower].append(upper)
     sizes = sql.SQL("SELECT watershed_group_code, features FROM {}.wsg_network").format(sql.Identifier(name))
-    return replace(run, sizes=dict(conn.execute(sizes).fetchall()), below=below, above=above)
+    return replace(
+        run,
+        sizes=dict(conn.execute(sizes).fetchall()),
+        below=below,
+        above=above,
+        gap_lines=_gap_lines(conn, name),
+        unloaded_outlets=_unloaded_outlets(conn, run.loaded),
+    )
 
 
-def prepared(conn: db.Connection, run: Run) -> Run:
-    """Make the output schema ready for this run to write to."""
+def _gap_lines(conn: db.Connection, name: str) -> dict[str, list[GapLine]]:
+    found = defaultdict(list)
+    statement = sql.SQL("SELECT DISTINCT * FROM {}.wsg_gaps ORDER BY 1, 2, 3, 4, 5")
+    for wsg, *gap in conn.execute(statement.format(sql.Identifier(name))):
+        found[wsg].append(GapLine(*gap))
+    return dict(found)
+
+
+def _unloaded_outlets(conn: db.Connection, loaded: list[str]) -> dict[str, list[Outlet]]:
+    found = defaultdict(list)
+    if db.table_exists(conn, "fishway", "published_outlets"):
+        for wsg, *outlet in conn.execute(db.query("pipeline/unloaded_outlets"), {"loaded": loaded}):
+            found[wsg].append(Outlet(*outlet))
+    return dict(found)
+
+
+def prepared(conn: db.Connection, run: Run, *, force: bool = False, hand_over: bool = False) -> Run:
+    """Make the output schema ready for this run to write to.
+
+    Args:
+        force: Trust nothing that was derived from the sources before.
+        hand_over: Empty the schema and take it, if it belongs to another bundle.
+    """
+    check_presence(conn, run)
+    schema.ensure(conn, run.cfg, replace=hand_over)
+    if move_typed_barriers(conn):
+        run = replace(run, catalogue=read_catalogue(conn))
+    if run.assumed_species != (schema.recorded(conn, run.cfg.schema, "assumed_species") or []):
+        schema.record(conn, run.cfg.schema, "assumed_species", run.assumed_species)
+    return surveyed(conn, run, force=force)
+
+
+def check_presence(conn: db.Connection, run: Run) -> None:
     if not run.assumed_species and not db.value(
         conn, sql.SQL("SELECT EXISTS {}").format(run.catalogue.relation("wsg_species_presence"))
     ):
         raise UsageError("No species presence is loaded. Name the species, as in SPECIES=bt,co.")
-    schema.ensure(conn, run.cfg)
-    if run.assumed_species != (schema.recorded(conn, run.cfg.schema, "assumed_species") or []):
-        schema.record(conn, run.cfg.schema, "assumed_species", run.assumed_species)
-    return surveyed(conn, run)
 
 
 def warn_of_unapplied_species(run: Run, wsgs: list[str]) -> None:
-    given = set(run.assumed_species) if settings.get("SPECIES") else set()
+    given = set(run.assumed_species)
     if listed := [wsg for wsg in wsgs if not given <= run.presence[wsg]]:
         log.warning(
             "SPECIES is not applied to %s, where wsg_species_presence gives the species.", ", ".join(listed)
         )
 
 
-def _assumed_species(conn: db.Connection, cfg: Config) -> list[str]:
-    """SPECIES, or else what it was when last given, so that a later check agrees with that run."""
-    given = sorted(set(comma_list((settings.get("SPECIES") or "").lower())))
+def warn_of_gaps(run: Run, wsgs: list[str]) -> None:
+    above = defaultdict(list)
+    for wsg in wsgs:
+        for description in run.gaps[wsg]:
+            above[description].append(wsg)
+    for description, codes in above.items():
+        log.warning(
+            "The streams have a gap: %s. The results of %s lack any barriers in it. Load or fetch those streams.",
+            description,
+            ", ".join(codes),
+        )
+
+
+def _assumed_species(conn: db.Connection, cfg: Config, species: Iterable[str]) -> list[str]:
+    """Those given, or else those last given, so that a later check agrees with that run."""
+    given = sorted({code.lower() for code in species})
     known = sorted({*PRESENCE_SPECIES, *cfg.species})
-    for code in set(given) - set(known):
+    if unknown := [code for code in given if code not in known]:
+        code = unknown[0]
         raise UsageError(f'SPECIES: "{code}" is not one of {", ".join(known)}.{did_you_mean(code, known)}')
     return given or schema.recorded(conn, cfg.schema, "assumed_species") or []

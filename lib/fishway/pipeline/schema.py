@@ -9,7 +9,7 @@ import psycopg
 import yaml
 from psycopg import sql
 
-from fishway import db, paths
+from fishway import db, paths, waits
 from fishway.config import Config
 from fishway.errors import UsageError
 from fishway.pipeline import layout
@@ -18,6 +18,8 @@ from fishway.pipeline.views import view_definitions
 
 _MIGRATIONS = sorted(path.stem for path in (paths.SQL / "migrations").glob("*.sql"))
 VERSION = len(_MIGRATIONS)
+PROJECTION_MARK = "Projected by Fishway from the barriers table"
+_RESULT_TABLES = {table: stage for stage, tables in layout.STAGE_TABLES.items() for table in tables}
 _VIEW_MARK = "Made by Fishway from the bundle, and made again when that changes"
 
 
@@ -29,7 +31,7 @@ def version(conn: db.Connection, schema: str) -> int:
     ):
         raise UsageError(
             f"Schema {schema} has lost some of its tables or its version. Results can all be made again: "
-            f"save any barriers of your own, run DROP SCHEMA {schema} CASCADE, and dispatch."
+            f"run DROP SCHEMA {schema} CASCADE, and dispatch."
         )
     if found > VERSION:
         raise UsageError(
@@ -57,11 +59,35 @@ def _all_exist(conn: db.Connection, schema: str, names: list[str]) -> bool:
 
 
 def recorded(conn: db.Connection, schema: str, fact: str) -> Any:
-    if not db.table_exists(conn, schema, "wsg_state"):
+    """A column of `schema_version`, or None where the schema has no such thing."""
+    if not all(db.table_exists(conn, schema, table) for table in ("wsg_state", "schema_version")):
         return None
-    return db.value(
-        conn, sql.SQL("SELECT {} FROM {}.schema_version").format(*map(sql.Identifier, (fact, schema)))
-    )
+    statement = sql.SQL("SELECT to_jsonb(v) -> %s::text FROM {}.schema_version v")
+    return db.value(conn, statement.format(sql.Identifier(schema)), [fact])
+
+
+def other_owner(conn: db.Connection, cfg: Config) -> str | None:
+    """The bundle that `cfg`'s schema belongs to, if that is another."""
+    owner = recorded(conn, cfg.schema, "bundle")
+    return None if owner == cfg.name else owner
+
+
+def check_owner(conn: db.Connection, cfg: Config) -> None:
+    """Raises UsageError if `cfg`'s schema belongs to another bundle."""
+    if owner := other_owner(conn, cfg):
+        raise UsageError(
+            f"Schema {cfg.schema} belongs to bundle {owner}, not to {cfg.name}. Give CONFIG={owner} (or its path) "
+            f"to use those results, or SCHEMA=NAME to keep {cfg.name}'s beside them. To delete them and hand the "
+            f"schema over, dispatch with REPLACE=all."
+        )
+
+
+def check_migrated(conn: db.Connection, schema: str) -> None:
+    """Raises UsageError unless a dispatch of this release has made or upgraded the schema."""
+    found = version(conn, schema)
+    if found < VERSION:
+        fault = "was written by an earlier release" if found else "has no results yet"
+        raise UsageError(f"Schema {schema} {fault}. Run `make dispatch WSGS=all`, or name the groups.")
 
 
 def record(conn: db.Connection, schema: str, fact: str, value: Any) -> None:
@@ -70,9 +96,13 @@ def record(conn: db.Connection, schema: str, fact: str, value: Any) -> None:
     )
 
 
+def exists(conn: db.Connection, schema: str) -> bool:
+    return bool(db.value(conn, "SELECT true FROM pg_namespace WHERE nspname = %s", [schema]))
+
+
 def create_if_absent(conn: db.Connection, schema: str) -> None:
     """`IF NOT EXISTS` would need the right to create schemas even where an administrator has made this one."""
-    if not db.value(conn, "SELECT true FROM pg_namespace WHERE nspname = %s", [schema]):
+    if not exists(conn, schema):
         try:
             conn.execute(sql.SQL("CREATE SCHEMA {}").format(sql.Identifier(schema)))
         except psycopg.errors.InsufficientPrivilege:
@@ -81,14 +111,23 @@ def create_if_absent(conn: db.Connection, schema: str) -> None:
             ) from None
 
 
-def ensure(conn: db.Connection, cfg: Config) -> None:
-    """Bring the schema to this release and this bundle. When it is there already, no table is locked."""
+def ensure(conn: db.Connection, cfg: Config, *, replace: bool = False) -> None:
+    """Bring the schema to this release and this bundle. When it is there already, no table is locked.
+
+    With `replace`, another bundle's schema is emptied and handed over; without, it is refused.
+    """
     name, views = cfg.schema, view_definitions(cfg)
     digest = hashlib.sha256(views.as_string().encode()).hexdigest()[:16]
 
     def is_ready() -> bool:
-        is_up_to_date = version(conn, name) == VERSION and recorded(conn, name, "views_digest") == digest
-        return is_up_to_date and _all_exist(conn, name, _views(cfg))
+        if not replace:
+            check_owner(conn, cfg)
+        return (
+            version(conn, name) == VERSION
+            and [recorded(conn, name, fact) for fact in ("bundle", "views_digest")] == [cfg.name, digest]
+            and _all_exist(conn, name, _views(cfg))
+            and _watched(conn, name) >= {*_RESULT_TABLES, *layout.SURVEY_TABLES}
+        )
 
     if is_ready():
         return
@@ -98,12 +137,21 @@ def ensure(conn: db.Connection, cfg: Config) -> None:
             if is_ready():
                 return
             create_if_absent(conn, name)
-            _drop_views(conn, name)
+            is_handed_over = bool(other_owner(conn, cfg))
+            old_views = _marked(conn, name, _VIEW_MARK)
+            copies = _marked(conn, name, PROJECTION_MARK) if is_handed_over else []
+            waits.lock_out_readers(conn, name, [*_tables(version(conn, name)), *old_views, *copies])
+            _on_each(conn, "DROP VIEW {}", name, old_views)
+            _on_each(conn, "DROP TABLE {}", name, copies)
             for migration in _MIGRATIONS[version(conn, name) :]:
                 conn.execute(db.query(f"migrations/{migration}", schema=name))
+            if is_handed_over:
+                _delete_results(conn, name)
+            _watch_for_edits(conn, name)
             _add_bundle_columns(conn, cfg)
             conn.execute(views)
             _comment(conn, cfg)
+            record(conn, name, "bundle", cfg.name)
             record(conn, name, "version", VERSION)
             record(conn, name, "views_digest", digest)
     except psycopg.errors.DuplicateTable as error:
@@ -118,14 +166,39 @@ def ensure(conn: db.Connection, cfg: Config) -> None:
         ) from None
 
 
-def _drop_views(conn: db.Connection, schema: str) -> None:
-    views = conn.execute(
-        "SELECT relname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace"
-        " WHERE nspname = %s AND relkind = 'v' AND obj_description(c.oid, 'pg_class') = %s",
-        [schema, _VIEW_MARK],
-    )
-    for (view,) in views.fetchall():
-        conn.execute(sql.SQL("DROP VIEW {}").format(sql.Identifier(schema, view)))
+def _marked(conn: db.Connection, schema: str, mark: str) -> list[str]:
+    return [name for (name,) in conn.execute(db.query("pipeline/marked_relations"), [schema, mark])]
+
+
+def _on_each(conn: db.Connection, statement: str, schema: str, names: list[str]) -> None:
+    for name in names:
+        conn.execute(sql.SQL(statement).format(sql.Identifier(schema, name)))
+
+
+def _delete_results(conn: db.Connection, schema: str) -> None:
+    """Barriers that a user typed in are no result, and stay."""
+    conn.execute("SET LOCAL fishway.writing = on")
+    barriers = sql.Identifier(schema, "barriers")
+    conn.execute(sql.SQL("DELETE FROM {} WHERE {}").format(barriers, layout.is_built_barrier()))
+    others = [table for table in _RESULT_TABLES if table != "barriers"]
+    _on_each(conn, "TRUNCATE {}", schema, [*others, "wsg_state", "correction_fates"])
+    record(conn, schema, "fates_signal", None)
+
+
+def _watched(conn: db.Connection, schema: str) -> set[str]:
+    return {table for (table,) in conn.execute(db.query("pipeline/watched_tables"), [schema])}
+
+
+def _watch_for_edits(conn: db.Connection, schema: str) -> None:
+    watched = _watched(conn, schema)
+    for name in (name for name in (*_RESULT_TABLES, *layout.SURVEY_TABLES) if name not in watched):
+        table = sql.Identifier(schema, name)
+        if stage := _RESULT_TABLES.get(name):
+            conn.execute(
+                db.query("pipeline/watch_result", schema=schema, table=table, stage=sql.Literal(stage))
+            )
+        else:
+            conn.execute(db.query("pipeline/watch_survey", schema=schema, table=table))
 
 
 def _add_bundle_columns(conn: db.Connection, cfg: Config) -> None:
@@ -147,7 +220,7 @@ def _comment(conn: db.Connection, cfg: Config) -> None:
     columns = conn.execute(
         "SELECT relname, attname FROM pg_attribute JOIN pg_class c ON c.oid = attrelid"
         " JOIN pg_namespace n ON n.oid = relnamespace WHERE nspname = %s AND relname = ANY (%s) AND attnum > 0",
-        [cfg.schema, views + [table for tables in layout.STAGE_TABLES.values() for table in tables]],
+        [cfg.schema, [*views, *_RESULT_TABLES, "corrections_vw"]],
     )
     for table, column in columns.fetchall():
         if meaning := next(

@@ -1,5 +1,6 @@
 """Replace one group's rows of one stage, with the record of what made them, in one transaction."""
 
+import json
 import time
 from collections.abc import Mapping
 
@@ -12,7 +13,7 @@ from fishway.config.bundle import BUILT_SOURCES
 from fishway.pipeline import fingerprints, layout, locks
 from fishway.pipeline.inputs import Digests
 from fishway.pipeline.run import Run
-from fishway.pipeline.state import slice_filter
+from fishway.pipeline.schema import check_owner
 from fishway.table import Table, is_in
 from fishway.table_io import write_table
 
@@ -49,6 +50,7 @@ def replace_slice(
         try:
             with conn.transaction():
                 _delete_rows(conn, schema, wsg, stage)
+                check_owner(conn, run.cfg)  # the schema may have been handed over since this run began
                 for name in layout.STAGE_TABLES[stage]:
                     if attempt > 1:
                         _claim(conn, schema, name, tables[name])
@@ -70,9 +72,10 @@ def remove_slice(conn: db.Connection, schema: str, wsg: str, stage: str) -> None
 
 
 def _delete_rows(conn: db.Connection, schema: str, wsg: str, stage: str) -> None:
+    conn.execute("SET LOCAL fishway.writing = on")  # or it would count as an edit by hand
     for name in layout.STAGE_TABLES[stage]:
         statement = sql.SQL("DELETE FROM {} WHERE watershed_group_code = %s AND {}")
-        conn.execute(statement.format(sql.Identifier(schema, name), slice_filter(name)), [wsg])
+        conn.execute(statement.format(sql.Identifier(schema, name), layout.slice_filter(name)), [wsg])
 
 
 def _claim(conn: db.Connection, schema: str, name: str, table: Table) -> None:
@@ -85,4 +88,7 @@ def _claim(conn: db.Connection, schema: str, name: str, table: Table) -> None:
 
 
 def _built_rows(name: str, table: Table) -> int:
-    return int(is_in(table.barrier_source, BUILT_SOURCES).sum()) if name == "barriers" else len(table)
+    if name != "barriers":
+        return len(table)
+    own = table.attributes[~is_in(table.barrier_source, BUILT_SOURCES)]
+    return len(table) - sum("source_table" not in json.loads(text or "{}") for text in own.tolist())

@@ -17,6 +17,7 @@ from fishway.model.crossing_reports import crossing_reports
 from fishway.model.group import Group
 from fishway.model.totals import Totals
 from fishway.pipeline import fingerprints, layout, locks
+from fishway.pipeline.completeness import with_unloaded
 from fishway.pipeline.declarations import RULE_PHASES, Phase, stage_inputs
 from fishway.pipeline.inputs import Digests
 from fishway.pipeline.overlap import Handover, in_background
@@ -120,12 +121,17 @@ def _totals(conn: db.Connection, run: Run, wsg: str) -> tuple[Tables, Digests]:
 
     with db.snapshot(conn):
         stored = read_fingerprints(conn, run)
-        above = [code for code in run.above[wsg] if code in run.methods]
-        modelled = [code for code in above if ("model", code) in stored]
+        above = run.above[wsg]
+        modelled = [
+            code
+            for code in above
+            if code in run.methods and {("model", code), ("barriers", code)} <= stored.keys()
+        ]
         own = read("crossings", wsg, reaches=reaches).sort("aggregated_crossings_id")
         totals = Totals(run.group(wsg), own, read("branches", modelled, wsg, lists=lists))
         parts = read("parts", totals.needed.aggregated_crossings_id.tolist())
         inflows = read("inflows", [wsg, *modelled], np.unique(totals.needed.blue_line_key).tolist())
     parts = parts.take(is_in(parts.watershed_group_code, [wsg, *modelled]))
     table = totals.table(parts, inflows.take(is_in(inflows.watershed_group_code, above)))
+    table = table.assign(totals_missing_groups=with_unloaded(run, wsg, own, table.totals_missing_groups))
     return stored_totals(cfg, table), fingerprints.totals_digests(run, wsg, stored)

@@ -1,5 +1,6 @@
 """Whether a group's stored results are current. The database alone answers; no file is looked at."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -8,7 +9,6 @@ from psycopg import sql
 
 from fishway import db
 from fishway.config import Config
-from fishway.config.bundle import BUILT_SOURCES
 from fishway.pipeline import fingerprints, layout, schema
 from fishway.pipeline.declarations import stage_inputs
 from fishway.pipeline.inputs import Digests, current_digests
@@ -30,6 +30,7 @@ class WsgState:
     bundle: str | None = None
     sources: dict[str, Any] | None = None
     needs_model: bool = True  # false where only the upstream totals are behind
+    gaps: tuple[str, ...] = ()  # holes in the streams on its way down, which no dispatch can mend
 
     @property
     def is_current(self) -> bool:
@@ -50,6 +51,7 @@ class Stored(NamedTuple):
     built_at: datetime
     bundle: str
     sources: dict[str, Any]
+    edited_table: str | None
 
 
 class Fault(NamedTuple):
@@ -58,9 +60,16 @@ class Fault(NamedTuple):
     only_lifts: bool = False  # nothing changed but the evidence that lifts natural barriers
 
 
-def wsg_states(conn: db.Connection, cfg: Config, wsgs: list[str] | None = None) -> dict[str, WsgState]:
-    """The state of each group, or of every run group. This creates no schema and changes no result."""
-    run = read_run(conn, cfg)
+def wsg_states(
+    conn: db.Connection, cfg: Config, wsgs: list[str] | None = None, *, species: Iterable[str] = ()
+) -> dict[str, WsgState]:
+    """The state of each group, by its code. This creates no schema and changes no result.
+
+    Args:
+        wsgs: Group codes; by default every run group.
+        species: Those present in groups with no presence row; by default, those of the last dispatch.
+    """
+    run = read_run(conn, cfg, species)
     return states(conn, run, run.chosen(wsgs or ["all"]))
 
 
@@ -80,21 +89,20 @@ def retired_slices(conn: db.Connection, run: Run) -> list[tuple[str, str]]:
 
 def states(conn: db.Connection, run: Run, wsgs: list[str]) -> dict[str, WsgState]:
     name = run.cfg.schema
-    if not schema.version(conn, name):
+    if not (version := schema.version(conn, name)):
         return {wsg: WsgState(wsg, "missing", NEVER_RUN) for wsg in wsgs}
     models = stored_slices(conn, run, "model", wsgs)
     faults: dict[str, Fault | None]
-    if not is_surveyed(conn, run) and db.value(conn, "SHOW transaction_read_only") == "on":
-        faults, totals = (
-            dict.fromkeys(models, Fault("stale", "the streams or observations were edited or loaded again")),
-            {},
-        )
+    totals: dict[str, Fault] = {}
+    if version < schema.VERSION:
+        faults = dict.fromkeys(models, Fault("stale", "an earlier release built it"))
+    elif not is_surveyed(conn, run) and db.value(conn, "SHOW transaction_read_only") == "on":
+        reason = "the streams or observations were edited or loaded again, or what was derived from them"
+        faults = dict.fromkeys(models, Fault("stale", reason))
     else:
         run = surveyed(conn, run)
-        faults, totals = (
-            _model_faults(conn, run, list(models)),
-            stage_faults(conn, run, "totals", list(models)),
-        )
+        faults = _model_faults(conn, run, list(models))
+        totals = stage_faults(conn, run, "totals", list(models))
     result = {}
     for wsg in wsgs:
         if not (model := models.get(wsg)):
@@ -103,10 +111,22 @@ def states(conn: db.Connection, run: Run, wsgs: list[str]) -> dict[str, WsgState
         behind = (
             Fault("stale", f"upstream totals are behind ({totals[wsg].reason})") if wsg in totals else None
         )
-        fault = faults.get(wsg) or behind or Fault("current", "up to date")
+        fault = faults.get(wsg) or behind or Fault("current", up_to_date(run, wsg))
         built = (model.fingerprint, model.built_at, model.bundle, model.sources)
-        result[wsg] = WsgState(wsg, fault.state, fault.reason, *built, needs_model=bool(faults.get(wsg)))
+        result[wsg] = WsgState(
+            wsg,
+            fault.state,
+            fault.reason,
+            *built,
+            needs_model=bool(faults.get(wsg)),
+            gaps=tuple(run.gaps[wsg]),
+        )
     return result
+
+
+def up_to_date(run: Run, wsg: str) -> str:
+    """What to say of a group that needs no run."""
+    return f"up to date, but incomplete: {'; '.join(run.gaps[wsg])}" if run.gaps[wsg] else "up to date"
 
 
 def _model_faults(conn: db.Connection, run: Run, wsgs: list[str]) -> dict[str, Fault | None]:
@@ -137,6 +157,9 @@ def stage_faults(conn: db.Connection, run: Run, stage: str, wsgs: list[str]) -> 
             if (found := counts.get(wsg, 0)) != (written := stored.row_counts.get(table)):
                 how = "rows were deleted from" if found < (written or 0) else "rows were added to"
                 faults.setdefault(wsg, Fault("missing", f"{how} {table}: {found} of {written} are there"))
+    for wsg, stored in slices.items():
+        if stored.edited_table:
+            faults.setdefault(wsg, Fault("stale", f"rows of {stored.edited_table} were edited by hand"))
     whole = [wsg for wsg in slices if wsg not in faults]
     if stage == "totals":
         stored_fingerprints = read_fingerprints(conn, run)
@@ -155,31 +178,25 @@ def stage_faults(conn: db.Connection, run: Run, stage: str, wsgs: list[str]) -> 
 
 def stored_slices(conn: db.Connection, run: Run, stage: str, wsgs: list[str]) -> dict[str, Stored]:
     statement = sql.SQL(
-        "SELECT watershed_group_code, fingerprint, inputs, row_counts, built_at, bundle, sources"
-        " FROM {}.wsg_state WHERE stage = %s AND watershed_group_code = ANY (%s) ORDER BY 1"
+        "SELECT watershed_group_code, fingerprint, inputs, row_counts, built_at, bundle, sources,"
+        " to_jsonb(s) ->> 'edited_table'"  # a schema that is not migrated has no such column
+        " FROM {}.wsg_state s WHERE stage = %s AND watershed_group_code = ANY (%s) ORDER BY 1"
     ).format(sql.Identifier(run.cfg.schema))
     return {wsg: Stored(*rest) for wsg, *rest in conn.execute(statement, [stage, wsgs])}
 
 
 def read_fingerprints(conn: db.Connection, run: Run) -> dict[tuple[str, str], str]:
-    """Of every slice that this bundle made, by (stage, group). Another bundle's totals do not add to these."""
+    """Of every slice that this bundle made and nobody edited, by (stage, group). No other adds to the totals."""
     statement = sql.SQL(
         "SELECT stage, watershed_group_code, fingerprint FROM {}.wsg_state"
-        " WHERE bundle_digest = %s AND model_version = %s"
+        " WHERE bundle_digest = %s AND model_version = %s AND edited_table IS NULL"
     ).format(sql.Identifier(run.cfg.schema))
     rows = conn.execute(statement, [run.cfg.digest, fingerprints.MODEL_VERSION])
     return {(stage, wsg): fingerprint for stage, wsg, fingerprint in rows}
 
 
-def slice_filter(table: str) -> sql.Composable:
-    """Which of a group's rows in a table belong to its slice."""
-    if table == "barriers":
-        return sql.SQL("barrier_source = ANY ({})").format(sql.Literal(BUILT_SOURCES))
-    return sql.SQL("true")
-
-
 def row_counts(conn: db.Connection, schema_name: str, table: str, wsgs: list[str]) -> dict[str, int]:
     statement = sql.SQL(
         "SELECT watershed_group_code, count(*) FROM {} WHERE watershed_group_code = ANY (%s) AND {} GROUP BY 1"
-    ).format(sql.Identifier(schema_name, table), slice_filter(table))
+    ).format(sql.Identifier(schema_name, table), layout.slice_filter(table))
     return dict(conn.execute(statement, [wsgs]).fetchall())

@@ -7,7 +7,8 @@ from psycopg import sql
 
 from fishway import db
 from fishway.network.drainage import drainage
-from fishway.pipeline import schema
+from fishway.pipeline import layout, reading, schema
+from fishway.pipeline.gaps import find_gaps
 from fishway.pipeline.inputs import filled
 from fishway.pipeline.locks import lock_for_transaction
 from fishway.pipeline.run import Run, is_surveyed
@@ -15,17 +16,20 @@ from fishway.source_tables import STREAMS
 from fishway.table_io import read_table, write_table
 
 log = logging.getLogger(__name__)
-_OF_THE_STREAMS = ("wsg_network", "wsg_lines", "wsg_drainage", "wsg_meeting_codes", "shared_waterbodies")
 
 
-def survey(conn: db.Connection, run: Run) -> None:
+def survey(conn: db.Connection, run: Run, *, force: bool = False) -> None:
+    """With `force`, no signal is trusted: the sources are read again here, and hashed again when next checked."""
     name, signal = run.cfg.schema, run.catalogue.signals[STREAMS.name]
     with conn.transaction():
         lock_for_transaction(conn, name, "schema")
-        if is_surveyed(conn, run):
+        if force:
+            _on_each(conn, "DELETE FROM {}", name, ("input_digests",))
+            reading.forget_what_was_read()
+        elif is_surveyed(conn, run):
             return
         conn.execute("SET LOCAL work_mem = '512MB'")
-        if schema.recorded(conn, name, "survey_signal") != signal:
+        if force or schema.recorded(conn, name, "survey_signal") != signal:
             log.debug("Deriving the drainage between groups from the streams")
             _survey_streams(conn, run)
             schema.record(conn, name, "survey_signal", signal)
@@ -37,7 +41,7 @@ def survey(conn: db.Connection, run: Run) -> None:
 
 
 def _survey_streams(conn: db.Connection, run: Run) -> None:
-    _on_each(conn, "DELETE FROM {}", run.cfg.schema, _OF_THE_STREAMS)
+    _on_each(conn, "DELETE FROM {}", run.cfg.schema, layout.STREAM_SURVEY_TABLES)
     # The planner cannot know the sizes of the steps, and a nested loop over a province never ends.
     conn.execute("SET LOCAL enable_nestloop = off; SET LOCAL enable_mergejoin = off")
     lines = read_table(conn, filled(run, "pipeline/survey"))
@@ -47,7 +51,8 @@ def _survey_streams(conn: db.Connection, run: Run) -> None:
     )
     may_receive = np.isin(features.blue_line_key, lines.blue_line_key[lines.may_receive])
     write_table(conn, run.cfg.schema, "wsg_drainage", drainage(features, may_receive))
-    _on_each(conn, "ANALYZE {}", run.cfg.schema, _OF_THE_STREAMS)
+    write_table(conn, run.cfg.schema, "wsg_gaps", find_gaps(features, may_receive))
+    _on_each(conn, "ANALYZE {}", run.cfg.schema, layout.STREAM_SURVEY_TABLES)
 
 
 def _on_each(conn: db.Connection, statement: str, schema_name: str, tables: tuple[str, ...]) -> None:

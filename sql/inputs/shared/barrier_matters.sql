@@ -1,1 +1,1 @@
-(b.barrier_source = ANY (%(labelling_sources)s) OR cardinality(b.blocks_species) > 0)
+(b.barrier_source = ANY (%(labelling_sources)s) OR b.attributes ->> 'effect' = 'labels' OR cardinality(b.blocks_species) > 0)

@@ -1,0 +1,3 @@
+DROP TRIGGER IF EXISTS fishway_edited ON {table};
+CREATE TRIGGER fishway_edited AFTER INSERT OR UPDATE OR DELETE OR TRUNCATE ON {table}
+FOR EACH STATEMENT EXECUTE FUNCTION {schema}.survey_edited();
