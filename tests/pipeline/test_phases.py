@@ -107,7 +107,8 @@ def test_shaped_tables_keep_a_barrier_that_stops_part_of_an_access_model(basin, 
         ORDER BY stream_order DESC, segmented_stream_id LIMIT 1""",
         [wsg],
     )
-    for name in list(PHASES)[: list(PHASES).index("access") + 1]:
+    phases.setup(conn, wsg, cfg, replace=True)
+    for name in list(PHASES)[1:]:
         phases.BY_NAME[name](conn, wsg, cfg)
     access = f"SELECT * FROM working_{wsg}.streams_access ORDER BY fid"
     assert db.value(conn, f"SELECT bool_or(access_co = 0 AND access_ch > 0) FROM ({access}) a")

@@ -181,9 +181,9 @@ def prepared(conn: db.Connection, run: Run, *, force: bool = False, hand_over: b
         hand_over: Empty the schema and take it, if it belongs to another bundle.
     """
     check_presence(conn, run)
-    schema.ensure(conn, run.cfg, replace=hand_over)
     if move_typed_barriers(conn):
         run = replace(run, catalogue=read_catalogue(conn))
+    schema.ensure(conn, run.cfg, replace=hand_over)
     if run.assumed_species != (schema.recorded(conn, run.cfg.schema, "assumed_species") or []):
         schema.record(conn, run.cfg.schema, "assumed_species", run.assumed_species)
     return surveyed(conn, run, force=force)

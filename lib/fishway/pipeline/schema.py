@@ -31,7 +31,7 @@ def version(conn: db.Connection, schema: str) -> int:
     ):
         raise UsageError(
             f"Schema {schema} has lost some of its tables or its version. Results can all be made again: "
-            f"run DROP SCHEMA {schema} CASCADE, and dispatch."
+            f"save any barriers that you typed into it, run DROP SCHEMA {schema} CASCADE, and dispatch."
         )
     if found > VERSION:
         raise UsageError(
