@@ -49,7 +49,7 @@ def test_a_half_built_working_schema_is_never_persisted(basin, url, conn):
 
     run(conn, wsg, "setup", "mapping_code")
     with pytest.raises(UsageError, match="another bundle"):
-        phases.persist(conn, wsg, load_config("default"), "fresh")
+        phases.persist(conn, wsg, load_config("default"))
     conn.execute(f"ALTER TABLE working_{wsg}.streams_mapping_code DROP mapping_code_co")
     with pytest.raises(UsageError, match="has no column mapping_code_co"):
         phases.persist(conn, wsg, CFG, "fresh")

@@ -82,14 +82,16 @@ def structure_sets(group: Group, structures: Table) -> dict[str, Mask]:
         & is_in(structures.watershed_group_code, group.methods)
     )
     dams = anthropogenic & (structures.barrier_source == "CABD")
+    is_repaired = (pscis_status == "REMEDIATED") & (structures.passability == "PASSABLE")
+    if not group.cfg.quirks.side_channel_repairs_mark_main_flow:
+        is_repaired &= structures.blue_line_key == structures.watershed_key
     return {
         CROSSINGS: np.ones(len(structures), dtype=bool),
         "anthropogenic": anthropogenic,
         "pscis": anthropogenic & (structures.barrier_source == "PSCIS"),
         "dams": dams,
         "dams_hydro": dams & (dam_use == group.cfg.structures.hydro_dam_use),
-        "remediations": anthropogenic
-        | ((pscis_status == "REMEDIATED") & (structures.passability == "PASSABLE")),
+        "remediations": anthropogenic | is_repaired,
     }
 
 
