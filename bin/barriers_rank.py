@@ -10,6 +10,7 @@ from fishway.plan import arguments
 
 log = logging.getLogger("fishway.plan")
 
+LAYER = "ranking"
 HEADINGS = {
     "rank_combined": "rank",
     "tier": "tier",
@@ -25,34 +26,37 @@ HEADINGS = {
 
 
 def main() -> int:
-    parser = cli.parser(__doc__, bundle=True)
+    parser = cli.parser(__doc__, bundle=True, writes=True)
     arguments.add_area(parser)
     arguments.add_stage(parser)
+    arguments.add_allow_stale(parser)
     arguments.add_out(parser, "the whole ranking")
     parser.add_argument(
         "--top", type=int, default=30, metavar="N", help="print the N best sets (default: 30; 0 prints all)"
     )
     args = arguments.parse(parser)
 
-    from fishway import db
+    from fishway import db, drafts
     from fishway.config import load_config
     from fishway.plan import writers
-    from fishway.plan.area import choose_area
-    from fishway.plan.ranking import rank_area
+    from fishway.plan.ranking import rank_barriers
+    from fishway.plan.text import stale_notice
 
+    for path in args.out:
+        drafts.check_replaceable(path, LAYER, replace=args.replace)
     cfg = load_config(args.config, args.schema)
     with db.connect() as conn:
-        area = choose_area(conn, cfg, args.wsgs, args.above)
-        ranking = rank_area(conn, cfg, area, args.species, args.stage or "either")
-    if short := sorted(
-        {wsg for groups in ranking.totals_missing_groups.dropna() for wsg in groups.split(";")}
-    ):
-        log.warning("Some gains lack the habitat of groups that are not modelled: %s.", ", ".join(short))
+        ranking = rank_barriers(
+            conn, cfg, args.wsgs, args.species, stage=args.stage or "either", above=args.above, allow_stale=args.allow_stale
+        )
     for path in args.out:
-        writers.write_table(ranking, path, "ranking")
+        if args.dry_run:
+            log.info("Would write %s", path)
+        else:
+            writers.write_table(ranking, path, LAYER)
     shown = ranking[ranking.rank_combined <= args.top] if args.top > 0 else ranking
-    print(writers.columns_as_text(shown, HEADINGS))
-    log.info("Shown: %d of %d crossings with habitat above.", len(shown), len(ranking))
+    print(stale_notice(ranking.attrs.get("stale_groups", [])) + writers.columns_as_text(shown, HEADINGS))
+    log.info("Shown: %d of %d barriers with habitat above.", len(shown), len(ranking))
     return 0
 
 

@@ -32,6 +32,7 @@ def main() -> int:
         help=f"a new barrier at {arguments.PLACES}; repeat it, or put ; between places",
     )
     arguments.add_area(parser, otherwise="every group that the changes affect")
+    arguments.add_allow_stale(parser)
     parser.add_argument("--json", action="store_true", help="print every figure as JSON")
     args = arguments.parse(parser)
 
@@ -42,7 +43,7 @@ def main() -> int:
     cfg = load_config(args.config, args.schema)
     with db.connect() as conn:
         outcome = run_scenario(
-            conn, cfg, args.fix, args.add, species=args.species, wsgs=args.wsgs, above=args.above
+            conn, cfg, args.fix, args.add, species=args.species, wsgs=args.wsgs, above=args.above, allow_stale=args.allow_stale
         )
     print(json.dumps(outcome.as_dict()) if args.json else outcome)
     return 0

@@ -3,8 +3,11 @@ WITH wanted AS (
     SELECT DISTINCT unnest(string_to_array(barriers_anthropogenic_dnstr, ';') || aggregated_crossings_id) AS id
     FROM {schema}.crossings_vw
     WHERE watershed_group_code = ANY({groups})
+    UNION
+    SELECT unnest({also}::text[])
 ),
--- The habitat between each barrier and the next ones above it, for any species.
+-- The habitat between each barrier and the next ones above it, for any species. A code has a second part
+-- only where the fish can reach.
 opened AS (
     SELECT
         split_part(barriers_anthropogenic_dnstr, ';', 1) AS id,
@@ -12,7 +15,7 @@ opened AS (
     FROM {schema}.streams_vw
     WHERE watershed_group_code = ANY({groups})
         AND barriers_anthropogenic_dnstr <> ''
-        AND concat({codes}) ~ 'SPAWN|REAR'
+        AND concat({codes}) ~ '(SPAWN|REAR);'
     GROUP BY 1
 )
 SELECT
@@ -33,7 +36,7 @@ SELECT
         'below', string_to_array(nullif(c.barriers_anthropogenic_dnstr, ''), ';'),
         'lacks_groups', string_to_array(nullif(c.totals_missing_groups, ''), ';')
     )),
-    {habitat}
+    ARRAY[{access}]::int[]
 FROM {schema}.crossings_vw AS c
 JOIN wanted ON wanted.id = c.aggregated_crossings_id
 LEFT JOIN opened ON opened.id = c.aggregated_crossings_id,

@@ -1,10 +1,10 @@
-"""The streams that a question is about: some watershed groups, or the basin above a place."""
+"""The streams that a question is about, and whether the model that its answer rests on is current."""
 
 import logging
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
 
-import numpy as np
+from psycopg import sql
 
 from fishway import db
 from fishway.config import Config
@@ -13,18 +13,33 @@ from fishway.model.access import TOLERANCE_M
 from fishway.network.codes import positions
 from fishway.network.relations import upstream
 from fishway.pipeline import schema
-from fishway.pipeline.groups import resolve_wsgs
-from fishway.pipeline.state import wsg_states
-from fishway.plan.places import locate
-from fishway.table import Mask, Table, is_in
+from fishway.pipeline.modelled import modelled_groups
+from fishway.pipeline.run import Run, read_run
+from fishway.pipeline.state import WsgState, states
+from fishway.plan.places import BLOCKING, locate, with_groups_above
+from fishway.plan.start_points import TABLE, StartPoints, read_start_points
+from fishway.plan.targets import chosen_species
+from fishway.plan.text import some_of
+from fishway.table import Mask, Table, concat, is_in
+from fishway.table_io import read_table
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Area:
-    wsgs: list[str]
+    """Some watershed groups, or their part above an outlet, and the species that are asked about."""
+
+    run: Run
+    species: list[str]
+    start_points: StartPoints
+    wsgs: list[str] = field(default_factory=list)  # only those that have a model
     outlet: Table | None = None
+    faults: dict[str, WsgState] = field(default_factory=dict)  # groups that it needs, stale or not modelled
+
+    @property
+    def cfg(self) -> Config:
+        return self.run.cfg
 
     def holds(self, rows: Table) -> Mask:
         """Rows need their positions only if the area has an outlet."""
@@ -34,6 +49,9 @@ class Area:
         at_outlet, at_rows = positions(self.outlet, rows)
         return inside & upstream(at_outlet, at_rows, TOLERANCE_M, inclusive=True).reversed().any()
 
+    def has_species(self, wsg: str) -> bool:
+        return any(map(self.run.group(wsg).has_species, self.species))
+
 
 def require_model(conn: db.Connection, cfg: Config) -> None:
     if not schema.version(conn, cfg.schema):
@@ -42,47 +60,105 @@ def require_model(conn: db.Connection, cfg: Config) -> None:
         )
 
 
+def empty_area(conn: db.Connection, cfg: Config, species: Sequence[str] | None) -> Area:
+    """An area with no groups yet, for `species` as users name them (default: all with habitat rules)."""
+    require_model(conn, cfg)
+    run = read_run(conn, cfg)
+    return Area(run, chosen_species(cfg, species), read_start_points(conn, run))
+
+
 def choose_area(
     conn: db.Connection,
     cfg: Config,
     wsgs: Sequence[str] = (),
     above: str | None = None,
-    current: Sequence[str] = (),
+    species: Sequence[str] | None = None,
 ) -> Area:
-    """With neither, every modelled group. With both, the part of those groups that is above the place."""
-    require_model(conn, cfg)
-    named = resolve_wsgs(conn, wsgs or ["all"])
-    outlet = locate(conn, cfg, above) if above else None
-    if outlet is not None:
+    """The groups `wsgs`, the basin above the place `above`, what the two share, or every modelled group.
+
+    Pass it to `require_current` before giving a figure.
+    """
+    area = empty_area(conn, cfg, species)
+    runnable = area.run.chosen(list(wsgs) or ["all"])
+    if above:
+        outlet = locate(conn, cfg, above)
         basin = with_groups_above(conn, cfg, outlet)
-        if not (named := [wsg for wsg in named if wsg in basin]):
+        if not set(runnable) & set(basin):
             raise UsageError(f"None of those watershed groups lies above {above}.")
-    return Area(modelled(conn, cfg, named, [word.upper() for word in wsgs], current), outlet)
+        if not wsgs and (not_run := sorted(set(basin) - set(runnable))):
+            log.warning("Left out of the basin, since they are not run groups: %s.", ", ".join(not_run))
+        return including(conn, replace(area, outlet=outlet), implied=set(runnable) & set(basin))
+    if wsgs:
+        return including(conn, area, named=runnable)
+    if not (modelled := set(runnable) & set(modelled_groups(conn, cfg.schema))):
+        raise UsageError("No watershed group is modelled. Run `make dispatch WSGS=...` first.")
+    if others := sorted(set(runnable) - modelled):
+        log.info("The area is the modelled groups, so not %s.", some_of(others))
+    return including(conn, area, named=modelled)
 
 
-def with_groups_above(conn: db.Connection, cfg: Config, places: Table) -> list[str]:
-    """The groups of these places, and those that drain through them."""
-    columns = places.select("watershed_group_code", "blue_line_key", "downstream_route_measure").columns
-    rows = conn.execute(
-        db.query("plan/groups_above", schema=cfg.schema), [c.tolist() for c in columns.values()]
-    )
-    return sorted({*np.unique(places.watershed_group_code), *(wsg for (wsg,) in rows)})
+def including(
+    conn: db.Connection, area: Area, *, named: Collection[str] = (), implied: Collection[str] = ()
+) -> Area:
+    """The area with more run groups. An `implied` one matters only if it has any of the species."""
+    new = sorted({*named, *implied}.intersection(area.run.chosen(["all"])) - {*area.wsgs, *area.faults})
+    found = states(conn, area.run, new) if new else {}
+    faults = {
+        wsg: state
+        for wsg, state in found.items()
+        # Plans add up the segments themselves, so stored totals that are behind do them no harm.
+        if not state.is_current and state.needs_model and (wsg in named or area.has_species(wsg))
+    }
+    modelled = [wsg for wsg, state in found.items() if state.state != "missing"]
+    return replace(area, wsgs=sorted([*area.wsgs, *modelled]), faults=area.faults | faults)
 
 
-def modelled(
-    conn: db.Connection, cfg: Config, wsgs: list[str], needed: Sequence[str] = (), current: Sequence[str] = ()
-) -> list[str]:
-    """Those that have a model. Others, and stale ones, are a warning unless `needed` or wanted `current`."""
-    states = wsg_states(conn, cfg, wsgs) if wsgs else {}
-    missing = [wsg for wsg, state in states.items() if state.state == "missing"]
-    for wsg, state in states.items():
-        message = f"{wsg} is {state.state}: {state.reason}. Run `make dispatch WSGS={wsg}`"
-        if (wsg in missing and wsg in needed) or (wsg in current and state.needs_model):
-            raise UsageError(f"{message} first.")
-        if state.state == "stale" and state.needs_model:
-            log.warning("%s; until then its stored model is used.", message)
-    if len(missing) == len(wsgs):
-        raise UsageError("None of these watershed groups is modelled. Run `make dispatch WSGS=...` first.")
-    if missing:
-        log.warning("Habitat is left out for groups that are not modelled: %s.", ", ".join(missing))
-    return [wsg for wsg in wsgs if wsg not in missing]
+def barriers_in(conn: db.Connection, area: Area, *, side_channels_only: bool = False) -> Table:
+    """The area's crossings that are or may be barriers: id, position, those below, and `is_reached`."""
+    access = sql.SQL(", ").join(sql.Identifier(f"access_{code}") for code in area.species)
+    parameters = {"wsgs": area.wsgs, "statuses": list(BLOCKING), "side_channels_only": side_channels_only}
+    found = read_table(conn, db.query("plan/barriers", schema=area.cfg.schema, access=access), parameters)
+    return found.take(area.holds(found))
+
+
+def groups_behind(conn: db.Connection, area: Area, barriers: Table) -> list[str]:
+    """The groups that may have stream behind any of these barriers."""
+    points = area.start_points.points
+    on_main_flow = barriers.take(barriers.blue_line_key == barriers.watershed_key)
+    return with_groups_above(conn, area.cfg, concat(on_main_flow, points.take(is_in(points.id, barriers.id))))
+
+
+def cure(area: Area) -> str:
+    """What is wrong with each group that the area needs, and the command that mends them all."""
+    lines = [
+        f"{wsg} is {state.state}: {state.reason}." if state.built_at else f"{wsg} is not modelled."
+        for wsg, state in sorted(area.faults.items())
+    ]
+    return "\n".join([*lines, f"Run `make dispatch WSGS={','.join(sorted(area.faults))}`"])
+
+
+def require_current(area: Area, *, allow_stale: bool = False) -> list[str]:
+    """Refuse if the area needs a group that is stale or not modelled. With `allow_stale`, return those."""
+    if area.faults and not area.wsgs:
+        raise UsageError(f"{cure(area)} first.")
+    if area.faults and not allow_stale:
+        raise UsageError(
+            f"The figures would be wrong.\n{cure(area)} first, "
+            "or go on with what is stored by ALLOW_STALE=1 (--allow-stale)."
+        )
+    if area.faults:
+        log.warning("%s to bring the figures up to date.", cure(area))
+    return sorted(area.faults)
+
+
+def name_idle_side_channels(conn: db.Connection, area: Area) -> None:
+    """Say which of the area's barriers hold nothing back for want of start points."""
+    barriers = barriers_in(conn, area, side_channels_only=True)
+    if idle := sorted(set(barriers.id) - set(area.start_points.barriers.id)):
+        log.info(
+            "Barriers on side channels, which fish go round: %d (%s). If stream does lie behind one, "
+            "say where it begins in %s.csv.",
+            len(idle),
+            some_of(idle, 20),
+            TABLE,
+        )

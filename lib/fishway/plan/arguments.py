@@ -27,6 +27,14 @@ def add_stage(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_allow_stale(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--allow-stale",
+        action="store_true",
+        help="go on with what is stored of groups that are stale or not modelled, and mark the output",
+    )
+
+
 def add_out(parser: argparse.ArgumentParser, what: str) -> None:
     parser.add_argument(
         "--out",
@@ -36,6 +44,7 @@ def add_out(parser: argparse.ArgumentParser, what: str) -> None:
         metavar="FILE",
         help=f"write {what} to a .csv, .gpkg or .xlsx file; repeat it for several",
     )
+    cli.add_replace(parser, "a file that Fishway did not write, or that was edited since")
 
 
 def destination(*suffixes: str) -> Callable[[str], Path]:

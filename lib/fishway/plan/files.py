@@ -1,39 +1,25 @@
-"""Users' tables of barriers and of costs, and the amounts that they type."""
+"""What a table of barriers and a file of costs share: their ids and cells, and the amounts that users type."""
 
 import logging
 import math
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
-
-import numpy as np
 
 from fishway.errors import UsageError
 from fishway.plan.arguments import names
-from fishway.plan.problem import Problem
-from fishway.plan.tree import Tree
 from fishway.sources import cells
 from fishway.sources.limits import Limit
-from fishway.sources.spreadsheet import Row, Sheet, read_sheet, refuse
-from fishway.table import objects
+from fishway.sources.spreadsheet import Row, Sheet, read_sheets
 
 log = logging.getLogger(__name__)
 
 BARRIERS = Limit(50_000, "barriers in a plan")
 _LARGEST = 1e15
-_CONSEQUENCE = "Nothing was planned."
+CONSEQUENCE = "Nothing was planned."
 # What spreadsheets, R and OptiPass write for a missing value.
 _BLANK = {"", "na", "n/a", "nan", "none", "null", "-", "#n/a"}
 _DOLLARS = re.compile(r"^\$\s*|\s*\$$")
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """What a user knows of one barrier. None: use the default. A cost of NaN: it cannot be repaired."""
-
-    cost: float | None
-    passability: float | None
 
 
 def amount(text: str, name: str, most: float = _LARGEST) -> float:
@@ -52,73 +38,55 @@ def weights(text: str) -> dict[str, float]:
     return {name.lower(): amount(number, f"The weight of {name}") for name, _, number in pairs}
 
 
-def read_barrier_table(path: Path) -> Problem:
-    """Columns `id`, `downstream_id`, `cost`, `habitat`, `passability`.
-
-    For several targets there is a `habitat_<target>` for each, and a `passability_<target>` where it differs.
-    """
-    sheet = read_sheet(path, ["id", "downstream_id", "cost"])
-    BARRIERS.check(len(sheet.rows), sheet.label)
-    targets = _targets(sheet)
-    rows = dict(_by_id(sheet))
-    numbers = {
-        barrier: [
-            _cell(sheet, row, "cost", blank=math.nan),
-            *(_cell(sheet, row, habitat) for habitat, _ in targets.values()),
-            *(_cell(sheet, row, passability, most=1) for _, passability in targets.values()),
-        ]
-        for barrier, row in rows.items()
-    }
-    tree = _tree(sheet, rows)
-    refuse(sheet.faults, _CONSEQUENCE)
-    if not rows:
-        raise UsageError(f"{sheet.label} lists no barriers.")
-    cost, habitat, passability = np.split(np.array(list(numbers.values())), [1, 1 + len(targets)], axis=1)
-    by_fragment = np.vstack([np.zeros(len(targets)), habitat[tree.barrier[1:]]])
-    return Problem(tree, objects(rows), cost[:, 0], passability, by_fragment, dict.fromkeys(targets, 1.0))
-
-
-def read_estimates(path: Path) -> dict[str, Estimate]:
-    """Columns `id`, and `cost` or `passability` or both."""
-    aliases = dict.fromkeys(("aggregated_crossings_id", "crossing_id"), "id")
-    sheet = read_sheet(path, ["id"], aliases | {"cost": "cost", "passability": "passability"})
-    if not {"cost", "passability"} & set(sheet.columns):
-        found = ", ".join(sheet.columns)
-        raise UsageError(f"{sheet.label} has no column cost or passability. Its columns are: {found}.")
-    unused = [column for column in sheet.columns if column and column not in ("id", "cost", "passability")]
-    for absent in {"cost", "passability"} - set(sheet.columns) if unused else ():
-        log.warning("%s has no column %s. Not used: %s.", sheet.label, absent, ", ".join(unused))
-    estimates = {
-        barrier.lower(): Estimate(
-            _cell(sheet, row, "cost", blank=math.nan) if "cost" in row.cells else None,
-            None if _is_blank(row.cells.get("passability", "")) else _cell(sheet, row, "passability", most=1),
+def only_sheet(path: Path, required: Collection[str], aliases: Mapping[str, str]) -> Sheet:
+    """The file's one tab that has the `required` columns. Any other that has rows is named as left out."""
+    sheets = read_sheets(path, required, aliases)
+    if not sheets:
+        raise UsageError(f"{path.name} has no tab to read.")
+    fitting = [sheet for sheet in sheets if sheet.rows and set(required) <= set(sheet.columns)]
+    if len(fitting) > 1:
+        raise UsageError(
+            f"{path.name} has more than one tab with the column {', '.join(required)}: "
+            f"{', '.join(sheet.title for sheet in fitting)}. Put the rows in one, or hide the others."
         )
-        for barrier, row in _by_id(sheet)
-    }
-    refuse(sheet.faults, _CONSEQUENCE)
-    return estimates
+    sheet = min(fitting or sheets, key=lambda sheet: len(set(required) - set(sheet.columns)))
+    if missing := [column for column in required if column not in sheet.columns]:
+        raise no_column(sheet, ", ".join(missing))
+    if others := [other.title for other in sheets if other is not sheet and (other.rows or other.columns)]:
+        log.warning("%s is read. Tabs that are not: %s.", sheet.label, ", ".join(others))
+    return sheet
 
 
-def _targets(sheet: Sheet) -> dict[str, tuple[str, str]]:
-    """Each target's habitat and passability columns."""
-    habitats = [column for column in sheet.columns if column.startswith("habitat_")]
-    targets = {}
-    for habitat in ["habitat"] if "habitat" in sheet.columns or not habitats else habitats:
-        own = habitat.replace("habitat", "passability", 1)
-        pair = habitat, own if own in sheet.columns else "passability"
-        for column in pair:
-            if (count := sheet.columns.count(column)) != 1:
-                fault = "more than one" if count else "no"
-                found = ", ".join(sheet.columns)
-                raise UsageError(f"{sheet.label} has {fault} column {column}. Its columns are: {found}.")
-        targets[habitat.removeprefix("habitat_")] = pair
-    return targets
+def no_column(sheet: Sheet, name: str) -> UsageError:
+    found = ", ".join(sheet.columns) or "none"
+    return UsageError(f"{sheet.label} has no column {name}. Its columns are: {found}.")
 
 
-def _by_id(sheet: Sheet) -> Iterator[tuple[str, Row]]:
+def name_unread(sheet: Sheet, used: Collection[str]) -> None:
+    """Warn of the sheet's columns that are not `used`, and refuse one that is used but is there twice."""
+    if twice := sorted(column for column in set(used) if sheet.columns.count(column) > 1):
+        raise UsageError(f"{sheet.label} has more than one column {', '.join(twice)}. Keep one of each.")
+    if unread := [column for column in sheet.columns if column not in used]:
+        log.warning("%s has columns that are not used: %s.", sheet.label, ", ".join(unread))
+
+
+def repair_cost(sheet: Sheet, row: Row) -> float | None:
+    """NaN if the barrier cannot be repaired: its cost is blank, or OptiPass's count of projects is 0.
+
+    None if the sheet gives no costs.
+    """
+    projects = cell(sheet, row, "nproj") if "nproj" in row.cells else 1
+    if projects == 0:
+        return math.nan
+    if projects != 1 and not math.isnan(projects):
+        sheet.fault(row.line, f"nproj is {projects:g}, but a barrier has one repair or none. Keep one project.")
+    return cell(sheet, row, "cost", blank=math.nan) if "cost" in row.cells else None
+
+
+def by_id(sheet: Sheet) -> Iterator[tuple[str, Row]]:
     lines: dict[str, int] = {}
     for row in sheet.rows:
-        if not (barrier := _id(row.cells["id"])):
+        if not (barrier := plain_id(row.cells["id"])):
             sheet.fault(row.line, "the id is blank.")
         elif lines.setdefault(barrier, row.line) != row.line:
             sheet.fault(row.line, f'id "{barrier}" is on line {lines[barrier]} too.')
@@ -126,38 +94,21 @@ def _by_id(sheet: Sheet) -> Iterator[tuple[str, Row]]:
             yield barrier, row
 
 
-def _id(text: str) -> str:
+def plain_id(text: str) -> str:
     """A column of whole numbers with a blank in it comes back from pandas as 1.0, 2.0."""
     return re.sub(r"^(\d+)\.0$", r"\1", text)
 
 
-def _tree(sheet: Sheet, rows: dict[str, Row]) -> Tree:
-    above: dict[str | None, list[str]] = {}
-    for barrier, row in rows.items():
-        below = _id(row.cells["downstream_id"])
-        if below not in rows and not _is_blank(below):
-            sheet.fault(row.line, f'downstream_id "{below}" is not an id. At an outlet, leave it blank.')
-        above.setdefault(below if below in rows else None, []).append(barrier)
-    order: list[str | None] = [None]
-    parent = [-1]
-    for fragment, lower in enumerate(order):
-        order += above.get(lower, [])
-        parent += [fragment] * len(above.get(lower, []))
-    for barrier in rows.keys() - set(order):
-        sheet.fault(rows[barrier].line, f'going downstream from "{barrier}" leads round in a circle.')
-    number = {barrier: index for index, barrier in enumerate([None, *rows], -1)}
-    return Tree(np.array(parent), np.array([number[barrier] for barrier in order]))
-
-
-def _is_blank(text: str) -> bool:
+def is_blank(text: str) -> bool:
     return text.lower() in _BLANK
 
 
-def _cell(
+def cell(
     sheet: Sheet, row: Row, column: str, *, most: float = _LARGEST, blank: float | None = None
 ) -> float:
+    """A number from 0 to `most`, or `blank` if that is given. Anything else is a fault of the sheet."""
     text = row.cells[column]
-    if _is_blank(text) and blank is not None:
+    if is_blank(text) and blank is not None:
         return blank
     try:
         if most == 1 and text.endswith("%"):

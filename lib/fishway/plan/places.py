@@ -2,12 +2,12 @@
 
 import logging
 import re
+from collections import defaultdict
 from collections.abc import Iterable
-
-from psycopg import sql
 
 from fishway import db
 from fishway.config import Config
+from fishway.config.bundle import BUILT_SOURCES
 from fishway.errors import UsageError
 from fishway.table import Table
 from fishway.table_io import read_table
@@ -15,6 +15,8 @@ from fishway.table_io import read_table
 log = logging.getLogger(__name__)
 
 SNAP_M = 500
+BLOCKING = ("BARRIER", "POTENTIAL")
+_MODELLED_IDS_FROM = 1_000_000_000
 _DEGREES = r"([+-]?\d{1,3}(?:\.\d*)?)"
 
 
@@ -46,20 +48,46 @@ def locate(conn: db.Connection, cfg: Config, text: str) -> Table:
             "place_on_segment", f"There is no segment {text}.", line=int(match[1]), measure=None, id=text
         )
     complaint = f'"{text}" is not the id of a crossing or a segment, nor LONGITUDE,LATITUDE or KEY:MEASURE.'
-    return found("place_of_crossing", complaint, id=text.lower())
+    return found("place_of_crossing", complaint, id=as_stored(conn, cfg, [text])[0])
 
 
 def describe_crossings(conn: db.Connection, cfg: Config, ids: list[str]) -> Table:
     """A row for each of these crossings or own structures that exists, in no particular order."""
-    parameters = {"ids": ids, "own_sources": cfg.own_sources("labels")}
+    parameters = {"ids": ids, "built_sources": BUILT_SOURCES, "closing_sources": cfg.sources_that("closes")}
     return read_table(conn, db.query("plan/crossings", schema=cfg.schema), parameters)
 
 
 def as_stored(conn: db.Connection, cfg: Config, ids: Iterable[str]) -> list[str]:
-    """Ids typed in any letter case. A crossing's is in lower case; an own structure's is as its owner wrote it."""
-    own = {}
-    if sources := cfg.own_sources("labels"):
-        statement = sql.SQL("SELECT barrier_id FROM {}.barriers WHERE barrier_source = ANY (%s)")
-        found = conn.execute(statement.format(sql.Identifier(cfg.schema)), [sources])
-        own = {stored.lower(): stored for (stored,) in found}
-    return [own.get(typed.lower(), typed.lower()) for typed in ids]
+    """The model's id for each structure, from any id that it is known by, in any letter case.
+
+    An `aggregated_crossings_id` is taken as that before anything else. An id of nothing comes back in lower case.
+    """
+    typed = [each.lower() for each in ids]
+    stored = conn.execute(db.query("plan/stored_ids", schema=cfg.schema), [typed])
+    if not (others := set(typed) - {id_ for (id_,) in stored}):
+        return typed
+    parameters = {
+        "numbers": [each for each in others if each.isdecimal()],
+        "names": [each for each in others if not each.isdecimal()],
+        "modelled_ids_from": _MODELLED_IDS_FROM,
+        "built_sources": BUILT_SOURCES,
+    }
+    meanings = defaultdict(list)
+    for other, id_ in conn.execute(db.query("plan/other_ids", schema=cfg.schema), parameters):
+        meanings[other].append(id_)
+    for other, found in meanings.items():
+        if len(found) > 1:
+            raise UsageError(f"{other} could be {' or '.join(found)}. Give the one that you mean.")
+    return [meanings.get(each, [each])[0] for each in typed]
+
+
+def groups_above(conn: db.Connection, cfg: Config, places: Table) -> list[tuple[int, str]]:
+    """Each (row of `places`, group) where the group drains through the place."""
+    columns = places.select("watershed_group_code", "blue_line_key", "downstream_route_measure").columns
+    statement = db.query("plan/groups_above", schema=cfg.schema)
+    return conn.execute(statement, [column.tolist() for column in columns.values()]).fetchall()
+
+
+def with_groups_above(conn: db.Connection, cfg: Config, places: Table) -> list[str]:
+    """The groups of these places, and those that drain through them."""
+    return sorted({*places.watershed_group_code, *(wsg for _, wsg in groups_above(conn, cfg, places))})

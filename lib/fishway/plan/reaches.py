@@ -1,4 +1,4 @@
-"""Habitat and the structures below it, as the stored model has them."""
+"""The stream that a plan counts, and the structures below it, from the stored model."""
 
 from collections.abc import Collection, Sequence
 
@@ -7,54 +7,69 @@ from psycopg import sql
 
 from fishway import db
 from fishway.config import Config
-from fishway.errors import UsageError, did_you_mean
+from fishway.model.access import accessible
 from fishway.model.mapping_codes import is_habitat
 from fishway.model.placing import POSITION
+from fishway.plan.area import Area
+from fishway.plan.start_points import BARRIERS_BELOW
+from fishway.plan.targets import STAGES
 from fishway.plan.tree import Tree, tree_of
-from fishway.table import Column, Index, Table, is_in, lookup, objects
+from fishway.table import Column, Index, Table, concat, is_in, lookup, objects
 from fishway.table_io import read_table
-
-BARRIERS_BELOW = "barriers_anthropogenic_dnstr"
-STAGES = {"spawning": ["spawning"], "rearing": ["rearing"], "either": ["spawning", "rearing"]}
-
-
-def chosen_species(
-    cfg: Config, words: Sequence[str] | None, choices: Sequence[str] | None = None
-) -> list[str]:
-    """Codes, names or groups such as `salmon`, in any case. The choices are the species with habitat."""
-    choices = list(choices or cfg.habitat_species)
-    names = {"all": choices} | {name: list(codes) for name, codes in cfg.totals.species_groups.items()}
-    names |= {name: [code] for code in choices for name in (code, cfg.species[code].name.lower())}
-    for word in words or ():
-        if word.lower() not in names:
-            hint = did_you_mean(word.lower(), names)
-            raise UsageError(f'The species "{word}" is not one of {", ".join(choices)}.{hint}')
-    return [code for code in choices if any(code in names[word.lower()] for word in words or ["all"])]
-
-
-def habitat_columns(cfg: Config, species: Sequence[str]) -> list[str]:
-    return [column for column in cfg.habitat_columns if column.partition("_")[2] in species]
 
 
 def read_reaches(
     conn: db.Connection,
-    cfg: Config,
-    wsgs: list[str],
-    codes: Sequence[str],
+    area: Area,
     *,
     lists: Sequence[str] = (BARRIERS_BELOW,),
+    all_accessible: bool = False,
     by_position: bool = False,
 ) -> Table:
-    """The stream where any of the columns `codes` is positive. By position, each segment is a row."""
-    position = [sql.SQL(f"{name}::text" if "ltree" in name else name) for name in POSITION if by_position]
-    statement = db.query(
-        "plan/reaches",
-        schema=cfg.schema,
-        columns=sql.SQL(", ").join(map(sql.Identifier, [*lists, *codes, *(POSITION if by_position else ())])),
-        position=sql.SQL("").join(column + sql.SQL(", ") for column in position),
-        counted=sql.SQL(", ").join(map(sql.Identifier, codes)),
-    )
-    return read_table(conn, statement, {"wsgs": wsgs})
+    """The area's habitat, as `counted` gives it, with lengths in metres and the `lists` of what lies below.
+
+    With `all_accessible` there are rows for the rest of the accessible stream too. Segments that a plan cannot
+    tell apart share a row, unless `by_position` asks for each with its place.
+    """
+    habitat, access = habitat_columns(area), [f"access_{code}" for code in area.species]
+
+    def read(wsgs: list[str], place: Sequence[str]) -> Table:
+        position = [sql.SQL(f"{name}::text" if "ltree" in name else name) for name in place]
+        statement = db.query(
+            "plan/reaches",
+            schema=area.cfg.schema,
+            columns=sql.SQL(", ").join(map(sql.Identifier, [*lists, *habitat, *access, *place])),
+            position=sql.SQL("").join(column + sql.SQL(", ") for column in position),
+            counted=sql.SQL(", ").join(map(sql.Identifier, access if all_accessible else habitat)),
+        )
+        return counted(area, read_table(conn, statement, {"wsgs": wsgs}))
+
+    all_placed = by_position or area.outlet is not None
+    placed = [wsg for wsg in area.wsgs if all_placed or wsg in area.start_points.wsgs]
+    others = [wsg for wsg in area.wsgs if wsg not in placed]
+    if others and not placed:
+        return read(others, ())
+    rows = read(placed, POSITION)
+    rows = area.start_points.listed(conn, area.run, rows.take(area.holds(rows)))
+    return concat(rows.drop(*POSITION), read(others, ())) if others else rows
+
+
+def habitat_columns(area: Area) -> list[str]:
+    return [column for column in area.cfg.habitat_columns if column.partition("_")[2] in area.species]
+
+
+def counted(area: Area, reaches: Table) -> Table:
+    """The reaches, with a species' codes at 0 wherever it cannot get to them or is absent from their group.
+
+    Known habitat may lie above a falls, and species that share an access model are not all in every group.
+    """
+    wsgs, columns = set(reaches.watershed_group_code.tolist()), {}
+    for code in area.species:
+        present = [wsg for wsg in wsgs if area.run.group(wsg).has_species(code)]
+        counts = accessible(reaches, code) & is_in(reaches.watershed_group_code, present)
+        for name in {f"access_{code}", f"spawning_{code}", f"rearing_{code}"} & set(reaches.columns):
+            columns[name] = np.where(counts, reaches[name], 0)
+    return reaches.assign(**columns)
 
 
 def habitat_km(reaches: Table, species: list[str], stage: str) -> Column:
@@ -74,9 +89,9 @@ def weighted_km(cfg: Config, reaches: Table, species: list[str], stage: str) -> 
     return factor * reaches.length_metre / 1000
 
 
-def barrier_tree(reaches: Table, including: Collection[str] = ()) -> tuple[Tree, Column, Index]:
+def barrier_tree(reaches: Table, including: Collection[str] = (), below: str = BARRIERS_BELOW) -> tuple[Tree, Column, Index]:
     """The tree of the barriers below these reaches, its barriers' ids, and each reach's fragment."""
-    texts = objects(text or "" for text in reaches[BARRIERS_BELOW].tolist())
+    texts = objects(text or "" for text in reaches[below].tolist())
     distinct = sorted(set(texts.tolist()))
     lists: list[list[str]] = [text.split(";")[::-1] if text else [] for text in distinct]
     lists += [[barrier] for barrier in sorted(set(including).difference(*lists))]

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -13,20 +13,19 @@ from fishway.errors import UsageError
 from fishway.model.access import TOLERANCE_M, accessible
 from fishway.network.codes import positions
 from fishway.network.relations import downstream
-from fishway.pipeline.groups import resolve_wsgs
-from fishway.pipeline.run import read_run
-from fishway.plan import reaches
-from fishway.plan.area import Area, choose_area, modelled, require_model, with_groups_above
-from fishway.plan.places import as_stored, describe_crossings, locate
-from fishway.plan.reaches import BARRIERS_BELOW
+from fishway.plan import area as areas
+from fishway.plan import reaches, start_points
+from fishway.plan.area import Area
+from fishway.plan.places import BLOCKING, as_stored, describe_crossings, locate
 from fishway.plan.remodel import remodel
-from fishway.plan.text import as_text
+from fishway.plan.start_points import BARRIERS_BELOW
+from fishway.plan.targets import STAGE_LABELS, STAGES
+from fishway.plan.text import as_text, some_of, stale_notice
 from fishway.plan.tree import dci_diadromous, dci_potamodromous
 from fishway.table import Table, concat, is_in, objects
 
 log = logging.getLogger(__name__)
 
-_STAGE_LABELS = {"spawning": "spawning", "rearing": "rearing", "either": "spawning or rearing"}
 Figures = dict[str, float | None]
 
 
@@ -37,6 +36,7 @@ class Outcome:
     wsgs: list[str]
     before: dict[str, Figures]
     after: dict[str, Figures]
+    stale: list[str] = field(default_factory=list)  # groups that it rests on, stale or not modelled
 
     def as_dict(self) -> dict[str, Any]:
         def compared(before: float | None, after: float | None) -> Figures:
@@ -50,12 +50,12 @@ class Outcome:
             subject: {name: compared(figure, self.after[subject][name]) for name, figure in figures.items()}
             for subject, figures in self.before.items()
         }
-        return {"wsgs": self.wsgs, "species": species}
+        return {"wsgs": self.wsgs, "species": species} | ({"stale_groups": self.stale} if self.stale else {})
 
     def __str__(self) -> str:
         rows = []
         for subject, figures in self.as_dict()["species"].items():
-            for stage, label in _STAGE_LABELS.items():
+            for stage, label in STAGE_LABELS.items():
                 if figures[f"{stage}_total_km"]["before"] or figures[f"{stage}_total_km"]["after"]:
                     rows.append(
                         (subject, f"connected {label} km", *figures[f"{stage}_connected_km"].values())
@@ -70,7 +70,7 @@ class Outcome:
             table = as_text(["species", "measure", "now"], [row[:3] for row in rows])
         else:
             table = as_text(["species", "measure", "before", "after", "change"], rows)
-        return f"Watershed groups: {', '.join(self.wsgs)}\n\n{table}"
+        return f"{stale_notice(self.stale)}Watershed groups: {', '.join(self.wsgs)}\n\n{table}"
 
 
 def run_scenario(
@@ -82,34 +82,71 @@ def run_scenario(
     species: Sequence[str] | None = None,
     wsgs: Sequence[str] = (),
     above: str | None = None,
+    allow_stale: bool = False,
 ) -> Outcome:
-    """Fix crossings by id and add barriers at places. Unless told, the area is every group affected."""
-    require_model(conn, cfg)
-    codes = reaches.chosen_species(cfg, species)
-    fixed, added = _crossings_to_fix(conn, cfg, fix), _barriers_to_add(conn, cfg, add)
-    # A new crossing cuts a segment in two, whose gradients, and so habitat, may differ from the whole's.
-    cut = sorted(set(added.watershed_group_code))
-    if wsgs or above or not (fix or add):
-        area = choose_area(conn, cfg, wsgs, above, current=cut)
-    else:
-        affected = set(with_groups_above(conn, cfg, concat(fixed, added))) & set(resolve_wsgs(conn, ["all"]))
-        area = Area(modelled(conn, cfg, sorted(affected), current=cut))
-    cut, uncut = [wsg for wsg in area.wsgs if wsg in cut], [wsg for wsg in area.wsgs if wsg not in cut]
+    """The figures of `species` (default: all) before and after some changes.
 
-    columns = [*reaches.habitat_columns(cfg, codes), *(f"access_{code}" for code in codes)]
-    has_outlet = area.outlet is not None
+    Args:
+        fix: The ids of crossings to make passable.
+        add: Places at which to build a barrier.
+        wsgs, above: The area, as for `choose_area`. By default it is every group that the changes affect.
+        allow_stale: Use what is stored of a group that is stale or not modelled, instead of refusing.
+    """
+    areas.require_model(conn, cfg)
+    fixed, added = _crossings_to_fix(conn, cfg, fix), _barriers_to_add(conn, cfg, add)
+    if wsgs or above or not (fix or add):
+        area = areas.choose_area(conn, cfg, wsgs, above, species)
+    else:
+        area = _affected_area(conn, areas.empty_area(conn, cfg, species), fixed, added)
+    stale = areas.require_current(area, allow_stale=allow_stale)
+    areas.name_idle_side_channels(conn, area)
     with db.snapshot(conn):
-        after = reaches.read_reaches(conn, cfg, uncut, columns, by_position=has_outlet or bool(add))
-        before = concat(after, reaches.read_reaches(conn, cfg, cut, columns, by_position=has_outlet))
         if add:
-            run = read_run(conn, cfg)
-            remodelled = [_as_reaches(remodel(conn, run, wsg, added), list(after.columns)) for wsg in cut]
-            after = concat(_relisted(conn, cfg, after, added), *remodelled)
+            before, after = _with_and_without(conn, area, added)
+        else:
+            before = after = reaches.read_reaches(conn, area, all_accessible=True)
+    _call_out_idle_fixes(area, fixed, after)
     return Outcome(
         area.wsgs,
-        connectivity(cfg, before.take(area.holds(before)), codes),
-        connectivity(cfg, after.take(area.holds(after)), codes, fixed.id.tolist()),
+        connectivity(cfg, before, area.species),
+        connectivity(cfg, after, area.species, fixed.id.tolist()),
+        stale,
     )
+
+
+def _affected_area(conn: db.Connection, area: Area, fixed: Table, added: Table) -> Area:
+    """The groups of the changes, and those above a change that the species can get to."""
+    area = areas.including(conn, area, implied={*fixed.watershed_group_code, *added.watershed_group_code})
+    barriers = areas.barriers_in(conn, area)
+    closed = barriers.id[~barriers.is_reached]
+    opened = fixed.take(is_in(fixed.barrier_status, BLOCKING) & ~is_in(fixed.id, closed))
+    return areas.including(conn, area, implied=areas.groups_behind(conn, area, concat(opened, added)))
+
+
+def _with_and_without(conn: db.Connection, area: Area, added: Table) -> tuple[Table, Table]:
+    """The area's accessible reaches as they are, and with the `added` barriers.
+
+    A new crossing cuts a segment in two, whose gradients, and so habitat, may differ from the whole's.
+    So its group is modelled again, and if that is stale then without the crossing too.
+    """
+    cut = sorted(set(added.watershed_group_code) & set(area.wsgs))
+    uncut = replace(area, wsgs=[wsg for wsg in area.wsgs if wsg not in cut])
+    rows = reaches.read_reaches(conn, uncut, all_accessible=True, by_position=True)
+
+    def remodelled(wsg: str, barriers: Table) -> Table:
+        tables = remodel(conn, area.run, wsg, barriers)
+        results = tables["streams_access"].columns | tables["streams_habitat"].columns
+        segments = reaches.counted(area, tables["streams"].assign(**results).select(*rows.columns))
+        return area.start_points.listed(conn, area.run, segments.take(area.holds(segments)), barriers)
+
+    current = replace(area, wsgs=[wsg for wsg in cut if wsg not in area.faults])
+    none = added.take(np.zeros(len(added), dtype=bool))
+    before = concat(
+        rows,
+        reaches.read_reaches(conn, current, all_accessible=True),
+        *(remodelled(wsg, none) for wsg in cut if wsg in area.faults),
+    )
+    return before, concat(_relisted(conn, area, rows, added), *(remodelled(wsg, added) for wsg in cut))
 
 
 def connectivity(
@@ -123,7 +160,7 @@ def connectivity(
     result = {}
     for subject, codes in subjects.items():
         figures: Figures = {}
-        for stage in reaches.STAGES:
+        for stage in STAGES:
             km, weighted = (
                 reaches.habitat_km(rows, codes, stage),
                 reaches.weighted_km(cfg, rows, codes, stage),
@@ -145,12 +182,31 @@ def _crossings_to_fix(conn: db.Connection, cfg: Config, ids: Sequence[str]) -> T
     crossings = describe_crossings(conn, cfg, stored)
     if unknown := [typed for typed, each in zip(ids, stored, strict=True) if each not in set(crossings.id)]:
         raise UsageError(f"The model has no crossing {', '.join(unknown)}. `make rank` lists their ids.")
-    for crossing in crossings.rows():
-        if crossing.barrier_status not in ("BARRIER", "POTENTIAL"):
-            log.warning("%s is %s, so fixing it changes nothing.", crossing.id, crossing.barrier_status)
-        elif crossing.blue_line_key != crossing.watershed_key:
-            log.warning("%s is on a side channel, so fixing it changes nothing.", crossing.id)
     return crossings
+
+
+def _call_out_idle_fixes(area: Area, fixed: Table, rows: Table) -> None:
+    """Say why a fix connects nothing."""
+    lists = [text.split(";") for text in set(rows[BARRIERS_BELOW].tolist()) if text] if len(fixed) else []
+    for crossing in fixed.sort("id").rows():
+        on_side_channel = crossing.blue_line_key != crossing.watershed_key
+        ways_down = [ids[ids.index(crossing.id) :] for ids in lists if crossing.id in ids]
+        in_the_way = min((sorted(set(ids) - set(fixed.id)) for ids in ways_down), key=len, default=[])
+        if crossing.barrier_status not in BLOCKING:
+            log.warning("%s is %s, so fixing it changes nothing.", crossing.id, crossing.barrier_status)
+        elif on_side_channel and crossing.id not in area.start_points.barriers.id:
+            log.warning(
+                "%s is on a side channel, and %s gives it no start point, so fixing it changes nothing.",
+                crossing.id,
+                start_points.TABLE,
+            )
+        elif not ways_down:
+            log.warning(
+                "%s has no stream above it in the area that these species can reach, so fixing it changes nothing.",
+                crossing.id,
+            )
+        elif in_the_way:
+            log.info("Fish reach %s only if these are fixed too: %s.", crossing.id, some_of(in_the_way))
 
 
 def _barriers_to_add(conn: db.Connection, cfg: Config, places: Sequence[str]) -> Table:
@@ -171,19 +227,11 @@ def _barriers_to_add(conn: db.Connection, cfg: Config, places: Sequence[str]) ->
     )
 
 
-def _relisted(conn: db.Connection, cfg: Config, rows: Table, added: Table) -> Table:
+def _relisted(conn: db.Connection, area: Area, rows: Table, added: Table) -> Table:
     """Reaches of groups that no new barrier cuts, with the new ones among the barriers below them."""
-    barriers = concat(
-        describe_crossings(conn, cfg, reaches.barrier_tree(rows)[1].tolist()),
-        added.take(added.blue_line_key == added.watershed_key),
-    )
+    barriers = concat(describe_crossings(conn, area.cfg, reaches.barrier_tree(rows)[1].tolist()), added)
+    barriers = barriers.take(barriers.blue_line_key == barriers.watershed_key)
     at_rows, at_barriers = positions(rows, barriers)
     below = downstream(at_rows, at_barriers, TOLERANCE_M, inclusive=True)
-    return rows.assign(**{BARRIERS_BELOW: below.lists(barriers.id, at_barriers.upward_order()[::-1])})
-
-
-def _as_reaches(tables: dict[str, Table], columns: list[str]) -> Table:
-    segments = tables["streams"].assign(
-        **tables["streams_access"].columns | tables["streams_habitat"].columns
-    )
-    return segments.select(*columns)
+    rows = rows.assign(**{BARRIERS_BELOW: below.lists(barriers.id, at_barriers.upward_order()[::-1])})
+    return area.start_points.listed(conn, area.run, rows, added)

@@ -3,13 +3,36 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from typing import TYPE_CHECKING
+
 from tabulate import tabulate
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f\ufffe\uffff]+")
 
 
 def printable(text: str) -> str:
     return _CONTROL_CHARACTERS.sub(" ", text)
+
+
+def some_of(words: Sequence[str], most: int = 5) -> str:
+    """The first few words, and how many more there are."""
+    return ", ".join(words[:most]) + (f" and {len(words) - most:,} more" if len(words) > most else "")
+
+
+def stale_notice(wsgs: Sequence[str]) -> str:
+    """The line that heads figures which rest on these groups, with its line break; or nothing, for none."""
+    return f"STALE: these figures rest on stale or unmodelled groups: {', '.join(wsgs)}.\n" if wsgs else ""
+
+
+def marked_stale(frame: "pd.DataFrame", wsgs: Sequence[str]) -> "pd.DataFrame":
+    """The frame, with any stale groups that its figures rest on in a last column and in `attrs`."""
+    if wsgs:
+        frame = frame.assign(stale_groups=";".join(wsgs))
+        frame.attrs["stale_groups"] = list(wsgs)
+    return frame
 
 
 def as_text(headings: Sequence[str], values: Iterable[Sequence[object]]) -> str:

@@ -1,6 +1,7 @@
 """Why the model says what it does of one segment, in plain words."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,12 +11,14 @@ from fishway.errors import UsageError
 from fishway.model.connectivity import Connections
 from fishway.pipeline.declarations import PHASES
 from fishway.pipeline.run import read_run, surveyed
-from fishway.plan.area import modelled, require_model
+from fishway.plan import area as areas
+from fishway.plan.explain.crossing import habitat_above
 from fishway.plan.explain.access import AccessReasons, structures_below
 from fishway.plan.explain.habitat import HabitatReasons
 from fishway.plan.explain.wording import measured, metres
-from fishway.plan.places import locate
-from fishway.plan.reaches import chosen_species
+from fishway.plan.places import as_stored, describe_crossings, locate
+from fishway.plan.start_points import BARRIERS_BELOW, read_start_points
+from fishway.plan.targets import chosen_species
 from fishway.plan.remodel import remodel
 from fishway.plan.text import printable
 from fishway.table import Table
@@ -23,21 +26,30 @@ from fishway.table import Table
 
 def explain(conn: db.Connection, cfg: Config, place: str, species: Sequence[str]) -> str:
     """The place is a segment id, a crossing id (for the segment above it), or a longitude and latitude."""
-    require_model(conn, cfg)
+    area = areas.empty_area(conn, cfg, None)
     codes = chosen_species(cfg, species, list(cfg.species))
     found = locate(conn, cfg, place)
     wsg = found.watershed_group_code[0]
+    area = areas.including(conn, area, named=area.run.chosen([wsg]))
     # The rules are run again, so they explain the stored model only while that is current.
-    modelled(conn, cfg, [wsg], needed=[wsg], current=[wsg])
+    if area.faults:
+        raise UsageError(f"{areas.cure(area)} first.")
     if found.segmented_stream_id[0] is None:
         raise UsageError(f"{place} is on a line that the model leaves out, such as one with no local code.")
     with db.snapshot(conn):
-        return GroupReasons(conn, cfg, wsg).text(found.segmented_stream_id[0], codes)
+        text = GroupReasons(conn, cfg, wsg).text(found.segmented_stream_id[0], codes)
+    crossing = describe_crossings(conn, cfg, as_stored(conn, cfg, [place.strip()]))
+    with_habitat = [code for code in codes if code in cfg.habitat_species]
+    if not (len(crossing) and with_habitat):
+        return text
+    figures = habitat_above(conn, replace(area, species=with_habitat), crossing)
+    return "\n".join([text, "", *map(printable, figures)])
 
 
 class GroupReasons:
     def __init__(self, conn: db.Connection, cfg: Config, wsg: str) -> None:
         self.conn, self.cfg, self.run = conn, cfg, surveyed(conn, read_run(conn, cfg))
+        self.start_points = read_start_points(conn, self.run)
         self.tables = remodel(conn, self.run, wsg)
         self.network = Connections(
             self.run.group(wsg), *(self.tables[name] for name in PHASES["connect"].reads)
@@ -52,10 +64,12 @@ class GroupReasons:
             lines += AccessReasons(self.conn, self.run, tables, row, code).lines()
             if code in cfg.habitat_species:
                 reasons = HabitatReasons(self.network, tables["streams_habitat"], row, code)
-                lines += [*reasons.spawning(), *reasons.rearing()]
+                lines += [*reasons.spawning(), *reasons.rearing(), *reasons.uncounted()]
             else:
                 lines.append("Habitat: the bundle has no habitat rules for this species.")
-        below = structures_below(self.conn, cfg, tables["streams_access"].barriers_anthropogenic_dnstr[row])
+        place = tables["streams"].assign(**tables["streams_access"].select(BARRIERS_BELOW).columns)
+        listed = self.start_points.listed(self.conn, self.run, place.take(np.array([row])))[BARRIERS_BELOW][0]
+        below = structures_below(self.conn, cfg, listed)
         return "\n".join(map(printable, [*lines, "", *below]))
 
 

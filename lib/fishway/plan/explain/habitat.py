@@ -9,6 +9,7 @@ from fishway.model import habitat
 from fishway.model.access import accessible
 from fishway.model.connectivity import Connections
 from fishway.model.evidence import HABITAT
+from fishway.model.mapping_codes import is_habitat
 from fishway.plan.explain.wording import counted, either, indented, judged, measured, metres
 from fishway.table import Index, Table
 
@@ -70,6 +71,14 @@ class HabitatReasons:
         if "known" in self.rearing_ways and self.rearing_ways["known"][self.row]:
             lines.append(judged(True, "known rearing (user_habitat_classification) counts as modelled"))
         return [self._heading("rearing"), *indented(lines)]
+
+    def uncounted(self) -> list[str]:
+        """Why plans leave out a segment that the model calls habitat, if they do."""
+        if not is_habitat(self.codes, ["spawning", "rearing"], [self.code])[self.row]:
+            return []
+        if not self.group.has_species(self.code):
+            return [f"Plans do not count it, since the species is not listed for {self.group.wsg}."]
+        return [] if self.reachable[self.row] else ["Plans do not count it, since the fish cannot get here."]
 
     def _heading(self, stage: str) -> str:
         code = self.codes[f"{stage}_{self.code}"][self.row]
