@@ -47,7 +47,13 @@ def main() -> int:
     cfg = load_config(args.config, args.schema)
     with db.connect() as conn:
         ranking = rank_barriers(
-            conn, cfg, args.wsgs, args.species, stage=args.stage or "either", above=args.above, allow_stale=args.allow_stale
+            conn,
+            cfg,
+            args.wsgs,
+            args.species,
+            stage=args.stage or "either",
+            above=args.above,
+            allow_stale=args.allow_stale,
         )
     for path in args.out:
         if args.dry_run:

@@ -43,7 +43,14 @@ def main() -> int:
     cfg = load_config(args.config, args.schema)
     with db.connect() as conn:
         outcome = run_scenario(
-            conn, cfg, args.fix, args.add, species=args.species, wsgs=args.wsgs, above=args.above, allow_stale=args.allow_stale
+            conn,
+            cfg,
+            args.fix,
+            args.add,
+            species=args.species,
+            wsgs=args.wsgs,
+            above=args.above,
+            allow_stale=args.allow_stale,
         )
     print(json.dumps(outcome.as_dict()) if args.json else outcome)
     return 0

@@ -1,7 +1,13 @@
+import runpy
+import sys
+from contextlib import nullcontext
+
 import pytest
 
+from drawn import Drawing
 from fishway import db
 from fishway.config import load_config
+from support import ROOT, scratch_database
 
 
 @pytest.fixture(scope="session")
@@ -26,3 +32,31 @@ def dam(modelled_url):
             "SELECT aggregated_crossings_id FROM fresh.crossings_vw WHERE barrier_status = 'BARRIER'"
             " ORDER BY total_network_km DESC NULLS LAST LIMIT 1",
         )
+
+
+@pytest.fixture(scope="session")
+def _board():
+    with scratch_database() as url, db.connect(url) as conn:
+        Drawing.create_tables(conn)
+        yield conn
+
+
+@pytest.fixture
+def drawing(_board):
+    return Drawing(_board)
+
+
+@pytest.fixture
+def script(monkeypatch, capsys):
+    """Runs a planning script's `main` in this process, and returns what it printed."""
+    monkeypatch.syspath_prepend(ROOT / "bin")
+
+    def run(name, *args, conn=None):
+        with monkeypatch.context() as patch:
+            patch.setattr(sys, "argv", [name, *map(str, args)])
+            if conn:
+                patch.setattr(db, "connect", lambda: nullcontext(conn))
+            assert runpy.run_path(str(ROOT / "bin" / name))["main"]() == 0
+        return capsys.readouterr().out
+
+    return run

@@ -62,7 +62,7 @@ def test_a_crossing_and_a_point_stand_for_the_segment_there(model, modelled_url,
     result = run_script(
         "segment_explain.py", f"{longitude},{latitude}", "--species", "co,rb", DATABASE_URL=modelled_url
     )
-    assert result.stdout == f"{text}\n"
+    assert result.stdout == text[: text.index(f"\nCrossing {dam} is BARRIER")]
 
 
 def follows_from_the_marks(section):

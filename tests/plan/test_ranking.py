@@ -6,7 +6,7 @@ import pytest
 from fishway import db
 from fishway.errors import UsageError
 from fishway.plan.area import choose_area
-from fishway.plan.ranking import rank_area, rank_barriers
+from fishway.plan.ranking import rank_barriers
 from support import run_script
 
 
@@ -18,7 +18,7 @@ def by_id(ranking, column):
 def test_candidates_and_gains_agree_with_the_crossing_totals(model, cfg, stage, column):
     rows = model.execute(
         f"SELECT aggregated_crossings_id, {column}_km, {column}_belowupstrbarriers_km FROM fresh.crossings_vw"
-        f" WHERE barrier_status IS DISTINCT FROM 'PASSABLE' AND {column}_km > 0"
+        f" WHERE barrier_status IN ('BARRIER', 'POTENTIAL') AND {column}_km > 0"
     ).fetchall()
     ranking = rank_barriers(model, cfg, species=["BT"], stage=stage)
     assert len(rows) > 5
@@ -59,7 +59,7 @@ def test_the_basin_above_a_point_is_the_same_however_the_point_is_named(model, c
     expected = ranked & {dam, *(id_ for (id_,) in above)}
     assert 1 < len(expected) < len(ranked)
     for place in (dam.upper(), f"{line}:{measure}", f"{longitude}, {latitude}", f"{latitude} {longitude}"):
-        ranking = rank_area(model, cfg, choose_area(model, cfg, above=place), None, "either")
+        ranking = rank_barriers(model, cfg, above=place)
         assert set(ranking.aggregated_crossings_id) == expected
 
 
@@ -102,16 +102,15 @@ def test_the_script_writes_each_format_and_says_what_is_stale_or_missing(
         conn.execute("UPDATE fresh.crossings SET gnis_stream_name = %s", [name])
         conn.execute("DELETE FROM fresh.streams WHERE watershed_group_code = %s", [basin.headwater])
         conn.execute("DELETE FROM bcfishobs.observations WHERE watershed_group_code = %s", [basin.dam_group])
-        with pytest.raises(UsageError, match=f"{basin.headwater} is missing"):
-            choose_area(conn, cfg, [basin.headwater])
+        with pytest.raises(UsageError, match=f"{basin.headwater} is missing: rows were deleted"):
+            rank_barriers(conn, cfg, [basin.dam_group])
     files = [f"--out={tmp_path}/ranks.{suffix}" for suffix in ("csv", "gpkg", "xlsx")]
-    result = run_script("barriers_rank.py", "--top=1", *files, DATABASE_URL=url)
+    result = run_script("barriers_rank.py", "--top=1", "--allow-stale", *files, DATABASE_URL=url)
     assert result.returncode == 0 and name in result.stdout
-    assert (
-        f"{basin.dam_group} is stale" in result.stderr and f"not modelled: {basin.headwater}" in result.stderr
-    )
+    assert f"{basin.dam_group} is stale" in result.stderr and f"{basin.headwater} is missing" in result.stderr
     table, layer = pd.read_csv(tmp_path / "ranks.csv"), pyogrio.read_dataframe(tmp_path / "ranks.gpkg")
     sheet = openpyxl.load_workbook(tmp_path / "ranks.xlsx").active
     assert len(table) == len(layer) == sheet.max_row - 1 > len(result.stdout.splitlines())
+    assert basin.headwater in table.stale_groups[0] == layer.stale_groups[0]
     assert (table.stream_name[0], layer.stream_name[0]) == (f"'{name}", name)
     assert (sheet["E2"].value, sheet["E2"].data_type) == (name, "s")

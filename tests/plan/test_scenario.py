@@ -6,9 +6,9 @@ from fishway.errors import UsageError
 from fishway.pipeline.dispatch import dispatch
 from fishway.plan import files
 from fishway.plan.area import choose_area
-from fishway.plan.files import Estimate
+from fishway.plan.costs import Estimate
 from fishway.plan.optimize import best_plan
-from fishway.plan.planning import Assumptions, area_problem, repairs_table
+from fishway.plan.planning import Assumptions, area_problem
 from fishway.plan.scenario import run_scenario
 
 FIXES = {
@@ -120,12 +120,12 @@ def test_a_fix_that_does_nothing_says_so_and_an_unknown_one_is_refused(model, cf
 @pytest.mark.parametrize("above_the_dam", [False, True])
 def test_a_plan_opens_what_a_scenario_with_its_repairs_opens(model, cfg, dam, above_the_dam):
     above = dam if above_the_dam else None
-    problem, barriers, _ = area_problem(model, cfg, choose_area(model, cfg, above=above), Assumptions(10))
-    plan = best_plan(problem, 60)
+    planned = area_problem(model, choose_area(model, cfg, above=above), Assumptions(10))
+    plan = best_plan(planned.problem, 60)
     outcome = run_scenario(model, cfg, plan.repair, wsgs=["all"], above=above)
     assert plan.habitat == pytest.approx(outcome.after["all"]["either_connected_km"])
     gain = plan.habitat - outcome.before["all"]["either_connected_km"]
-    assert len(plan.repair) == 6 and repairs_table(problem, barriers, plan).habitat.sum() == pytest.approx(
+    assert len(plan.repair) == 6 and planned.repairs(plan).habitat.sum() == pytest.approx(
         gain, abs=1e-3
     )
 
@@ -134,7 +134,7 @@ def test_a_plan_for_a_headwater_must_deal_with_the_dam_below(model, cfg, basin, 
     area = choose_area(model, cfg, [basin.headwater])
 
     def plan(budget, **assumed):
-        return best_plan(area_problem(model, cfg, area, Assumptions(10, **assumed))[0], budget)
+        return best_plan(area_problem(model, area, Assumptions(10, **assumed)).problem, budget)
 
     mended = plan(10)
     assert mended.repair == [dam] and plan(0, ignore_below=True).habitat == mended.habitat > 0
@@ -144,8 +144,8 @@ def test_a_plan_for_a_headwater_must_deal_with_the_dam_below(model, cfg, basin, 
 
 
 def test_weights_add_up_each_species_habitat(model, cfg, dam):
-    area = choose_area(model, cfg)
-    problem, _, _ = area_problem(model, cfg, area, Assumptions(1), None, "spawning", {"co": 3, "bt": 0.5})
+    area = choose_area(model, cfg, species=["co", "bt"])
+    problem = area_problem(model, area, Assumptions(1), "spawning", {"co": 3, "bt": 0.5}).problem
     after = run_scenario(model, cfg, [dam]).after
     expected = 3 * after["co"]["spawning_connected_km"] + 0.5 * after["bt"]["spawning_connected_km"]
     assert problem.value(problem.mask([dam])) == pytest.approx(expected)
@@ -153,8 +153,8 @@ def test_weights_add_up_each_species_habitat(model, cfg, dam):
 
 def test_weights_take_the_names_and_groups_that_species_do(model, cfg):
     def weights(text):
-        area = choose_area(model, cfg)
-        return area_problem(model, cfg, area, Assumptions(1), weights=files.weights(text))[0].weights
+        area = choose_area(model, cfg, species=list(files.weights(text)))
+        return area_problem(model, area, Assumptions(1), weights=files.weights(text)).problem.weights
 
     assert weights("Coho = 3 bull trout=0.5") == weights("co=3, bt:0.5") == {"co": 3, "bt": 0.5}
     assert weights("salmon=2") == dict.fromkeys(cfg.totals.species_groups["salmon"], 2)
@@ -166,10 +166,8 @@ def test_a_barrier_with_no_habitat_above_can_still_be_forced_in(model, cfg):
     idle = db.value(
         model, "SELECT min(aggregated_crossings_id) FROM fresh.crossings_vw WHERE bt_rearing_km = 0"
     )
-    problem, _, _ = area_problem(
-        model, cfg, choose_area(model, cfg), Assumptions(1), ["bt"], including=[idle]
-    )
-    assert best_plan(problem.forcing([idle]), 1).repair == [idle]
+    planned = area_problem(model, choose_area(model, cfg, species=["bt"]), Assumptions(1, forced_in=[idle]))
+    assert best_plan(planned.problem, 1).repair == [idle]
 
 
 def test_a_structure_from_a_source_of_ones_own_is_a_barrier_to_plan_around(
@@ -197,8 +195,6 @@ def test_a_structure_from_a_source_of_ones_own_is_a_barrier_to_plan_around(
         assert added.after["co"] == pytest.approx(added.before["co"])
 
         assumptions = Assumptions(1000, estimates={"weir:1": Estimate(7, None)})
-        problem, barriers, _ = area_problem(
-            conn, cfg, choose_area(conn, cfg, [mouth], None), assumptions, ["co"]
-        )
-        (repair,) = repairs_table(problem, barriers, best_plan(problem, 10)).to_dict("records")
+        planned = area_problem(conn, choose_area(conn, cfg, [mouth], None, ["co"]), assumptions)
+        (repair,) = planned.repairs(best_plan(planned.problem, 10)).to_dict("records")
         assert (repair["aggregated_crossings_id"], repair["watershed_group_code"]) == ("WEIR:1", mouth)

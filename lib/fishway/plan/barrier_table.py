@@ -69,7 +69,9 @@ def _numbers(sheet: Sheet, row: Row, columns: Columns, can_repair: bool) -> tupl
     before = cell(sheet, row, columns.passability, most=1)
     after = cell(sheet, row, columns.after, most=1, blank=1) if columns.after and can_repair else 1
     if after < before:
-        sheet.fault(row.line, f"{columns.after} is under {columns.passability}, but a repair cannot pass fewer fish.")
+        sheet.fault(
+            row.line, f"{columns.after} is under {columns.passability}, but a repair cannot pass fewer fish."
+        )
     return cell(sheet, row, columns.habitat), before, after
 
 
@@ -98,7 +100,9 @@ def _targets(sheet: Sheet) -> dict[str, Columns]:
     if "" not in passabilities and habitats.keys() - passabilities.keys():
         raise files.no_column(sheet, "passability")
     return {
-        name or "habitat": Columns(column, passabilities.get(name) or passabilities[""], afters.get(name, afters.get("")))
+        name or "habitat": Columns(
+            column, passabilities.get(name) or passabilities[""], afters.get(name, afters.get(""))
+        )
         for name, column in habitats.items()
     }
 

@@ -37,7 +37,9 @@ def read_estimates(path: Path, cfg: Config) -> dict[str, Estimate]:
     used = ["id", "cost", "passability", "nproj", *of_species]
     for column in sheet.columns:
         if re.search(_AFTER_REPAIR, column):
-            raise UsageError(f"{sheet.label} has {column}, but in the model a repair passes every fish. Remove it.")
+            raise UsageError(
+                f"{sheet.label} has {column}, but in the model a repair passes every fish. Remove it."
+            )
         for name, pattern in _LIKE.items():
             if column not in used and name not in sheet.columns and re.search(pattern, column):
                 raise UsageError(f"{sheet.label} has {column} but no column {name}. Rename it, or remove it.")

@@ -79,7 +79,9 @@ def repair_cost(sheet: Sheet, row: Row) -> float | None:
     if projects == 0:
         return math.nan
     if projects != 1 and not math.isnan(projects):
-        sheet.fault(row.line, f"nproj is {projects:g}, but a barrier has one repair or none. Keep one project.")
+        sheet.fault(
+            row.line, f"nproj is {projects:g}, but a barrier has one repair or none. Keep one project."
+        )
     return cell(sheet, row, "cost", blank=math.nan) if "cost" in row.cells else None
 
 
@@ -103,9 +105,7 @@ def is_blank(text: str) -> bool:
     return text.lower() in _BLANK
 
 
-def cell(
-    sheet: Sheet, row: Row, column: str, *, most: float = _LARGEST, blank: float | None = None
-) -> float:
+def cell(sheet: Sheet, row: Row, column: str, *, most: float = _LARGEST, blank: float | None = None) -> float:
     """A number from 0 to `most`, or `blank` if that is given. Anything else is a fault of the sheet."""
     text = row.cells[column]
     if is_blank(text) and blank is not None:

@@ -44,10 +44,12 @@ class Gains:
 def gains(area: Area, rows: Table, measures: Sequence[Measure], below: str = BARRIERS_BELOW) -> Gains:
     """The habitat of the reaches `rows` that lies above each structure in their lists `below`."""
     km = np.column_stack([_km(area, rows, measure) for measure in measures])
-    is_habitat = km.any(axis=1)
+    is_habitat = km.sum(axis=1) > 0
     tree, ids, fragment = reaches.barrier_tree(rows.take(is_habitat), below=below)
     habitat = _sums(fragment, (km[is_habitat] * _UNITS_PER_KM).round(), len(tree))
-    gain, upstream = (_sums(tree.barrier[1:], each[1:], len(ids)) for each in (habitat, tree.upstream(habitat)))
+    gain, upstream = (
+        _sums(tree.barrier[1:], each[1:], len(ids)) for each in (habitat, tree.upstream(habitat))
+    )
     return Gains(measures, ids, gain, upstream)
 
 

@@ -84,14 +84,18 @@ def area_problem(
     weights = by_species_code(cfg, weights or {}, "weights")
     stale = require_current(area, allow_stale=allow_stale)
     to_rank = ranking.rank_measures(species, stage)
-    to_add = {Measure((code,), stage): weights.get(code, 1) for code in species} if weights else {to_rank[0]: 1}
+    to_add = (
+        {Measure((code,), stage): weights.get(code, 1) for code in species} if weights else {to_rank[0]: 1}
+    )
     with db.snapshot(conn):
         rows = reaches.read_reaches(conn, area)
         rows = rows.take(reaches.habitat_km(rows, species, stage) > 0)
         if not len(rows):
             raise UsageError(f"This area has no such habitat that {', '.join(species)} can reach.")
         estimates = _by_stored_id(conn, area, assumptions.estimates)
-        forced_in, forced_out = (as_stored(conn, cfg, ids) for ids in (assumptions.forced_in, assumptions.forced_out))
+        forced_in, forced_out = (
+            as_stored(conn, cfg, ids) for ids in (assumptions.forced_in, assumptions.forced_out)
+        )
         named = describe_crossings(conn, cfg, [*forced_in, *forced_out, *estimates])
         tree, ids, fragment = reaches.barrier_tree(rows, {*forced_in, *forced_out} & set(named.id))
         BARRIERS.check(len(ids), "This area")
@@ -124,7 +128,9 @@ def area_problem(
     return AreaProblem(problem, barriers, as_sets(ranked.set_id, ranked.id), stale)
 
 
-def _target_km(rows: Table, species: list[str], stage: str, *, added_up: bool, pass_alike: bool) -> dict[str, Column]:
+def _target_km(
+    rows: Table, species: list[str], stage: str, *, added_up: bool, pass_alike: bool
+) -> dict[str, Column]:
     """Each target's km in each reach."""
     together = reaches.habitat_km(rows, species, stage)
     if pass_alike and not added_up:

@@ -75,13 +75,17 @@ def rank_barriers(
         gains = read_gains(conn, counted, measures)
         ranked = rank_candidates(candidates(conn, area, gains), gains, *measures)
         ranked = ranked.assign(totals_missing_groups=_left_out(conn, counted, ranked))
-    if short := {name for text in ranked.totals_missing_groups if text for name in text.split(";")} - {*stale}:
+    if short := {name for text in ranked.totals_missing_groups if text for name in text.split(";")} - {
+        *stale
+    }:
         log.warning(
             "Gains leave out what is not loaded or not a run group: %s. See totals_missing_groups.",
             ", ".join(sorted(short)),
         )
     frame = pd.DataFrame({name: ranked[source or name] for name, source in _COLUMNS.items()})
-    return marked_stale(frame.round({name: 4 for name in _COLUMNS if name.endswith(("_km", "_measure"))}), stale)
+    return marked_stale(
+        frame.round({name: 4 for name in _COLUMNS if name.endswith(("_km", "_measure"))}), stale
+    )
 
 
 def rank_measures(species: Sequence[str], stage: str) -> list[Measure]:

@@ -89,7 +89,9 @@ def weighted_km(cfg: Config, reaches: Table, species: list[str], stage: str) -> 
     return factor * reaches.length_metre / 1000
 
 
-def barrier_tree(reaches: Table, including: Collection[str] = (), below: str = BARRIERS_BELOW) -> tuple[Tree, Column, Index]:
+def barrier_tree(
+    reaches: Table, including: Collection[str] = (), below: str = BARRIERS_BELOW
+) -> tuple[Tree, Column, Index]:
     """The tree of the barriers below these reaches, its barriers' ids, and each reach's fragment."""
     texts = objects(text or "" for text in reaches[below].tolist())
     distinct = sorted(set(texts.tolist()))

@@ -12,14 +12,14 @@ from fishway.model.connectivity import Connections
 from fishway.pipeline.declarations import PHASES
 from fishway.pipeline.run import read_run, surveyed
 from fishway.plan import area as areas
-from fishway.plan.explain.crossing import habitat_above
 from fishway.plan.explain.access import AccessReasons, structures_below
+from fishway.plan.explain.crossing import habitat_above
 from fishway.plan.explain.habitat import HabitatReasons
 from fishway.plan.explain.wording import measured, metres
 from fishway.plan.places import as_stored, describe_crossings, locate
+from fishway.plan.remodel import remodel
 from fishway.plan.start_points import BARRIERS_BELOW, read_start_points
 from fishway.plan.targets import chosen_species
-from fishway.plan.remodel import remodel
 from fishway.plan.text import printable
 from fishway.table import Table
 

@@ -23,7 +23,10 @@ def habitat_above(conn: db.Connection, area: Area, crossing: Table) -> list[str]
     if id_ not in barriers.id[~barriers.is_reached]:
         area = areas.including(conn, area, implied=areas.groups_behind(conn, area, crossing))
     if area.faults:
-        return [f"{heading}. The habitat above it is not known:", *indented(f"{areas.cure(area)}.".splitlines())]
+        return [
+            f"{heading}. The habitat above it is not known:",
+            *indented(f"{areas.cure(area)}.".splitlines()),
+        ]
 
     measures = [Measure((code,), stage) for code in area.species for stage in STAGE_LABELS]
     with db.snapshot(conn):

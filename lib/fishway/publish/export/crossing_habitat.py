@@ -17,7 +17,14 @@ from fishway.publish.export.selection import Snapshot
 from fishway.table import Table, is_in
 from fishway.table_io import read_table
 
-COLUMNS = ("aggregated_crossings_id", "watershed_group_code", "species_code", "stage", "gain_km", "upstream_km")
+COLUMNS = (
+    "aggregated_crossings_id",
+    "watershed_group_code",
+    "species_code",
+    "stage",
+    "gain_km",
+    "upstream_km",
+)
 
 
 class CrossingHabitat:
@@ -29,11 +36,15 @@ class CrossingHabitat:
         self.members = {x: tuple(cfg.mapping_subjects[x][1]) for x in snapshot.mapped_species}
         plain = [Measure(codes, stage) for codes in self.members.values() for stage in STAGES]
         weighted = [Measure(codes, "either", weighted=True) for codes in self.members.values()]
-        self.gains = read_gains(conn, replace(self.area, wsgs=self._counted_groups()), plain + weighted, open_crossings=True)
+        self.gains = read_gains(
+            conn, replace(self.area, wsgs=self._counted_groups()), plain + weighted, open_crossings=True
+        )
         self.candidates = ranking.candidates(conn, self.area, self.gains)
 
         on_side_channels = {id_ for (id_,) in conn.execute(snapshot.query("map_side_channels"))}
-        ids = self.gains.ids[~is_in(self.gains.ids, on_side_channels - set(self.area.start_points.barriers.id))]
+        ids = self.gains.ids[
+            ~is_in(self.gains.ids, on_side_channels - set(self.area.start_points.barriers.id))
+        ]
         self._row_of = {id_: row for row, id_ in enumerate(ids.tolist())}
         # Subject, then gain or upstream, then stage, then crossing.
         km = np.array([self.gains.km(measure, ids) for measure in plain])
