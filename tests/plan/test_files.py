@@ -9,6 +9,8 @@ import pytest
 from fishway import cli
 from fishway.errors import UsageError
 from fishway.plan import arguments, files
+from fishway.plan.barrier_table import read_barrier_table
+from fishway.plan.costs import Estimate, read_estimates
 from fishway.plan.optimize import best_plan
 from support import run_script
 
@@ -65,13 +67,13 @@ Passability;ID;Downstream ID;Cost;Habitat
 0,4;1;;250;2,1
 ;;;;
 """
-    plan = best_plan(files.read_barrier_table(saved(table)), 500)
+    plan = best_plan(read_barrier_table(saved(table)), 500)
     assert (plan.repair, plan.habitat) == (["6", "3", "2", "1"], pytest.approx(8.52))
 
 
 def test_a_table_may_have_several_targets_with_passabilities_of_their_own(saved):
     table = "id,downstream_id,cost,habitat_CO,habitat_bt,passability,passability_bt\nA,,1,2,4,0.5,0.25\n"
-    problem = files.read_barrier_table(saved(table)).weighted(files.weights("CO = 3"))
+    problem = read_barrier_table(saved(table)).weighted(files.weights("CO = 3"))
     assert best_plan(problem, 0).habitat == 3 * 2 * 0.5 + 4 * 0.25
     with pytest.raises(UsageError, match="no st to weight"):
         problem.weighted({"st": 1})
@@ -80,7 +82,7 @@ def test_a_table_may_have_several_targets_with_passabilities_of_their_own(saved)
 def test_every_fault_of_a_table_is_named_with_its_line(saved):
     rows = ["A,,1,1,0", "A,,1,1,0", "B,Z,1,1,0", "C,D,1,1,0", "D,C,-1,,50", ",A,1,1,0", "E,E,x,1,0"]
     with pytest.raises(UsageError) as error:
-        files.read_barrier_table(saved(HEADER + "\n".join(rows)))
+        read_barrier_table(saved(HEADER + "\n".join(rows)))
     for fault in [
         'line 3: id "A" is on line 2 too',
         'line 4: downstream_id "Z" is not an id',
@@ -100,29 +102,74 @@ def test_every_fault_of_a_table_is_named_with_its_line(saved):
     [
         (HEADER, "lists no barriers"),
         ("id,downstream_id,cost,habitat\nA,,1,1\n", "has no column passability"),
+        (HEADER[:-1] + ",passability_co\nA,,1,1,0,1\n", "no column habitat_co, to go with passability_co"),
+        (HEADER[:-1] + ",habitat_co\nA,,1,1,0,1\n", "has habitat and habitat_co"),
+        (HEADER[:-1] + ",nproj\nA,,1,1,0,2\n", "line 2: nproj is 2"),
+        (HEADER[:-1] + ",postpass\nA,,1,1,0.5,0.2\n", "line 2: postpass is under passability"),
+        (HEADER[:-1] + ",focus\nA,,1,1,0,0\n", "line 2: focus is not 1"),
         (HEADER + "".join(f"{n},,1,1,0\n" for n in range(50_001)), "limit of 50,000 barriers"),
     ],
-    ids=["empty", "column", "long"],
+    ids=["empty", "column", "stray", "both", "projects", "worse", "focus", "long"],
 )
 def test_a_table_that_cannot_be_used_is_refused(saved, text, message):
     with pytest.raises(UsageError, match=message):
-        files.read_barrier_table(saved(text))
+        read_barrier_table(saved(text))
 
 
-def test_costs_come_from_a_workbook_where_a_blank_cost_rules_a_barrier_out(tmp_path):
+def test_costs_come_from_a_workbook_where_a_blank_cost_rules_a_barrier_out(tmp_path, cfg):
     book = openpyxl.Workbook()
     for row in [["Estimates"], ["Crossing ID", "Cost", "Passability"], [12, "$1,250,000", 0.5], ["AB-1"]]:
         book.active.append(row)
     book.save(tmp_path / "costs.xlsx")
-    estimates = files.read_estimates(tmp_path / "costs.xlsx")
-    assert estimates["12"] == files.Estimate(1_250_000, 0.5)
-    assert math.isnan(estimates["ab-1"].cost) and estimates["ab-1"].passability is None
+    estimates = read_estimates(tmp_path / "costs.xlsx", cfg)
+    assert estimates["12"] == Estimate(1_250_000, 0.5)
+    assert math.isnan(estimates["AB-1"].cost) and estimates["AB-1"].passability is None
 
 
-def test_a_costs_file_with_a_heading_that_is_not_understood_says_so(tmp_path, caplog):
-    (tmp_path / "costs.csv").write_text("id,estimated_cost,passability\n12,500,0.5\n")
-    assert files.read_estimates(tmp_path / "costs.csv") == {"12": files.Estimate(None, 0.5)}
-    assert "has no column cost. Not used: estimated_cost" in caplog.text
+def test_every_column_and_tab_of_costs_that_is_not_read_is_named(tmp_path, cfg, caplog):
+    book, path = openpyxl.Workbook(), tmp_path / "costs.xlsx"
+    for row in [["id", "cost", "NPROJ", "passability_notes"], [12, 500, 1, "perched"], [13, 0, 0]]:
+        book.active.append(row)
+    book.create_sheet("Rates").append(["bridge", 30_000])
+    book.save(path)
+    estimates = read_estimates(path, cfg)
+    assert estimates["12"] == Estimate(500, None) and math.isnan(estimates["13"].cost)
+    assert "not used: passability_notes" in caplog.text and "Tabs that are not: Rates" in caplog.text
+    book.copy_worksheet(book.active)
+    book.save(path)
+    with pytest.raises(UsageError, match="more than one tab"):
+        read_estimates(path, cfg)
+
+
+@pytest.mark.parametrize(
+    ("headings", "message"),
+    [
+        ("estimated_cost,passability", "has estimated_cost but no column cost"),
+        ("cost,passability_cohoe", "Did you mean coho"),
+        ("cost,pass", "has pass but no column passability"),
+        ("cost,POSTPASS", "a repair passes every fish"),
+        ("passability_co,passability_coho", "are for the same fish, and differ"),
+    ],
+)
+def test_costs_under_a_heading_that_is_not_understood_are_refused(saved, cfg, headings, message):
+    with pytest.raises(UsageError, match=message):
+        read_estimates(saved(f"id,{headings}\n12,1,0.5\n"), cfg)
+
+
+@pytest.mark.parametrize(
+    "headings",
+    [
+        "BARID REGION FOCUS DSID USHAB PREPASS NPROJ ACTION COST POSTPASS",
+        "ID REG FOCUS DSID HAB_T1 PRE_T1 NPROJ ACTION COST POST_T1",
+        "BARID REGION FOCUS DSID USHAB1 PREPASS1 NPROJ ACTION COST POSTPASS1",
+    ],
+)
+def test_an_optipass_file_is_read_as_it_is_with_its_partial_repairs(saved, headings):
+    rows = ["A Up 1 NA 4 0.5 0 0 0 0", "B Up 1 A 8 0.25 1 0 10 0.75", "C Up 1 B 16 0 1 0 10 1"]
+    problem = read_barrier_table(saved("\n".join([headings, *rows]).replace(" ", "\t")))
+    plans = [best_plan(problem, budget) for budget in (0, 10, 20)]
+    assert [plan.repair for plan in plans[::2]] == [[], ["B", "C"]]
+    assert [plan.habitat for plan in plans] == pytest.approx([2 + 1, 2 + 3, 2 + 3 + 6])
 
 
 def test_an_amount_with_one_comma_missing_is_refused():

@@ -133,13 +133,14 @@ def test_a_barrier_on_a_side_channel_holds_back_what_lies_above_its_start_points
 ):
     river = drawing.river(reach(6000))
     creek = drawing.tributary(river, 3000, reach(2000), reach(1000, group="UPPR"))
+    drawing.tributary(river, 2000, reach(400))
     channel, other_channel = (drawing.side_channel(river, at, reach(500)) for at in (2500, 4500))
     railway, idle = drawing.culvert(channel, 100), long_id(drawing.culvert(other_channel, 100))
     lowest, upper = long_id(drawing.culvert(river, 1000)), long_id(drawing.culvert(creek, 1500))
     drawing.add(START_POINTS, creek, 0, aggregated_crossings_id=str(railway))
     drawing.run(bundle=cfg.name)
     conn, railway = drawing.conn, long_id(railway)
-    expected = {lowest: (5 + 0.1 + 0.5, 9), railway: (0.4 + 1.5, 3.4), upper: (1.5, 1.5)}
+    expected = {lowest: (5 + 0.4 + 0.1 + 0.5, 9.4), railway: (0.4 + 1.5, 3.4), upper: (1.5, 1.5)}
     below = {lowest: [], railway: [lowest], upper: [railway, lowest]}
     with caplog.at_level("INFO", "fishway"):
         assert_all_agree(conn, cfg, expected, below, tmp_path, monkeypatch)
@@ -149,9 +150,9 @@ def test_a_barrier_on_a_side_channel_holds_back_what_lies_above_its_start_points
         outcome = run_scenario(conn, cfg, fixes, add, species=["co"], wsgs=["all"])
         return outcome.as_dict()["species"]["co"]["either_connected_km"]["change"]
 
-    assert change(lowest, upper, idle) == pytest.approx(5.6) and f"{idle} is on a side channel" in caplog.text
-    assert change(lowest, upper, add=[f"{river.key}:5000"]) == pytest.approx(4.6)
-    assert change(lowest, railway, upper, add=[f"{creek.key}:500"]) == pytest.approx(5.6 + 0.4 + 0.5)
+    assert change(lowest, upper, idle) == pytest.approx(6) and f"{idle} is on a side channel" in caplog.text
+    assert change(lowest, upper, add=[f"{river.key}:5000"]) == pytest.approx(5)
+    assert change(lowest, railway, upper, add=[f"{creek.key}:500"]) == pytest.approx(6 + 0.4 + 0.5)
 
 
 @pytest.fixture
@@ -196,8 +197,8 @@ def test_a_stale_group_is_refused_or_else_marked_in_every_output(drawing, three_
     conn, (river, (lower, *_)) = drawing.conn, three_groups
     drawing.run(bundle=cfg.name)
     conn.execute(
-        "INSERT INTO bcfishpass.user_barriers_definite (barrier_type, blue_line_key, downstream_route_measure,"
-        " watershed_group_code) VALUES ('FALLS', %s, 8000, 'UPPR')",
+        "INSERT INTO bcfishpass.user_barriers_definite (barrier_type, blue_line_key, downstream_route_measure)"
+        " VALUES ('FALLS', %s, 8000)",
         [river.key],
     )
     ranks, repairs, plot = (tmp_path / name for name in ("ranks.csv", "repairs.csv", "plot.svg"))
