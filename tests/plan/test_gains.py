@@ -77,7 +77,9 @@ def exported(conn, cfg, folder, monkeypatch):
     with snapshot(conn, cfg, None, allow_stale=False) as taken:
         map_data.write_map_data(taken, [], folder)
     with (folder / "crossing_gains.csv").open() as file:
-        table = [row for row in csv.DictReader(file) if (row["species_code"], row["stage"]) == ("co", "either")]
+        table = [
+            row for row in csv.DictReader(file) if (row["species_code"], row["stage"]) == ("co", "either")
+        ]
     return (
         json.loads((folder / "map_crossings_0.json").read_text())["crossings"],
         json.loads((folder / "map_ranking_co.json").read_text())["barriers"],
@@ -87,7 +89,9 @@ def exported(conn, cfg, folder, monkeypatch):
 
 def assert_all_agree(conn, cfg, expected, below, folder, monkeypatch):
     def same(found):
-        return found.keys() == expected.keys() and all(np.allclose(found[k], expected[k], atol=0.006) for k in found)
+        return found.keys() == expected.keys() and all(
+            np.allclose(found[k], expected[k], atol=0.006) for k in found
+        )
 
     ranking = rank_barriers(conn, cfg, species=["co"])
     assert same(gains_of(ranking))
@@ -95,7 +99,9 @@ def assert_all_agree(conn, cfg, expected, below, folder, monkeypatch):
 
     crossings, map_ranking, table = exported(conn, cfg, folder, monkeypatch)
     assert same(table) and same({id_: crossings[id_]["km"]["co"][2::3] for id_ in expected})
-    assert all(not any(each["km"].get("co", [])[:3]) for id_, each in crossings.items() if id_ not in expected)
+    assert all(
+        not any(each["km"].get("co", [])[:3]) for id_, each in crossings.items() if id_ not in expected
+    )
     assert all(crossings[id_].get("below", []) == below[id_] for id_ in expected)
     assert [row["id"] for row in map_ranking] == list(ranking.aggregated_crossings_id)
 
@@ -109,7 +115,9 @@ def assert_all_agree(conn, cfg, expected, below, folder, monkeypatch):
     outcome = run_scenario(conn, cfg, [deepest, *below[deepest]], species=["co"]).as_dict()["species"]["co"]
     opened = sum(gains[id_] for id_ in (deepest, *below[deepest]))
     assert outcome["either_connected_km"]["change"] == pytest.approx(opened)
-    told = re.search(r"co spawning or rearing: (\S+) km up to .*, (\S+) km", explain(conn, cfg, deepest, ["co"]))
+    told = re.search(
+        r"co spawning or rearing: (\S+) km up to .*, (\S+) km", explain(conn, cfg, deepest, ["co"])
+    )
     assert [float(km) for km in told.groups()] == pytest.approx(expected[deepest], abs=0.006)
 
 
@@ -193,7 +201,9 @@ def test_only_groups_whose_habitat_counts_must_be_modelled(drawing, three_groups
     assert rank_barriers(conn, cfg, ["LOWR"]).empty
 
 
-def test_a_stale_group_is_refused_or_else_marked_in_every_output(drawing, three_groups, cfg, script, tmp_path):
+def test_a_stale_group_is_refused_or_else_marked_in_every_output(
+    drawing, three_groups, cfg, script, tmp_path
+):
     conn, (river, (lower, *_)) = drawing.conn, three_groups
     drawing.run(bundle=cfg.name)
     conn.execute(
@@ -246,7 +256,9 @@ def test_each_species_passes_a_barrier_by_its_own_column(drawing, cfg, script, t
     costs.write_text(f"id,passability,Passability coho,passability_salmon\n{culvert},0.1,1,50%\n")
 
     def connected(*options):
-        printed = script("barriers_optimize.py", "--budget=0", f"--costs={costs}", "--json", *options, conn=drawing.conn)
+        printed = script(
+            "barriers_optimize.py", "--budget=0", f"--costs={costs}", "--json", *options, conn=drawing.conn
+        )
         return json.loads(printed)["habitat_before"]
 
     assert [connected(f"--species={code}") for code in ("co", "ch", "bt")] == [3, 2, 1.2]
@@ -254,12 +266,17 @@ def test_each_species_passes_a_barrier_by_its_own_column(drawing, cfg, script, t
     assert connected("--species=co,bt") == (3 + 1.2) / 2
 
 
-def test_a_dry_run_writes_nothing_and_no_output_lands_on_a_users_file(drawing, cfg, script, tmp_path, monkeypatch):
+def test_a_dry_run_writes_nothing_and_no_output_lands_on_a_users_file(
+    drawing, cfg, script, tmp_path, monkeypatch
+):
     drawing.culvert(drawing.river(reach(3000)), 1000)
     drawing.run(bundle=cfg.name)
     monkeypatch.setenv("LOG_DIR", str(tmp_path))
     conn, notes, costs = drawing.conn, tmp_path / "notes.csv", tmp_path / "costs.csv"
-    commands = [("barriers_rank.py", f"--out={notes}"), ("barriers_optimize.py", "--budget=1e6", f"--out={notes}")]
+    commands = [
+        ("barriers_rank.py", f"--out={notes}"),
+        ("barriers_optimize.py", "--budget=1e6", f"--out={notes}"),
+    ]
     for command in commands:
         assert "2.00" in script(*command, "--dry-run", conn=conn) and not list(tmp_path.iterdir())
     for command in commands:

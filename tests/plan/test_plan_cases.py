@@ -83,7 +83,9 @@ def test_the_stored_totals_and_the_ranking_agree_where_codes_are_malformed(refer
         ).fetchall()
     assert {id_: gain for id_, gain, _ in stored} == pytest.approx(dict(ranking.gain_km), abs=0.006)
     assert {id_: total for id_, _, total in stored} == pytest.approx(dict(ranking.upstream_km), abs=0.006)
-    assert [ranking.gain_km.get(id_, 0) for id_ in ("500345", "1090000417")] == pytest.approx([3.58, 0], abs=0.005)
+    assert [ranking.gain_km.get(id_, 0) for id_ in ("500345", "1090000417")] == pytest.approx(
+        [3.58, 0], abs=0.005
+    )
 
 
 def test_a_ranking_waits_for_a_stale_group_upstream(new_database, reference_url):

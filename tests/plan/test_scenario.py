@@ -125,9 +125,7 @@ def test_a_plan_opens_what_a_scenario_with_its_repairs_opens(model, cfg, dam, ab
     outcome = run_scenario(model, cfg, plan.repair, wsgs=["all"], above=above)
     assert plan.habitat == pytest.approx(outcome.after["all"]["either_connected_km"])
     gain = plan.habitat - outcome.before["all"]["either_connected_km"]
-    assert len(plan.repair) == 6 and planned.repairs(plan).habitat.sum() == pytest.approx(
-        gain, abs=1e-3
-    )
+    assert len(plan.repair) == 6 and planned.repairs(plan).habitat.sum() == pytest.approx(gain, abs=1e-3)
 
 
 def test_a_plan_for_a_headwater_must_deal_with_the_dam_below(model, cfg, basin, dam, caplog):

@@ -128,6 +128,18 @@ def groups_behind(conn: db.Connection, area: Area, barriers: Table) -> list[str]
     return with_groups_above(conn, area.cfg, concat(on_main_flow, points.take(is_in(points.id, barriers.id))))
 
 
+def with_habitat_above(conn: db.Connection, area: Area) -> Area:
+    """The area with every group whose habitat counts for one of its barriers."""
+    barriers = barriers_in(conn, area)
+    # Nothing above a barrier counts if a falls below already keeps the fish out.
+    return including(conn, area, implied=groups_behind(conn, area, barriers.take(barriers.is_reached)))
+
+
+def doubts(conn: db.Connection, cfg: Config, wsgs: Sequence[str]) -> dict[str, WsgState]:
+    """The groups, stale or not modelled, that the figures of the barriers in `wsgs` rest on, for any species."""
+    return with_habitat_above(conn, choose_area(conn, cfg, wsgs)).faults
+
+
 def cure(area: Area) -> str:
     """What is wrong with each group that the area needs, and the command that mends them all."""
     lines = [

@@ -78,7 +78,9 @@ def _numbers(sheet: Sheet, row: Row, columns: Columns, can_repair: bool) -> tupl
 def _targets(sheet: Sheet) -> dict[str, Columns]:
     """Each target's columns. A column with no target's name serves those that have none of their own."""
     found: dict[str, dict[str, str]] = {kind: {} for kind in _HEADINGS}
-    for column in filter(lambda column: _has_numbers(sheet, column), sheet.columns):
+    for column in sheet.columns:
+        if "_" in column and not files.has_numbers(sheet, column):
+            continue
         for kind, pattern in _HEADINGS.items():
             if match := re.fullmatch(rf"(?:{pattern})(?:_(.+)|(\d.*))?", column):
                 if (other := found[kind].setdefault(match[1] or match[2] or "", column)) != column:
@@ -105,12 +107,6 @@ def _targets(sheet: Sheet) -> dict[str, Columns]:
         )
         for name, column in habitats.items()
     }
-
-
-def _has_numbers(sheet: Sheet, column: str) -> bool:
-    """Words, as in `habitat_value`, are a remark and not a target."""
-    texts = [text for row in sheet.rows if not is_blank(text := row.cells[column])]
-    return not texts or "_" not in column or any(re.search(r"\d", text) for text in texts)
 
 
 def _tree(sheet: Sheet, rows: dict[str, Row]) -> Tree:

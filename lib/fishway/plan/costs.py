@@ -41,7 +41,8 @@ def read_estimates(path: Path, cfg: Config) -> dict[str, Estimate]:
                 f"{sheet.label} has {column}, but in the model a repair passes every fish. Remove it."
             )
         for name, pattern in _LIKE.items():
-            if column not in used and name not in sheet.columns and re.search(pattern, column):
+            is_stray = column not in used and name not in sheet.columns and re.search(pattern, column)
+            if is_stray and files.has_numbers(sheet, column):
                 raise UsageError(f"{sheet.label} has {column} but no column {name}. Rename it, or remove it.")
     if not set(used[1:]) & set(sheet.columns):
         raise files.no_column(sheet, "cost or passability")
@@ -64,12 +65,11 @@ def _species_columns(sheet: Sheet, cfg: Config) -> dict[str, list[str]]:
     columns = {}
     for column in sheet.columns:
         match = re.fullmatch(r"passability_(.+)|(.+)_passability", column)
-        has_numbers = any(re.match(r"[\d.,]", row.cells[column]) for row in sheet.rows)
         if match and not re.search(_AFTER_REPAIR, column):
             try:
                 columns[column] = chosen_species(cfg, [match[1] or match[2]])
             except UsageError as error:
-                if has_numbers:  # words, as in `passability_notes`, are a remark
+                if files.has_numbers(sheet, column):
                     raise UsageError(f"{sheet.label}, column {column}: {error}") from None
     return dict(sorted(columns.items(), key=lambda entry: -len(entry[1])))
 

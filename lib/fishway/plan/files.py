@@ -70,6 +70,12 @@ def name_unread(sheet: Sheet, used: Collection[str]) -> None:
         log.warning("%s has columns that are not used: %s.", sheet.label, ", ".join(unread))
 
 
+def has_numbers(sheet: Sheet, column: str) -> bool:
+    """False for a column of words, such as `habitat_value` or `passability_notes`, which is only a remark."""
+    texts = [text for row in sheet.rows if not is_blank(text := row.cells[column])]
+    return not texts or any(re.fullmatch(r"[\d\s.,$%eE+-]*\d[\s$%]*", text[:40]) for text in texts)
+
+
 def repair_cost(sheet: Sheet, row: Row) -> float | None:
     """NaN if the barrier cannot be repaired: its cost is blank, or OptiPass's count of projects is 0.
 

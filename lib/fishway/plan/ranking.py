@@ -63,10 +63,7 @@ def rank_barriers(
     if stage not in STAGES:
         raise UsageError(f'The stage "{stage}" is not one of {", ".join(STAGES)}.')
     area = areas.choose_area(conn, cfg, wsgs or (), above, species)
-    barriers = areas.barriers_in(conn, area)
-    # Nothing above a barrier counts if a falls below already keeps the fish out.
-    upper_groups = areas.groups_behind(conn, area, barriers.take(barriers.is_reached))
-    counted = areas.including(conn, area, implied=upper_groups)
+    counted = areas.with_habitat_above(conn, area)
     stale = areas.require_current(counted, allow_stale=allow_stale)
     areas.name_idle_side_channels(conn, area)
 

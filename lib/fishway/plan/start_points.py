@@ -49,7 +49,9 @@ class StartPoints:
             is_behind = self.behind(barrier, places)
             if "id" in places.columns:
                 is_behind &= places.id != barrier
-            before: dict[str | None, list[str]] = {text: text.split(";") if text else [] for text in set(lists[is_behind].tolist())}
+            before: dict[str | None, list[str]] = {
+                text: text.split(";") if text else [] for text in set(lists[is_behind].tolist())
+            }
             if not before:
                 continue
             others = describe_crossings(conn, run.cfg, sorted(set().union(*before.values())))
