@@ -52,7 +52,29 @@ def test_known_habitat_above_a_falls_gains_nothing(bulkley_with, cfg):
         outcome = run_scenario(conn, cfg, above_the_falls, species=["co"])
     assert above_the_falls and not set(above_the_falls) & set(ranking.aggregated_crossings_id)
     assert outcome.after == outcome.before
-    assert outcome.before["co"]["spawning_connected_km"] == pytest.approx(56.54, abs=0.005)
+    assert outcome.before["co"]["either_connected_km"] == pytest.approx(56.54, abs=0.005)
+
+
+def test_cesford_creek_lies_behind_the_side_channel_barrier_that_its_start_points_name(
+    bulkley_with, cfg, caplog
+):
+    with bulkley_with(reference_case("side_channel_startpoints")) as conn:
+        assert "1090000001" not in set(rank_barriers(conn, cfg).aggregated_crossings_id)
+        # This dataset has no assessments, so the railway's crossing is there under another id.
+        assert "crossings that the model lacks: 198090" in caplog.text
+        conn.execute(
+            "UPDATE bcfishpass.crossings_sidechannel_upstream_startpoints"
+            " SET aggregated_crossings_id = '1090000001' WHERE aggregated_crossings_id = '198090'"
+        )
+        ranking = rank_barriers(conn, cfg, species=["co"]).set_index("aggregated_crossings_id")
+        behind = db.value(
+            conn,
+            "SELECT sum(length_metre) / 1000 FROM fresh.streams_vw s WHERE greatest(spawning_co, rearing_co) > 0"
+            " AND (s.wscode <@ ANY (SELECT wscode FROM fresh.streams_vw WHERE blue_line_key IN (360746107, 360765936))"
+            " OR EXISTS (SELECT FROM fresh.crossings c WHERE aggregated_crossings_id = '1090000001'"
+            " AND c.blue_line_key = s.blue_line_key AND c.downstream_route_measure <= s.downstream_route_measure + 1))",
+        )
+    assert behind > 1 and ranking.upstream_km["1090000001"] == pytest.approx(behind, abs=1e-3)
 
 
 def test_a_passability_for_coho_alone_is_used(reference_url, script):

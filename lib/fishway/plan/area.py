@@ -164,7 +164,10 @@ def require_current(area: Area, *, allow_stale: bool = False) -> list[str]:
 
 
 def name_idle_side_channels(conn: db.Connection, area: Area) -> None:
-    """Say which of the area's barriers hold nothing back for want of start points."""
+    """Say which of the area's barriers hold nothing back for want of start points, and the reverse."""
+    unmatched = area.start_points.unmatched
+    if unknown := sorted(set(unmatched.id[area.holds(unmatched)])):
+        log.warning("%s has rows for crossings that the model lacks: %s.", TABLE, some_of(unknown, 20))
     barriers = barriers_in(conn, area, side_channels_only=True)
     if idle := sorted(set(barriers.id) - set(area.start_points.barriers.id)):
         log.info(

@@ -11,7 +11,7 @@ from fishway.network.codes import positions
 from fishway.network.relations import upstream
 from fishway.pipeline.run import Run
 from fishway.plan.places import BLOCKING, as_stored, describe_crossings, with_groups_above
-from fishway.source_tables import SOURCE_TABLES, STREAMS
+from fishway.source_tables import STREAMS
 from fishway.table import Mask, Table, concat, is_in, objects
 from fishway.table_io import read_table
 
@@ -24,6 +24,7 @@ class StartPoints:
     barriers: Table  # those that have start points
     points: Table  # each with its barrier's id
     wsgs: list[str]  # the groups that may have stream behind one
+    unmatched: Table  # start points whose id is that of no crossing
 
     def behind(self, barrier: str, places: Table) -> Mask:
         """The places above the barrier on its own line, or at or above one of its start points."""
@@ -64,10 +65,7 @@ class StartPoints:
 
 def read_start_points(conn: db.Connection, run: Run) -> StartPoints:
     """Those on loaded streams, of crossings that are or may be barriers."""
-    cfg, table = run.cfg, SOURCE_TABLES[TABLE]
-    if not db.table_exists(conn, table.schema, table.name):
-        nothing = Table(id=objects([]))
-        return StartPoints(nothing, nothing, [])
+    cfg = run.cfg
     statement = db.query(
         "plan/start_points",
         start_points=run.catalogue.relation(TABLE),
@@ -76,6 +74,7 @@ def read_start_points(conn: db.Connection, run: Run) -> StartPoints:
     points = read_table(conn, statement, {"tolerance": TOLERANCE_M})
     points = points.assign(id=objects(as_stored(conn, cfg, points.id.tolist())))
     barriers = describe_crossings(conn, cfg, points.id.tolist())
+    unmatched = points.take(~is_in(points.id, barriers.id))
     barriers = barriers.take(
         is_in(barriers.barrier_status, BLOCKING) & is_in(barriers.watershed_group_code, run.methods)
     )
@@ -83,7 +82,7 @@ def read_start_points(conn: db.Connection, run: Run) -> StartPoints:
     # Where two share a start point, the one with more of them is lower, and is listed first.
     count = np.array([(points.id == barrier).sum() for barrier in barriers.id], dtype=np.int64)
     wsgs = {*barriers.watershed_group_code, *with_groups_above(conn, cfg, points)}
-    return StartPoints(barriers.sort(-count, "id"), points, sorted(wsgs))
+    return StartPoints(barriers.sort(-count, "id"), points, sorted(wsgs), unmatched)
 
 
 def _inserted(barrier: str, ids: list[str], nearer: set[str]) -> str:
