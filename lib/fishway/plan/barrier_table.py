@@ -42,7 +42,7 @@ def read_barrier_table(path: Path) -> Problem:
     files.BARRIERS.check(len(sheet.rows), sheet.label)
     targets = _targets(sheet)
     of_targets = [column for columns in targets.values() for column in columns if column]
-    files.name_unread(sheet, ["id", "downstream_id", "cost", "nproj", "focus", *of_targets])
+    files.use_columns(sheet, ["id", "downstream_id"], ["cost", "nproj", "focus", *of_targets])
     rows = dict(files.by_id(sheet))
     cost = np.array([files.repair_cost(sheet, row) for row in rows.values()], dtype=float)
     numbers = [

@@ -34,7 +34,7 @@ def read_estimates(path: Path, cfg: Config) -> dict[str, Estimate]:
     """By id as typed. The columns are `id`, and any of `cost`, `passability` and `passability_<species>`."""
     sheet = files.only_sheet(path, ["id"], _ALIASES)
     of_species = _species_columns(sheet, cfg)
-    used = ["id", "cost", "passability", "nproj", *of_species]
+    used = ["cost", "passability", "nproj", *of_species]
     for column in sheet.columns:
         if re.search(_AFTER_REPAIR, column):
             raise UsageError(
@@ -44,9 +44,9 @@ def read_estimates(path: Path, cfg: Config) -> dict[str, Estimate]:
             is_stray = column not in used and name not in sheet.columns and re.search(pattern, column)
             if is_stray and files.has_numbers(sheet, column):
                 raise UsageError(f"{sheet.label} has {column} but no column {name}. Rename it, or remove it.")
-    if not set(used[1:]) & set(sheet.columns):
+    if not set(used) & set(sheet.columns):
         raise files.no_column(sheet, "cost or passability")
-    files.name_unread(sheet, used)
+    files.use_columns(sheet, ["id"], used)
     estimates = {
         barrier: Estimate(
             files.repair_cost(sheet, row),

@@ -41,8 +41,6 @@ def weights(text: str) -> dict[str, float]:
 def only_sheet(path: Path, required: Collection[str], aliases: Mapping[str, str]) -> Sheet:
     """The file's one tab that has the `required` columns. Any other that has rows is named as left out."""
     sheets = read_sheets(path, required, aliases)
-    if not sheets:
-        raise UsageError(f"{path.name} has no tab to read.")
     fitting = [sheet for sheet in sheets if sheet.rows and set(required) <= set(sheet.columns)]
     if len(fitting) > 1:
         raise UsageError(
@@ -54,6 +52,7 @@ def only_sheet(path: Path, required: Collection[str], aliases: Mapping[str, str]
         raise no_column(sheet, ", ".join(missing))
     if others := [other.title for other in sheets if other is not sheet and (other.rows or other.columns)]:
         log.warning("%s is read. Tabs that are not: %s.", sheet.label, ", ".join(others))
+    sheet.warn_of_remarks()
     return sheet
 
 
@@ -62,8 +61,9 @@ def no_column(sheet: Sheet, name: str) -> UsageError:
     return UsageError(f"{sheet.label} has no column {name}. Its columns are: {found}.")
 
 
-def name_unread(sheet: Sheet, used: Collection[str]) -> None:
-    """Warn of the sheet's columns that are not `used`, and refuse one that is used but is there twice."""
+def use_columns(sheet: Sheet, ids: Collection[str], numbers: Collection[str]) -> None:
+    """Say which columns will be read. Others are named as not used, and one that is there twice is refused."""
+    used, sheet.number_columns = [*ids, *numbers], numbers
     if twice := sorted(column for column in set(used) if sheet.columns.count(column) > 1):
         raise UsageError(f"{sheet.label} has more than one column {', '.join(twice)}. Keep one of each.")
     if unread := [column for column in sheet.columns if column not in used]:

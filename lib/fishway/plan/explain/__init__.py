@@ -24,12 +24,17 @@ from fishway.plan.text import printable
 from fishway.table import Table
 
 
-def explain(conn: db.Connection, cfg: Config, place: str, species: Sequence[str]) -> str:
-    """The place is a segment id, a crossing id (for the segment above it), or a longitude and latitude."""
+def explain(conn: db.Connection, cfg: Config, place: str, species: Sequence[str] | None = None) -> str:
+    """The reasons at a place, for `species` (default: those present in its group).
+
+    The place is a segment id, a longitude and latitude, or a crossing id, for the segment above it and its km.
+    """
     area = areas.empty_area(conn, cfg, None)
     codes = chosen_species(cfg, species, list(cfg.species))
     found = locate(conn, cfg, place)
     wsg = found.watershed_group_code[0]
+    if not species:
+        codes = list(filter(area.run.group(wsg).has_species, codes)) or codes
     area = areas.including(conn, area, named=area.run.chosen([wsg]))
     # The rules are run again, so they explain the stored model only while that is current.
     if area.faults:
@@ -63,8 +68,7 @@ class GroupReasons:
             lines += ["", f"{cfg.species[code].name} ({code})"]
             lines += AccessReasons(self.conn, self.run, tables, row, code).lines()
             if code in cfg.habitat_species:
-                reasons = HabitatReasons(self.network, tables["streams_habitat"], row, code)
-                lines += [*reasons.spawning(), *reasons.rearing(), *reasons.uncounted()]
+                lines += HabitatReasons(self.network, tables["streams_habitat"], row, code).lines()
             else:
                 lines.append("Habitat: the bundle has no habitat rules for this species.")
         place = tables["streams"].assign(**tables["streams_access"].select(BARRIERS_BELOW).columns)

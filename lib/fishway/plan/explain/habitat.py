@@ -34,7 +34,14 @@ class HabitatReasons:
         self.reachable = accessible(network.access, code)
         self.spawning_ways, self.rearing_ways = network.ways_to_be_habitat(code)
 
-    def spawning(self) -> list[str]:
+    def lines(self) -> list[str]:
+        if self.group.models_habitat:
+            return [*self._spawning(), *self._rearing(), *self._uncounted()]
+        why = judged(False, f"parameters_habitat_method gives {self.group.wsg} no model, so it is run for access only")
+        stages = [stage for stage in ("spawning", "rearing") if f"{stage}_{self.code}" in self.codes.columns]
+        return [*(line for stage in stages for line in (self._heading(stage), *indented([why]))), *self._uncounted()]
+
+    def _spawning(self) -> list[str]:
         rule = habitat.spawning_rule(self.group, self.code)
         tests = habitat.spawning_tests(self.group, self.code, self.one, self.reachable[[self.row]])
         overlooked = tests["access"][0] and not self.reachable[self.row]
@@ -50,7 +57,7 @@ class HabitatReasons:
             lines += self._near_lake(rule.near_lake)
         return [self._heading("spawning"), *indented(lines)]
 
-    def rearing(self) -> list[str]:
+    def _rearing(self) -> list[str]:
         rule = self.group.cfg.species[self.code].rearing
         if not rule:
             return ["Rearing: the bundle has no rearing rules for this species."]
@@ -72,7 +79,7 @@ class HabitatReasons:
             lines.append(judged(True, "known rearing (user_habitat_classification) counts as modelled"))
         return [self._heading("rearing"), *indented(lines)]
 
-    def uncounted(self) -> list[str]:
+    def _uncounted(self) -> list[str]:
         """Why plans leave out a segment that the model calls habitat, if they do."""
         if not is_habitat(self.codes, ["spawning", "rearing"], [self.code])[self.row]:
             return []
