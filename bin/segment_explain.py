@@ -15,7 +15,9 @@ from fishway.plan import arguments
 def main() -> int:
     parser = cli.parser(__doc__, bundle=True)
     parser.add_argument("place", nargs="+", metavar="PLACE", help=f"{arguments.PLACES} (make: AT=)")
-    parser.add_argument("--species", type=arguments.names, metavar="A,B", help="species codes (default: all in the group)")
+    parser.add_argument(
+        "--species", type=arguments.names, metavar="A,B", help="species codes (default: all in the group)"
+    )
     args = arguments.parse(parser)
 
     from fishway import db

@@ -174,6 +174,6 @@ def name_idle_side_channels(conn: db.Connection, area: Area) -> None:
             "Barriers on side channels, which fish go round: %d (%s). If stream does lie behind one, "
             "say where it begins in %s.csv.",
             len(idle),
-            some_of(idle, 20),
+            some_of(idle, 10),
             TABLE,
         )

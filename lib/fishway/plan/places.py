@@ -9,6 +9,7 @@ from fishway import db
 from fishway.config import Config
 from fishway.config.bundle import BUILT_SOURCES
 from fishway.errors import UsageError
+from fishway.source_tables import MODELLED_IDS_FROM
 from fishway.table import Table
 from fishway.table_io import read_table
 
@@ -16,7 +17,6 @@ log = logging.getLogger(__name__)
 
 SNAP_M = 500
 BLOCKING = ("BARRIER", "POTENTIAL")
-_MODELLED_IDS_FROM = 1_000_000_000
 _DEGREES = r"([+-]?\d{1,3}(?:\.\d*)?)"
 
 
@@ -69,7 +69,7 @@ def as_stored(conn: db.Connection, cfg: Config, ids: Iterable[str]) -> list[str]
     parameters = {
         "numbers": [each for each in others if each.isdecimal()],
         "names": [each for each in others if not each.isdecimal()],
-        "modelled_ids_from": _MODELLED_IDS_FROM,
+        "modelled_ids_from": MODELLED_IDS_FROM,
         "built_sources": BUILT_SOURCES,
     }
     meanings = defaultdict(list)

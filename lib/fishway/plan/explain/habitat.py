@@ -37,9 +37,14 @@ class HabitatReasons:
     def lines(self) -> list[str]:
         if self.group.models_habitat:
             return [*self._spawning(), *self._rearing(), *self._uncounted()]
-        why = judged(False, f"parameters_habitat_method gives {self.group.wsg} no model, so it is run for access only")
+        why = judged(
+            False, f"parameters_habitat_method gives {self.group.wsg} no model, so it is run for access only"
+        )
         stages = [stage for stage in ("spawning", "rearing") if f"{stage}_{self.code}" in self.codes.columns]
-        return [*(line for stage in stages for line in (self._heading(stage), *indented([why]))), *self._uncounted()]
+        return [
+            *(line for stage in stages for line in (self._heading(stage), *indented([why]))),
+            *self._uncounted(),
+        ]
 
     def _spawning(self) -> list[str]:
         rule = habitat.spawning_rule(self.group, self.code)
