@@ -2,8 +2,10 @@
 -- of the crew's crossing that it is, short or long; or for a user's own point, its id in another letter case.
 SELECT other.id, aggregated_crossings_id
 FROM {schema}.crossings,
-    unnest(ARRAY[modelled_crossing_id, modelled_crossing_id + %(modelled_ids_from)s, user_crossing_misc_id]::text[])
-        AS other (id)
+    unnest(ARRAY[
+        modelled_crossing_id, modelled_crossing_id::int8 + %(modelled_ids_from)s,
+        user_crossing_misc_id, user_crossing_misc_id + %(user_ids_from)s
+    ]::text[]) AS other (id)
 WHERE other.id = ANY (%(numbers)s::text[]) AND cardinality(%(numbers)s::text[]) > 0
 UNION
 SELECT lower(barrier_id COLLATE "default"), barrier_id

@@ -154,6 +154,9 @@ def test_a_barrier_on_a_side_channel_holds_back_what_lies_above_its_start_points
         assert_all_agree(conn, cfg, expected, below, tmp_path, monkeypatch)
     assert caplog.text.count(f"which fish go round: 1 ({idle})") == 3
 
+    assert set(gains_of(rank_barriers(conn, cfg, above=railway))) == {railway, upper}
+    assert rank_barriers(conn, cfg, above=idle).empty
+
     def change(*fixes, add=()):
         outcome = run_scenario(conn, cfg, fixes, add, species=["co"], wsgs=["all"])
         return outcome.as_dict()["species"]["co"]["either_connected_km"]["change"]

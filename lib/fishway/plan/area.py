@@ -9,15 +9,12 @@ from psycopg import sql
 from fishway import db
 from fishway.config import Config
 from fishway.errors import UsageError
-from fishway.model.access import TOLERANCE_M
-from fishway.network.codes import positions
-from fishway.network.relations import upstream
 from fishway.pipeline import schema
 from fishway.pipeline.modelled import modelled_groups
 from fishway.pipeline.run import Run, read_run
 from fishway.pipeline.state import WsgState, states
-from fishway.plan.places import BLOCKING, locate, with_groups_above
-from fishway.plan.start_points import TABLE, StartPoints, read_start_points
+from fishway.plan.places import BLOCKING, as_stored, locate, with_groups_above
+from fishway.plan.start_points import TABLE, StartPoints, at_or_above, read_start_points
 from fishway.plan.targets import chosen_species
 from fishway.plan.text import some_of
 from fishway.table import Mask, Table, concat, is_in
@@ -34,7 +31,7 @@ class Area:
     species: list[str]
     start_points: StartPoints
     wsgs: list[str] = field(default_factory=list)  # only those that have a model
-    outlet: Table | None = None
+    outlet: Table | None = None  # a place, with its start points if it is a barrier that has some
     faults: dict[str, WsgState] = field(default_factory=dict)  # groups that it needs, stale or not modelled
 
     @property
@@ -46,8 +43,7 @@ class Area:
         inside = is_in(rows.watershed_group_code, self.wsgs)
         if self.outlet is None or not len(rows):
             return inside
-        at_outlet, at_rows = positions(self.outlet, rows)
-        return inside & upstream(at_outlet, at_rows, TOLERANCE_M, inclusive=True).reversed().any()
+        return inside & at_or_above(self.outlet, rows)
 
     def has_species(self, wsg: str) -> bool:
         return any(map(self.run.group(wsg).has_species, self.species))
@@ -81,7 +77,9 @@ def choose_area(
     area = empty_area(conn, cfg, species)
     runnable = area.run.chosen(list(wsgs) or ["all"])
     if above:
-        outlet = locate(conn, cfg, above)
+        points = area.start_points.points
+        its_own = points.take(is_in(points.id, as_stored(conn, cfg, [above.strip()])))
+        outlet = concat(locate(conn, cfg, above), its_own)
         basin = with_groups_above(conn, cfg, outlet)
         if not set(runnable) & set(basin):
             raise UsageError(f"None of those watershed groups lies above {above}.")

@@ -9,7 +9,7 @@ from fishway import db
 from fishway.config import Config
 from fishway.config.bundle import BUILT_SOURCES
 from fishway.errors import UsageError
-from fishway.source_tables import MODELLED_IDS_FROM
+from fishway.source_tables import MODELLED_IDS_FROM, USER_IDS_FROM
 from fishway.table import Table
 from fishway.table_io import read_table
 
@@ -70,6 +70,7 @@ def as_stored(conn: db.Connection, cfg: Config, ids: Iterable[str]) -> list[str]
         "numbers": [each for each in others if each.isdecimal()],
         "names": [each for each in others if not each.isdecimal()],
         "modelled_ids_from": MODELLED_IDS_FROM,
+        "user_ids_from": USER_IDS_FROM,
         "built_sources": BUILT_SOURCES,
     }
     meanings = defaultdict(list)

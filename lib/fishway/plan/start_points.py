@@ -28,17 +28,9 @@ class StartPoints:
 
     def behind(self, barrier: str, places: Table) -> Mask:
         """The places above the barrier on its own line, or at or above one of its start points."""
-        starts = concat(*(rows.take(rows.id == barrier) for rows in (self.points, self.barriers)))
-        found = np.zeros(len(places), dtype=bool)
-        for start in starts.rows():
-            is_above = places.downstream_route_measure >= start.downstream_route_measure - TOLERANCE_M
-            found |= (places.blue_line_key == start.blue_line_key) & is_above
-        # By its codes, a side channel has the whole river above it.
-        on_main_flow = starts.take(starts.blue_line_key == starts.watershed_key)
-        if len(on_main_flow) and len(places):
-            at_starts, at_places = positions(on_main_flow, places)
-            found |= upstream(at_starts, at_places, TOLERANCE_M, inclusive=True).reversed().any()
-        return found
+        return at_or_above(
+            concat(*(rows.take(rows.id == barrier) for rows in (self.points, self.barriers))), places
+        )
 
     def listed(self, conn: db.Connection, run: Run, places: Table, added: Table | None = None) -> Table:
         """The places, with these barriers put in their lists of barriers below, which run nearest first.
@@ -61,6 +53,19 @@ class StartPoints:
             after = {text: _inserted(barrier, ids, nearer) for text, ids in before.items()}
             lists[is_behind] = objects(map(after.get, lists[is_behind].tolist()))
         return places.assign(**{BARRIERS_BELOW: lists})
+
+
+def at_or_above(starts: Table, places: Table) -> Mask:
+    """The places that are at or above any of the starts. A side channel has only its own line above it."""
+    found = np.zeros(len(places), dtype=bool)
+    on_main_flow = starts.blue_line_key == starts.watershed_key
+    for start in starts.take(~on_main_flow).rows():
+        is_above = places.downstream_route_measure >= start.downstream_route_measure - TOLERANCE_M
+        found |= (places.blue_line_key == start.blue_line_key) & is_above
+    if on_main_flow.any() and len(places):
+        at_starts, at_places = positions(starts.take(on_main_flow), places)
+        found |= upstream(at_starts, at_places, TOLERANCE_M, inclusive=True).reversed().any()
+    return found
 
 
 def read_start_points(conn: db.Connection, run: Run) -> StartPoints:
