@@ -2,6 +2,10 @@
 DELETE FROM staged
 WHERE ctid IN (
     SELECT place
-    FROM (SELECT ctid AS place, row_number() OVER (PARTITION BY md5(record_send(t))) AS copy FROM staged t) r
+    FROM (
+        SELECT ctid AS place, rank() OVER (PARTITION BY md5(record_send(ROW({columns}))) ORDER BY {copy}) AS copy
+        FROM staged t
+        WHERE {key} IN ({keys})
+    ) r
     WHERE copy > 1
 )

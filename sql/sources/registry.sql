@@ -13,7 +13,7 @@ COMMENT ON COLUMN fishway.source_tables.source_version IS 'Its SHA-256 or ETag';
 
 -- Subjects: "last load" holds a signature of the files and the table's version, so that the same files are
 -- not read twice; "last groups" the groups in those files; "derived groups" the groups whose rows were
--- derived instead of given; and "keys of <origin>" the rows that a fix file supplied.
+-- derived instead of given; and "columns" the columns that a load fills.
 CREATE TABLE fishway.source_notes (
     table_name text,
     subject text,

@@ -1,1 +1,1 @@
-SELECT {key} FROM staged t GROUP BY 1 HAVING count(*) > 1 ORDER BY 1 LIMIT 5
+SELECT {column} FROM staged t GROUP BY 1 HAVING count({counted}) > 1 ORDER BY 1 LIMIT 5

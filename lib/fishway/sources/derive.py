@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from psycopg import sql
 
 from fishway import db
-from fishway.sources import merge, registry, staging
+from fishway.sources import implied, locate, origins, registry, upgrade
 from fishway.sources.kinds import KINDS, STREAMS, WATERBODY_POLYGONS, Kind
 from fishway.sources.registry import Loaded
 
@@ -33,10 +33,22 @@ def derive_tables(conn: db.Connection, groups: dict[str, set[str]], changed: set
         wanted = set(registry.recall(conn, kind, "derived groups"))
         wanted |= {group for source in sources if source.name in changed for group in groups[source.name]}
         wanted -= groups.get(name, set())
-        is_due = any(source.name in changed for source in sources) or not registry.exists(conn, kind)
+        is_due = bool(changed & {name, *(source.name for source in sources)}) or not registry.exists(
+            conn, kind
+        )
         if wanted and is_due and (not polygons or any(registry.exists(conn, each) for each in polygons)):
             yield _derive(conn, kind, sorted(wanted))
         registry.remember(conn, kind, "derived groups", sorted(wanted))
+
+
+def mark_bare_groups(conn: db.Connection, kind: Kind) -> None:
+    """After a file is withdrawn from a derived table, have the groups that it leaves without rows derived."""
+    if kind.name in DERIVED:
+        rows = locate.located(conn, kind, locate.all_rows(kind), None)
+        found = conn.execute(sql.SQL("SELECT DISTINCT watershed_group_code FROM ({}) l").format(rows))
+        bare = registry.loaded_groups(conn) - {group for (group,) in found}
+        derived = registry.recall(conn, kind, "derived groups")
+        registry.remember(conn, kind, "derived groups", sorted({*derived, *bare}))
 
 
 def _derive(conn: db.Connection, kind: Kind, groups: list[str]) -> Loaded:
@@ -48,8 +60,6 @@ def _derive(conn: db.Connection, kind: Kind, groups: list[str]) -> Loaded:
         for code, table in WATERBODY_POLYGONS.items()
         if registry.exists(conn, table)
     )
-    staging.create_stage(conn, kind)
+    origin = implied.begin(conn, kind, origins.DERIVED, upgrade.DERIVATION)
     conn.execute(db.query(f"sources/derive_{kind.name}", polygons=polygons), {"groups": groups})
-    merge.define_incoming(conn, kind)
-    added, removed = merge.merge(conn, kind, merge.Scope(groups))
-    return Loaded(kind.qualified, registry.record(conn, kind, "derived"), added, removed)
+    return implied.finish(conn, kind, origin, is_whole=True, restores=True)

@@ -1,9 +1,10 @@
 """Loading files into PostGIS under the real table names, all or nothing."""
 
 import logging
+import re
 import tempfile
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from psycopg import sql
@@ -11,7 +12,16 @@ from psycopg import sql
 from fishway import cli, db
 from fishway.errors import UsageError
 from fishway.source_tables import SOURCE_TABLES
-from fishway.sources import implied, locate, registry
+from fishway.sources import (
+    implied,
+    locate,
+    merge,
+    origins,
+    ownership,
+    registry,
+    rekeyed_exclusions,
+    replacing,
+)
 from fishway.sources.audit import implausible
 from fishway.sources.derive import derive_tables
 from fishway.sources.files import SourceFile
@@ -26,26 +36,47 @@ from fishway.sources.kinds import (
     STREAMS,
     Kind,
 )
-from fishway.sources.records import Record, read_records, without_repeats
+from fishway.sources.merge import Change
+from fishway.sources.origins import Origin
+from fishway.sources.records import Record, read_records
 from fishway.sources.registry import Loaded
+from fishway.sources.rekeyed_exclusions import EXCLUSIONS
+from fishway.sources.replacing import Consent
 from fishway.sources.species import known_species
 from fishway.sources.spreadsheet import refuse
 from fishway.sources.table_load import Setting, load_table
+from fishway.sources.table_stage import distinct_records
+from fishway.sources.upgrade import upgrade_registry
 
 __all__ = ["Loaded", "SourceFile", "load_sources"]
 
 log = logging.getLogger(__name__)
 
+_FILES_NAMED = 5
+
 
 def load_sources(
-    conn: db.Connection, paths: Sequence[Path | str | SourceFile], species: list[str] | None = None
+    conn: db.Connection,
+    paths: Sequence[Path | str | SourceFile],
+    species: list[str] | None = None,
+    *,
+    replace: Sequence[str] | None = None,
+    dry_run: bool = False,
 ) -> list[Loaded]:
-    """Load files, folders and zips in one transaction, leaving the groups that they do not hold as they are.
+    """Load files, folders and zips in one transaction. Each file's rows take the place of those it had.
 
-    `species` are taken to be present in every loaded group that has no row in wsg_species_presence.
+    Args:
+        species: Taken to be present in every loaded group that has no row in wsg_species_presence.
+        replace: Whose rows may be removed where the load would otherwise stop and ask: group codes,
+            `["all"]` or `["none"]`.
+        dry_run: Undo it all at the end.
+
+    Returns:
+        What was done to each table that the load touched, changed or not.
     """
-    sources = [path if isinstance(path, SourceFile) else SourceFile(cli.path(str(path))) for path in paths]
     try:
+        sources = [path if isinstance(path, SourceFile) else SourceFile(local_path(path)) for path in paths]
+        consent = Consent.of(replace)
         with tempfile.TemporaryDirectory(prefix="fishway-") as workspace:
             supplies, missing_columns = take_inventory(sources, Path(workspace))
             codes = [word.lower() for word in species or []]
@@ -53,10 +84,47 @@ def load_sources(
             kinds = [known.presence if kind == PRESENCE else kind for kind in KINDS.values()]
             kinds = [kind for kind in kinds if kind.name in supplies]
             records = _checked_records(kinds, supplies, known.codes, missing_columns)
-            with conn.transaction():
-                return _load(conn, kinds, supplies, records, known.presence, codes)
+            with conn.transaction(force_rollback=dry_run):
+                _prepare(
+                    conn, kinds + [PRESENCE] * bool(codes) + [OBSERVATIONS] * (CREW_OBSERVATIONS in kinds)
+                )
+                results = _load(conn, kinds, supplies, records, known.presence, codes, consent)
+                _warn_of_files_gone(conn, sources, supplies)
+                return results
     except UsageError as error:
         raise UsageError(f"{str(error).strip()} Nothing was loaded.") from None
+
+
+def local_path(path: Path | str) -> Path:
+    """A path as the user typed it. A URL is refused, and never repeated, since it may hold a password."""
+    if re.match(r"\s*[A-Za-z][\w+.-]+:/|\s*PG:|.*://|.*\bpassword\s*=", str(path), re.IGNORECASE | re.DOTALL):
+        raise UsageError("SRC is a file, a zip or a folder, not a URL. Download or export the data first.")
+    return cli.path(str(path))
+
+
+def with_consequences(
+    conn: db.Connection, results: list[Loaded], groups: dict[str, set[str]]
+) -> list[Loaded]:
+    """Bring up to date the rows that follow from those tables' `results`, and return one result for each table.
+
+    `groups` has, by table, the groups that files have just supplied.
+    """
+    changed = _changed(results)
+    results = [*results, *derive_tables(conn, groups, changed)]
+    if changed & {STREAMS.name, CREW_OBSERVATIONS.name, OBSERVATIONS.name}:
+        results += implied.copy_crew_observations(conn)
+    if groups.keys() & {OBSERVATIONS.name, EXCLUSIONS.name}:
+        results += rekeyed_exclusions.follow_records(conn)
+    return _one_for_each_table(results)
+
+
+def forget_origins(conn: db.Connection, kind: Kind, gone: list[Origin], change: Change) -> Loaded:
+    """Close a table after the `change` that withdrew all the rows of these origins."""
+    conn.execute("DELETE FROM fishway.origins WHERE origin_id = ANY (%s)", [[origin.id for origin in gone]])
+    registry.remember(conn, kind, "last load", [])
+    latest = "SELECT origin, coalesce(checksum, '') FROM fishway.origins WHERE table_name = %s ORDER BY load_order DESC"
+    origin, version = conn.execute(latest, [kind.qualified]).fetchone() or ("", "")
+    return merge.close_table(conn, kind, change, origin, version)
 
 
 def _checked_records(
@@ -70,12 +138,20 @@ def _checked_records(
             for file, sheet in supplies[kind.name].sheets
             for row in read_records(kind, file, sheet, species)
         )
-        records[kind.name] = without_repeats(kind, rows)
+        records[kind.name] = distinct_records(kind, rows)
     faults = [fault for supply in supplies.values() for _, sheet in supply.sheets for fault in sheet.faults]
     if missing_columns and not faults:
         raise UsageError("\n".join(missing_columns))
     refuse(missing_columns + faults, "")
     return records
+
+
+def _prepare(conn: db.Connection, kinds: list[Kind]) -> None:
+    registry.prepare(conn, kinds)
+    upgrade_registry(conn)
+    registry.adopt_barrier_points(conn)
+    if OBSERVATIONS in kinds:
+        rekeyed_exclusions.remember_records(conn)
 
 
 def _load(
@@ -85,45 +161,100 @@ def _load(
     records: dict[str, list[Record]],
     presence: Kind,
     species: list[str],
+    consent: Consent,
 ) -> list[Loaded]:
-    registry.prepare(conn, kinds + [PRESENCE] * bool(species) + [OBSERVATIONS] * (CREW_OBSERVATIONS in kinds))
+    is_published = all(file.is_published for supply in supplies.values() for file in supply.files)
     earlier_groups = registry.loaded_groups(conn)
     had_methods = registry.has_rows(conn, METHOD)
-    given = [row for rows in records.values() for row in rows]
-    fix_groups = {row.values[GROUP] for row in given if row.values.get(GROUP)} if given else earlier_groups
-    groups: dict[str, set[str]] = {}
-    results = []
+    results = list(_withdraw_tables_gone(conn, supplies, consent))
+    groups: dict[str, set[str]] = {result.table.partition(".")[2]: set() for result in results}
     for kind in kinds:
-        setting = Setting(groups.get(STREAMS.name, set()), fix_groups)
+        setting = Setting(consent, groups.get(STREAMS.name, set()))
         result, groups[kind.name] = load_table(conn, kind, supplies[kind.name], records[kind.name], setting)
         results.append(result)
-    changed = {result.table.partition(".")[2] for result in results if result.added or result.removed}
+    consent.check(earlier_groups | registry.loaded_groups(conn))
+    changed = _changed(results)
     stream_groups = groups.get(STREAMS.name, set())
 
-    results += derive_tables(conn, groups, changed)
-    if changed & {STREAMS.name, CREW_OBSERVATIONS.name, OBSERVATIONS.name}:
-        results += implied.copy_crew_observations(conn)
+    results = with_consequences(conn, results, groups)
+    new_groups = (
+        set() if is_published else (stream_groups - earlier_groups) | _end_context(conn, stream_groups)
+    )
     if species:
         results += implied.add_presence(conn, presence, species, stream_groups or earlier_groups)
     if METHOD not in kinds:
-        results += implied.add_run_groups(conn, stream_groups - earlier_groups)
+        results += implied.add_run_groups(conn, new_groups)
     elif not had_methods:
         results += implied.keep_run_groups(conn, earlier_groups - stream_groups)
-    conn.execute("DROP TABLE IF EXISTS pg_temp.staged CASCADE")
 
     if CREW_OBSERVATIONS in kinds:
         implied.warn_of_unflagged_observations(conn)
     for finding in implausible(conn, changed):
         log.warning("%s", finding)
-    if stream_groups:
+    if STREAMS.name in changed:
         _warn_of_absent(conn, {result.table for result in results}, stream_groups)
     return _one_for_each_table(results)
+
+
+def _withdraw_tables_gone(
+    conn: db.Connection, supplies: dict[str, Supply], consent: Consent
+) -> Iterator[Loaded]:
+    """The rows of a tab or layer that a file has lost. If it has none of its tables left, it is another file."""
+    tables = defaultdict(set)
+    for name, supply in supplies.items():
+        for file in supply.files:
+            tables[str(file.origin)].add(KINDS[name].qualified)
+    before = [each for each in origins.recorded(conn) if each.kind == origins.FILE and each.name in tables]
+    same_files = {origin.name for origin in before if origin.table in tables[origin.name]}
+    for origin in before:
+        kind = KINDS[origin.table.partition(".")[2]]
+        if origin.table in tables[origin.name] or registry.is_foreign(conn, kind):
+            continue
+        kind = registry.as_stored(conn, kind)
+        merge.open_table(conn, kind)
+        if origin.name in same_files:
+            log.warning("%s has no %s any more, so its rows there are withdrawn.", origin.name, kind.name)
+            change = merge.withdraw(conn, kind, ownership.claims_of([origin]))
+        else:
+            merge.create_stage(conn, kind, origin)
+            merge.list_given(conn, kind)
+            change = replacing.set_aside_another_file(conn, kind, origin, consent)
+            change += merge.withdraw(conn, kind, ownership.claims_of([origin]))
+        yield forget_origins(conn, kind, [origin], change)
+
+
+def _end_context(conn: db.Connection, groups: set[str]) -> set[str]:
+    """Groups that were fetched only as neighbours are meant to be modelled once the user loads their streams."""
+    if not groups or not db.table_exists(conn, "fishway", "context_groups"):
+        return set()
+    statement = "DELETE FROM fishway.context_groups WHERE watershed_group_code = ANY (%s) RETURNING *"
+    return {row[0] for row in conn.execute(statement, [sorted(groups)])}
+
+
+def _warn_of_files_gone(conn: db.Connection, sources: list[SourceFile], supplies: dict[str, Supply]) -> None:
+    """A file that is missing from its folder may have been moved or left out, so its rows stay."""
+    present = {str(file.origin) for supply in supplies.values() for file in supply.files}
+    folders = [str(source.path.resolve()) for source in sources if not source.is_published]
+    loaded = {origin.name for origin in origins.recorded(conn) if origin.kind == origins.FILE}
+    gone = sorted(name for name in loaded - present if any(origins.is_within(name, each) for each in folders))
+    for name in gone[:_FILES_NAMED]:
+        log.warning(
+            "%s was not in this load, and its rows stay. To withdraw them: make unload SRC=%s",
+            Path(name).name,
+            name,
+        )
+    if len(gone) > _FILES_NAMED:
+        log.warning("So do those of %d more files, which `make sources` lists.", len(gone) - _FILES_NAMED)
 
 
 def _warn_of_absent(conn: db.Connection, loaded: set[str], groups: set[str]) -> None:
     absent = defaultdict(list)
     for table in SOURCE_TABLES.values():
-        if table.qualified not in loaded and not _covers(conn, KINDS[table.name], groups):
+        if (
+            table.is_expected
+            and table.qualified not in loaded
+            and not _covers(conn, KINDS[table.name], groups)
+        ):
             absent[table.cost_if_absent].append(table.name)
     for cost, names in absent.items():
         log.warning("No %s: %s.", ", ".join(names), cost)
@@ -134,8 +265,12 @@ def _covers(conn: db.Connection, kind: Kind, groups: set[str]) -> bool:
         return False
     if kind.is_fix or not (kind.located_by or GROUP in kind.columns):
         return kind is not PRESENCE or groups <= implied.groups_with_rows(conn, kind)
-    rows = locate.located(conn, kind, locate.all_rows(registry.identifier(kind)), groups)
-    return db.value(conn, sql.SQL("SELECT EXISTS ({})").format(rows))
+    rows = sql.SQL("SELECT NULL::bigint AS place, * FROM {}").format(registry.identifier(kind))
+    return db.value(conn, sql.SQL("SELECT EXISTS ({})").format(locate.located(conn, kind, rows, groups)))
+
+
+def _changed(results: list[Loaded]) -> set[str]:
+    return {result.table.partition(".")[2] for result in results if result.added or result.removed}
 
 
 def _one_for_each_table(results: list[Loaded]) -> list[Loaded]:

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from psycopg import sql
 
 from fishway import db
-from fishway.sources import registry
+from fishway.sources import registry, row_keys
 from fishway.sources.kinds import GROUP, KINDS, STREAMS, Kind
 
 _PSCIS = tuple(name for name in KINDS if name.startswith("pscis_") and not KINDS[name].is_fix)
@@ -21,7 +21,8 @@ REFERENCES = {
     "pscis": ("stream_crossing_id", _PSCIS),
     "cabd": ("cabd_id", ("dams", "waterfalls")),
 }
-_NOWHERE = sql.SQL("SELECT NULL::tid AS place, NULL::text AS watershed_group_code WHERE false")
+_SAMPLE_ROWS = 50_000
+_NOWHERE = sql.SQL("SELECT NULL::bigint AS place, NULL::text AS watershed_group_code WHERE false")
 
 
 def located(
@@ -29,7 +30,7 @@ def located(
 ) -> sql.Composed:
     """A query for (place, watershed_group_code) of the `rows` that lie in `groups`, or in any group.
 
-    `rows` has the kind's columns and `place`. A row that cannot be located is left out.
+    `rows` has the kind's columns, and its key as `place`. A row that cannot be located is left out.
     """
     parts: list[sql.Composable] = [_NOWHERE]
     if GROUP in kind.columns:
@@ -66,5 +67,26 @@ def _array(groups: Collection[str]) -> sql.Composed:
     return sql.SQL("{}::text[]").format(sql.Literal(sorted(groups)))
 
 
-def all_rows(table: sql.Composable) -> sql.Composed:
-    return sql.SQL("SELECT ctid AS place, * FROM {}").format(table)
+def all_rows(kind: Kind, table: sql.Composable | None = None) -> sql.Composed:
+    """A query for the rows of the kind's table, or of another with its columns, as `located` takes them."""
+    columns = sql.SQL(", ").join(map(sql.Identifier, kind.columns))
+    return sql.SQL("SELECT {}::bigint AS place, {} FROM {} t").format(
+        row_keys.key_of(kind), columns, table or registry.identifier(kind)
+    )
+
+
+def staged_rows(kind: Kind) -> sql.Composed:
+    """`all_rows` of the table `staged`."""
+    return all_rows(kind, sql.Identifier("staged"))
+
+
+def staged_groups(conn: db.Connection, kind: Kind) -> set[str]:
+    """The groups that the staged rows lie in. Where each row takes a spatial search, a sample stands for many."""
+    rows = staged_rows(kind)
+    if kind.located_by == "nearest":
+        step = 1 + db.value(conn, "SELECT count(*) FROM staged") // _SAMPLE_ROWS
+        rows += sql.SQL(" TABLESAMPLE BERNOULLI ({}) REPEATABLE (0)").format(sql.Literal(100 / step))
+    groups = sql.SQL("SELECT DISTINCT watershed_group_code FROM ({}) l").format(
+        located(conn, kind, rows, None)
+    )
+    return {group for (group,) in conn.execute(groups)}

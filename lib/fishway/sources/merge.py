@@ -1,49 +1,93 @@
-"""Staged rows into their table: they replace the rows of their groups, and only what differs is written."""
+"""Staged rows into their table, over or under other origins' rows. Only what differs is written."""
 
 import logging
 from collections.abc import Collection
-from dataclasses import dataclass
-from textwrap import shorten
+from dataclasses import dataclass, replace
+from itertools import groupby
+from pathlib import PurePath
 
 from psycopg import sql
 
 from fishway import db
-from fishway.sources import locate, registry
-from fishway.sources.kinds import GROUP, OBSERVATIONS, STREAMS, Kind
+from fishway.sources import locate, origins, ownership, registry, row_keys, staging
+from fishway.sources.kinds import Kind
+from fishway.sources.origins import Origin
+from fishway.sources.ownership import Query
+from fishway.sources.registry import Loaded
 
 log = logging.getLogger(__name__)
 
-STAGED = sql.Identifier("staged")
-CREW_KEY_PREFIX = "user_"
-_POINT_TABLES = ("observations", "dams", "waterfalls", "modelled_stream_crossings")
-_SAMPLE_ROWS = 50_000
+POINT_TABLES = ("observations", "dams", "waterfalls", "modelled_stream_crossings")
+_PLACE_IN_FILE = {"sheet": "text", "line": "int4", "own_number": "int4"}
 _SHRUNKEN_FROM = 5  # the loss of a row or two from a handful is an edit
+_ORIGINS_NAMED = 3
+_WORKING_TABLES = "given, released, changing, decided, wanted, others"
 
 
 @dataclass(frozen=True)
-class Scope:
-    """The stored rows that the staged ones replace, besides those with the same key."""
+class Change:
+    """The rows written to a table and deleted from it."""
 
-    groups: Collection[str] = ()
-    keys: Collection[str] = ()
-    staged_groups: bool = False  # also the groups that the staged rows lie in
-    everything: bool = False
+    added: int = 0
+    removed: int = 0
 
-
-def key_of(kind: Kind, alias: str = "t") -> sql.Composable:
-    """One value that can be joined on, even where part of the key is null."""
-    columns = [sql.Identifier(alias, column) for column in kind.key]
-    return columns[0] if len(columns) == 1 else sql.SQL("ROW({})::text").format(sql.SQL(", ").join(columns))
+    def __add__(self, other: "Change") -> "Change":
+        return Change(self.added + other.added, self.removed + other.removed)
 
 
-def _columns(kind: Kind) -> sql.Composable:
-    return sql.SQL(", ").join(map(sql.Identifier, kind.columns))
+def open_table(conn: db.Connection, kind: Kind) -> None:
+    """Keep other writers out of the table until the transaction ends, and take in what they wrote."""
+    if not registry.exists(conn, kind):
+        registry.forget(conn, kind)
+        return
+    conn.execute(sql.SQL("LOCK TABLE {} IN SHARE ROW EXCLUSIVE MODE").format(registry.identifier(kind)))
+    registry.add_missing_columns(conn, kind)
+    ownership.gather_sql_edits(conn, kind)
+
+
+def close_table(
+    conn: db.Connection, kind: Kind, change: Change, origin: str | None = None, version: str | None = None
+) -> Loaded:
+    """Record the `origin` and `version` of the table's latest rows, and return what became of it."""
+    if change != Change():
+        conn.execute(sql.SQL("ANALYZE {}").format(registry.identifier(kind)))
+    conn.execute(db.query("sources/origins/drop_empty"), [kind.qualified])
+    working = ", ".join(f"pg_temp.{name}" for name in _WORKING_TABLES.split(", "))
+    conn.execute(sql.SQL(f"DROP TABLE IF EXISTS pg_temp.staged, {working} CASCADE"))
+    registry.remember(conn, kind, "columns", list(kind.columns))
+    return Loaded(kind.qualified, registry.record(conn, kind, origin, version), change.added, change.removed)
+
+
+def staged_kind(kind: Kind) -> Kind:
+    """The kind with the columns that `staged` has besides: each row's origin, and a fix's place in its file."""
+    return replace(
+        kind, columns=kind.columns | {"origin_id": "int4"} | (_PLACE_IN_FILE if kind.is_fix else {})
+    )
+
+
+def create_stage(conn: db.Connection, kind: Kind, origin: Origin) -> None:
+    """Make the table `staged`, for rows of the `origin` unless they say otherwise."""
+    staging.create_stage(conn, staged_kind(kind))
+    stage_for(conn, origin)
+
+
+def stage_for(conn: db.Connection, origin: Origin) -> None:
+    """The rows that are staged next are this origin's."""
+    conn.execute(sql.SQL("ALTER TABLE staged ALTER origin_id SET DEFAULT {}").format(origin.id))
+
+
+def list_given(conn: db.Connection, kind: Kind) -> int:
+    """Make the table `given`, of each origin's staged keys. Returns their count."""
+    pairs = sql.SQL("SELECT DISTINCT origin_id, {}::bigint AS key FROM staged t").format(
+        row_keys.key_of(kind)
+    )
+    return row_keys.temporary(conn, "given", pairs)
 
 
 def define_incoming(conn: db.Connection, kind: Kind) -> None:
     """The view `incoming`: the staged rows as they are to be stored."""
     geom = (
-        "ST_SetSRID(ST_GeometryN(geom, 1), 3005)" if kind.name in _POINT_TABLES else "ST_SetSRID(geom, 3005)"
+        "ST_SetSRID(ST_GeometryN(geom, 1), 3005)" if kind.name in POINT_TABLES else "ST_SetSRID(geom, 3005)"
     )
     completed = {"geom": f"{geom} AS geom"}
     if "waterbody_poly_id" in kind.columns:
@@ -56,118 +100,135 @@ def define_incoming(conn: db.Connection, kind: Kind) -> None:
     )
 
 
-def merge(conn: db.Connection, kind: Kind, scope: Scope, label: str | None = None) -> tuple[int, int]:
-    """Bring the table into line with `incoming`; returns the numbers of rows added and removed.
+def store(
+    conn: db.Connection,
+    kind: Kind,
+    suppliers: list[Origin],
+    groups: Collection[str] | None = None,
+    label: str | None = None,
+) -> Change:
+    """Make `given` and `incoming` the rows of the `suppliers`, and bring the table into line.
 
-    With the `label` of a source, a sharp fall in its rows is called out.
+    Args:
+        groups: The suppliers' earlier rows are withdrawn only in these groups. None stands for all of them.
+        label: What to call the suppliers if their rows fall sharply.
     """
-    table = registry.identifier(kind)
+    given = sql.SQL("SELECT * FROM given")
     if not registry.exists(conn, kind):
-        added, removed = registry.create(conn, kind), 0
-    else:
-        # Rows are matched by their place on disk, which another writer would move.
-        conn.execute(sql.SQL("LOCK TABLE {} IN SHARE ROW EXCLUSIVE MODE").format(table))
-        registry.add_missing_columns(conn, kind)
-        conn.execute(sql.SQL("ANALYZE staged ({})").format(sql.SQL(", ").join(map(sql.Identifier, kind.key))))
-        parts = {"table": table, "columns": _columns(kind), "key": key_of(kind)}
-        _find_dropped(conn, kind, scope)
-        conn.execute(db.query("sources/compare", **parts, staged_key=key_of(kind, "s")))
-        if label:
-            _warn_of_losses(conn, kind, label)
-            _warn_of_taken_numbers(conn, kind, scope, label)
-        added, removed = conn.execute(db.query("sources/differences")).fetchall()[0]
-        # A statement that touches no row would still move the table's version.
-        if removed:
-            conn.execute(db.query("sources/delete_stale", table=table))
-        if added:
-            conn.execute(db.query("sources/insert_fresh", **parts, order=registry.storage_order(kind)))
-        conn.execute("DROP TABLE dropped, replaced, fresh, stale")
-    if added or removed:
-        conn.execute(sql.SQL("ANALYZE {}").format(table))
-    return added, removed
-
-
-def _find_dropped(conn: db.Connection, kind: Kind, scope: Scope) -> None:
-    """The table `dropped`: stored rows in the scope whose key is not staged."""
-    parts = {"table": registry.identifier(kind), "key": key_of(kind), "staged_key": key_of(kind, "s")}
-    absent = db.query("sources/absent_fixes" if kind.is_fix else "sources/absent", **parts)
-    if kind is OBSERVATIONS and not scope.keys:
-        absent += sql.SQL(" AND NOT starts_with(observation_key, {})").format(sql.Literal(CREW_KEY_PREFIX))
-    conn.execute("CREATE TEMP TABLE dropped (place tid, watershed_group_code text)")
-    insert_absent = sql.SQL("INSERT INTO dropped SELECT place FROM ({}) t").format(absent)
-    if scope.everything:
-        conn.execute(insert_absent)
-    # Placing rows by a spatial search is slow, and needless if none is absent.
-    elif kind.located_by != "nearest" or db.value(
-        conn, sql.SQL("SELECT count(*) FROM ({}) t").format(absent)
-    ):
-        staged = staged_groups(conn, kind) if scope.staged_groups else {}
-        if groups := {*scope.groups, *staged}:
-            conn.execute(sql.SQL("INSERT INTO dropped ") + locate.located(conn, kind, absent, groups))
+        rows = registry.create(conn, kind, is_empty=kind.is_fix)
         if not kind.is_fix:
-            _spare_neighbours(
-                conn, kind, {group: staged[group] for group in staged.keys() - set(scope.groups)}
-            )
-        if scope.keys:
-            keys = sql.Literal(list(scope.keys))
-            conn.execute(insert_absent + sql.SQL(" WHERE {}::text = ANY ({})").format(key_of(kind), keys))
+            ownership.claim(conn, suppliers, given)
+            return Change(rows)
+    withdrawn = ownership.release(conn, _withdrawn(conn, kind, suppliers, groups))
+    if label and withdrawn:
+        _warn_of_losses(conn, kind, label)
+    if not kind.is_fix:
+        _compare(conn, kind, "incoming", "given")
+    if suppliers[0].is_users:
+        _say_what_is_covered(conn, kind, suppliers)
+    conn.execute(
+        "DELETE FROM fishway.origin_rows r USING given g WHERE (r.origin_id, r.key) = (g.origin_id, g.key)"
+    )
+    ownership.claim(conn, suppliers, given)
+    for origin in suppliers:
+        origins.put_on_top(conn, origin)
+    if kind.is_fix:
+        conn.execute(row_keys.query("origins/keep_fixes", kind))
+        return settle(conn, kind, sql.SQL("SELECT key FROM given UNION SELECT key FROM released"))
+    if not suppliers[0].is_users:
+        conn.execute(row_keys.query("origins/put_beneath", kind, origin=sql.Literal(suppliers[0].id)))
+    change = _write(conn, kind, "incoming", suppliers)
+    return change + settle(conn, kind, sql.SQL("SELECT key FROM released")) if withdrawn else change
 
 
-def staged_groups(conn: db.Connection, kind: Kind) -> dict[str, int]:
-    """The number of staged rows in each group; estimated where each takes a spatial search."""
-    rows, step = locate.all_rows(STAGED), 1
-    if kind.located_by == "nearest":
-        step += db.value(conn, "SELECT count(*) FROM staged") // _SAMPLE_ROWS
-        rows += sql.SQL(" TABLESAMPLE BERNOULLI ({}) REPEATABLE (0)").format(sql.Literal(100 / step))
-    counts = sql.SQL("SELECT watershed_group_code, count(DISTINCT place) FROM ({}) l GROUP BY 1")
-    found = conn.execute(counts.format(locate.located(conn, kind, rows, None)))
-    return {group: count * step for group, count in found}
+def withdraw(conn: db.Connection, kind: Kind, pairs: Query) -> Change:
+    """Withdraw the claims (origin_id, key), so that what they covered comes back."""
+    if not ownership.release(conn, pairs):
+        return Change()
+    return settle(conn, kind, sql.SQL("SELECT key FROM released"))
 
 
-def _spare_neighbours(conn: db.Connection, kind: Kind, staged: dict[str, int]) -> None:
-    """A download for one group spills a few rows over its border. Those must not wipe out the neighbour."""
-    total = db.value(conn, "SELECT count(*) FROM staged")
-    losses = conn.execute(
-        "SELECT watershed_group_code, count(*) FROM dropped GROUP BY 1 ORDER BY 1"
-    ).fetchall()
-    spared = [group for group, lost in losses if group in staged and staged[group] < min(total, lost) / 10]
-    if spared:
-        log.warning(
-            "%s: so few rows lie in %s that the rows loaded there before are kept as well.",
-            kind.name,
-            ", ".join(spared),
+def settle(conn: db.Connection, kind: Kind, keys: Query) -> Change:
+    """Give each of the `keys` the rows of its highest claim, or none if nobody claims it."""
+    conn.execute(row_keys.query("origins/winners", kind, keys=keys))
+    _compare(conn, kind, "wanted", "decided")
+    return _write(conn, kind, "wanted", [])
+
+
+def _withdrawn(
+    conn: db.Connection, kind: Kind, suppliers: list[Origin], groups: Collection[str] | None
+) -> Query:
+    ids = row_keys.id_array(origin.id for origin in suppliers)
+    if groups is None:
+        return row_keys.query("origins/no_longer_given", kind, origins=ids)
+    if not groups:
+        return sql.SQL("SELECT * FROM given WHERE false")
+    rows = sql.SQL("{} UNION ALL {} AND r.key NOT IN (SELECT key FROM given)").format(
+        row_keys.query("origins/not_given", kind), row_keys.query("origins/kept_rows", kind, origins=ids)
+    )
+    row_keys.temporary(conn, "others", locate.located(conn, kind, rows, groups))
+    return ownership.claims_of(suppliers) + sql.SQL(" AND key IN (SELECT place FROM others)")
+
+
+def _compare(conn: db.Connection, kind: Kind, rows: str, keys: str) -> None:
+    """Make the table `changing`, of those `keys` whose stored rows are not the `rows`."""
+    conn.execute(row_keys.query("origins/compare", kind, rows=rows, keys=keys))
+
+
+def _write(conn: db.Connection, kind: Kind, rows: str, suppliers: list[Origin]) -> Change:
+    # A statement that touches no row would still move the table's version.
+    if not db.value(conn, "SELECT EXISTS (SELECT FROM changing)"):
+        return Change()
+    if not kind.is_fix:
+        ids = row_keys.id_array(origin.id for origin in suppliers)
+        conn.execute(row_keys.query("origins/keep_covered", kind, origins=ids))
+    table = registry.identifier(kind)
+    is_changing = sql.SQL("{} IN (SELECT key FROM changing)").format(row_keys.key_of(kind))
+    columns = sql.SQL(", ").join(map(sql.Identifier, kind.columns))
+    # Tells the table's trigger that these are not edits in SQL.
+    conn.execute("SET LOCAL fishway.loading = on")
+    removed = conn.execute(sql.SQL("DELETE FROM {} t WHERE {}").format(table, is_changing)).rowcount
+    added = conn.execute(
+        sql.SQL("INSERT INTO {0} ({1}) SELECT {1} FROM {2} t WHERE {3} {4}").format(
+            table, columns, sql.Identifier(rows), is_changing, registry.storage_order(kind)
         )
-        conn.execute("DELETE FROM dropped WHERE watershed_group_code = ANY (%s)", [spared])
+    ).rowcount
+    conn.execute("SET LOCAL fishway.loading = off")
+    return Change(added, removed)
+
+
+def _say_what_is_covered(conn: db.Connection, kind: Kind, suppliers: list[Origin]) -> None:
+    """A source's rows that are the same as those beneath are not worth a word."""
+    ids = row_keys.id_array(origin.id for origin in suppliers)
+    found = conn.execute(
+        row_keys.query("origins/covered", kind, origins=ids, keys="given" if kind.is_fix else "changing")
+    )
+    names = {origin.id: PurePath(origin.name).name for origin in suppliers}
+    for origin_id, counts in groupby(found, lambda row: row[0]):
+        parts = [_rows_from(*count[1:]) for count in counts]
+        more = " and more" if len(parts) > _ORIGINS_NAMED else ""
+        log.warning(
+            "%s covers %s%s with the same %s.",
+            names[origin_id],
+            ", ".join(parts[:_ORIGINS_NAMED]),
+            more,
+            ", ".join(kind.key),
+        )
+
+
+def _rows_from(origin_kind: str, name: str, count: int) -> str:
+    rows = "row" if count == 1 else "rows"
+    if origin_kind == origins.PUBLISHED:
+        return f"{count:,} published {rows}"
+    if origin_kind == origins.SQL:
+        return f"{count:,} {rows} edited in SQL"
+    return f"{count:,} {rows} " + ("loaded earlier" if origin_kind == origins.EARLIER else f"of {name}")
 
 
 def _warn_of_losses(conn: db.Connection, kind: Kind, label: str) -> None:
-    group = sql.Identifier(GROUP) if kind in (STREAMS, OBSERVATIONS) else sql.SQL("NULL::text")
-    counts = conn.execute(db.query("sources/row_counts", group=group, table=registry.identifier(kind)))
-    for code, before, now in counts:
-        if now <= before / 2 and (before >= _SHRUNKEN_FROM or (now == 0 and not kind.is_fix)):
-            where = f" in {code}" if code else ""
-            log.warning(
-                f"{kind.name} has shrunk sharply{where}: rows fell from {before:,} to {now:,}. "
-                f"Is {label} complete?"
-            )
-    if kind.is_fix:
-        count, groups = conn.execute(db.query("sources/dropped_from_other_files")).fetchall()[0]
-        if count:
-            log.warning(
-                f"{label} replaces the {kind.name} of {', '.join(groups)}, which removes {count:,} loaded "
-                "from another file. To keep the rows of both, load them together."
-            )
-
-
-def _warn_of_taken_numbers(conn: db.Connection, kind: Kind, scope: Scope, label: str) -> None:
-    """Every other key names something real, but each crew numbers its own crossings from 1."""
-    if kind.name != "user_crossings_misc":
-        return
-    found = conn.execute(db.query("sources/renumbered_crossings"), [list(scope.keys)])
-    if numbers := [str(number) for (number,) in found]:
+    lost, now = conn.execute("SELECT count(*), (SELECT count(*) FROM given) FROM released").fetchall()[0]
+    if lost >= max(now, _SHRUNKEN_FROM):
         log.warning(
-            "%s replaces crossings on other streams that have the same user_crossing_misc_id: %s. "
-            "To keep both, renumber one file and load them together.",
-            label,
-            shorten(", ".join(numbers), 80, placeholder=" ..."),
+            f"{kind.name} has shrunk sharply: {label} has {now:,} rows, and lacks {lost:,} that it had. "
+            "Is it complete?"
         )

@@ -18,6 +18,7 @@ log = logging.getLogger(__name__)
 
 SNAP_METRES = 150
 _RANGES_LISTED = 20
+_ROWS_NAMED = 5
 
 
 def snapped(conn: db.Connection, records: list[Record]) -> list[Record]:
@@ -32,24 +33,18 @@ def snapped(conn: db.Connection, records: list[Record]) -> list[Record]:
     given = [(point.x, point.y, point.srid, record.values.get("blue_line_key")) for record, point in points]
     found = conn.execute(db.query("sources/snap"), [*map(list, zip(*given, strict=True))])
     result = [record for record in records if not record.point]
+    moves, left_out = defaultdict(list), defaultdict(list)
     for (record, _), (line, measure, group, name, distance) in zip(points, found, strict=True):
-        place = f"{record.sheet.label}, line {record.line}"
         if line is None or distance > SNAP_METRES:
             nearest = (
                 "no such stream is loaded"
                 if line is None
                 else f"the nearest stream is {distance:,.0f} m away"
             )
-            log.warning("%s: left out, since %s (the limit is %d m).", place, nearest, SNAP_METRES)
+            left_out[record.sheet.label].append((record.line, nearest))
             continue
-        log.info(
-            "%s: snapped %.1f m to %s (blue_line_key %d, measure %.2f).",
-            place,
-            distance,
-            name or "a stream",
-            line,
-            measure,
-        )
+        target = f"{name or 'a stream'} (blue_line_key {line}, measure {measure:.2f})"
+        moves[record.sheet.label].append((distance, record.line, target))
         position = {
             "blue_line_key": line,
             "downstream_route_measure": measure,
@@ -57,7 +52,26 @@ def snapped(conn: db.Connection, records: list[Record]) -> list[Record]:
             "distance_to_stream": distance,
         }
         result.append(replace(record, values=record.values | position, point=None))
+    for label, sheet_moves in moves.items():
+        _report_moves(label, sheet_moves)
+    for label, causes in left_out.items():
+        _warn_of_left_out(label, causes)
     return result
+
+
+def _report_moves(label: str, moves: list[tuple[float, int, str]]) -> None:
+    if len(moves) > _ROWS_NAMED:
+        log.info(f"{label}: snapped {len(moves):,} points. The furthest {_ROWS_NAMED}:")
+        moves = sorted(moves, reverse=True)[:_ROWS_NAMED]
+    for distance, line, target in moves:
+        log.info("%s, line %d: snapped %.1f m to %s.", label, line, distance, target)
+
+
+def _warn_of_left_out(label: str, causes: list[tuple[int, str]]) -> None:
+    for line, cause in causes[:_ROWS_NAMED]:
+        log.warning("%s, line %d: left out, since %s (the limit is %d m).", label, line, cause, SNAP_METRES)
+    if more := [line for line, _ in causes[_ROWS_NAMED:]]:
+        log.warning("%s: also left out, for being that far from a stream: %s.", label, _line_list(more))
 
 
 def warn_of_unmatched(conn: db.Connection, kind: Kind, records: list[Record], groups: set[str]) -> None:

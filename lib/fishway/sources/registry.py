@@ -1,14 +1,17 @@
 """The tables that the loader owns, and its record of what it has put in them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import psycopg
 from psycopg import sql
 
 from fishway import db
 from fishway.errors import UsageError
-from fishway.sources.kinds import STREAMS, Kind
+from fishway.sources import row_keys
+from fishway.sources.kinds import KINDS, PRESENCE, STREAMS, Kind
 from fishway.sources.staging import column_definitions
+
+_BARRIER_POINTS = KINDS["user_barrier_points"]
 
 
 @dataclass(frozen=True)
@@ -45,9 +48,14 @@ def loaded_groups(conn: db.Connection) -> set[str]:
     return {group for (group,) in conn.execute(db.query("sources/loaded_groups"))}
 
 
+def wait_for_other_loads(conn: db.Connection) -> None:
+    """Loads take turns. This one's lasts until its transaction ends."""
+    conn.execute("SELECT pg_advisory_xact_lock(hashtext('fishway.source_tables'))")
+
+
 def prepare(conn: db.Connection, kinds: list[Kind]) -> None:
     """Wait for any other load, create what a first load needs, and refuse to touch others' tables."""
-    conn.execute("SELECT pg_advisory_xact_lock(hashtext('fishway.source_tables'))")
+    wait_for_other_loads(conn)
     for extension in ("postgis", "ltree"):
         try:
             conn.execute(sql.SQL("CREATE EXTENSION IF NOT EXISTS {}").format(sql.Identifier(extension)))
@@ -63,11 +71,34 @@ def prepare(conn: db.Connection, kinds: list[Kind]) -> None:
     if not db.table_exists(conn, "fishway", "source_tables"):
         _create_schema(conn, "fishway")
         conn.execute(db.query("sources/registry"))
-    if foreign := [kind.qualified for kind in kinds if is_foreign(conn, kind)]:
+    if foreign := [kind.qualified for kind in kinds if kind != _BARRIER_POINTS and is_foreign(conn, kind)]:
         raise UsageError(
             f"Fishway did not create {', '.join(foreign)}, and never replaces another's table. "
             "Leave those files out and the tables are read in place, or load into another database."
         )
+
+
+def adopt_barrier_points(conn: db.Connection) -> None:
+    """Only Fishway has a table of this name, and a schema's migration may have made it. Its rows count as typed."""
+    kind = _BARRIER_POINTS
+    if is_foreign(conn, kind):
+        forget(conn, kind)
+        _register(conn, kind)
+        typed = sql.SQL(
+            "INSERT INTO fishway.sql_edits (table_name, after) SELECT {}, fishway.cells(t) FROM {} t"
+        )
+        conn.execute(typed.format(kind.qualified, identifier(kind)))
+        remember(conn, kind, "columns", list(kind.columns))
+        record(conn, kind)
+
+
+def forget(conn: db.Connection, kind: Kind) -> None:
+    """What was recorded of a table that has since been dropped must not vouch for its successor."""
+    conn.execute(row_keys.query("forget", kind))
+
+
+def _register(conn: db.Connection, kind: Kind) -> None:
+    conn.execute(row_keys.query("register", kind) + row_keys.query("origins/watch", kind))
 
 
 def _create_schema(conn: db.Connection, schema: str) -> None:
@@ -76,25 +107,32 @@ def _create_schema(conn: db.Connection, schema: str) -> None:
         conn.execute(sql.SQL("CREATE SCHEMA {}").format(sql.Identifier(schema)))
 
 
-def create(conn: db.Connection, kind: Kind) -> int:
-    """Make the table from the view `incoming`, and return its row count."""
+def create(conn: db.Connection, kind: Kind, *, is_empty: bool = False) -> int:
+    """Make the table, with the rows of the view `incoming` unless `is_empty`, and return its row count."""
     table = identifier(kind)
     columns = kind.columns | ({"geom": "geometry(LineStringZM, 3005)"} if kind is STREAMS else {})
     _create_schema(conn, kind.schema)
     conn.execute(sql.SQL("CREATE TABLE {} ({})").format(table, column_definitions(columns)))
-    rows = conn.execute(
-        sql.SQL("INSERT INTO {} SELECT * FROM incoming {}").format(table, storage_order(kind))
-    ).rowcount
+    fill = sql.SQL("INSERT INTO {} SELECT * FROM incoming {}").format(table, storage_order(kind))
+    rows = 0 if is_empty else conn.execute(fill).rowcount
     for index in kind.indexes:
         method = sql.SQL("gist" if index == "geom" else "btree")
         indexed = sql.SQL(", ").join(map(sql.Identifier, index.split(",")))
         conn.execute(sql.SQL("CREATE INDEX ON {} USING {} ({})").format(table, method, indexed))
-    conn.execute(db.query("sources/register", table=table, qualified=sql.Literal(kind.qualified)))
+    _register(conn, kind)
     return rows
 
 
 def stored_columns(conn: db.Connection, kind: Kind) -> dict[str, str]:
     return dict(conn.execute(db.query("sources/stored_columns"), [kind.schema, kind.name]).fetchall())
+
+
+def as_stored(conn: db.Connection, kind: Kind) -> Kind:
+    """The kind, with a column for each species that its table has been given."""
+    if kind != PRESENCE:
+        return kind
+    species = {name: stored for name, stored in stored_columns(conn, kind).items() if stored == "bool"}
+    return replace(kind, columns=kind.columns | species)
 
 
 def add_missing_columns(conn: db.Connection, kind: Kind) -> None:
@@ -129,12 +167,6 @@ def recall(conn: db.Connection, kind: Kind, subject: str) -> list[str]:
     return db.value(conn, statement, [kind.qualified, subject]) or []
 
 
-def has_note(conn: db.Connection, kind: Kind, subject: str) -> bool:
-    """Whether an earlier load left that list, even an empty one."""
-    statement = "SELECT EXISTS (SELECT FROM fishway.source_notes WHERE table_name = %s AND subject = %s)"
-    return db.value(conn, statement, [kind.qualified, subject])
-
-
 def remember(conn: db.Connection, kind: Kind, subject: str, items: list[str]) -> None:
     conn.execute(
         "INSERT INTO fishway.source_notes VALUES (%s, %s, %s)"
@@ -146,3 +178,10 @@ def remember(conn: db.Connection, kind: Kind, subject: str, items: list[str]) ->
 def version(conn: db.Connection, kind: Kind) -> str | None:
     """Moves at every write to the table. None if the table, or the trigger that moves it, is gone."""
     return db.value(conn, db.query("sources/version"), [kind.qualified])
+
+
+def edited_in_sql(conn: db.Connection) -> list[Kind]:
+    """The loader's tables that have been written in SQL since their last load."""
+    edited = {name for (name,) in conn.execute("SELECT DISTINCT table_name FROM fishway.sql_edits")}
+    kinds = [kind for kind in KINDS.values() if kind.qualified in edited]
+    return [as_stored(conn, kind) for kind in kinds if exists(conn, kind) and not is_foreign(conn, kind)]

@@ -3,7 +3,7 @@
 import hashlib
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import takewhile
 
 from psycopg import sql
@@ -11,19 +11,21 @@ from psycopg import sql
 from fishway import db
 from fishway.errors import UsageError
 from fishway.source_tables import SOURCE_TABLES
-from fishway.sources import locate, merge, placement, registry, staging, streams
+from fishway.sources import locate, merge, origins, ownership, registry, replacing, table_stage
 from fishway.sources.derive import DERIVED
 from fishway.sources.files import SourceFile
 from fishway.sources.inventory import Supply
-from fishway.sources.kinds import GROUP, STREAMS, THRESHOLDS, WATERBODY_POLYGONS, Kind
-from fishway.sources.records import Record, without_repeats
+from fishway.sources.kinds import STREAMS, WATERBODY_POLYGONS, Kind
+from fishway.sources.merge import Change
+from fishway.sources.origins import Origin
+from fishway.sources.records import Record
 from fishway.sources.registry import Loaded
-from fishway.sources.spreadsheet import refuse
+from fishway.sources.replacing import Consent
 
 log = logging.getLogger(__name__)
 
 # Raise this when the same files would be stored differently, so that they are read again.
-_LOADER_VERSION = 1
+_LOADER_VERSION = 2
 _GROUPS_MATTER = {
     STREAMS.name,
     *DERIVED,
@@ -34,10 +36,10 @@ _GROUPS_MATTER = {
 
 @dataclass(frozen=True)
 class Setting:
-    """What the rest of a load says about the groups that a file stands for."""
+    """What the rest of a load says about one table."""
 
-    stream_groups: set[str]  # those whose streams came with it
-    fix_groups: set[str]  # those that an empty fix file empties, if no streams came with it
+    consent: Consent
+    stream_groups: set[str] = field(default_factory=set)  # those whose streams came in the same load
 
 
 def load_table(
@@ -45,152 +47,117 @@ def load_table(
 ) -> tuple[Loaded, set[str]]:
     """Returns what was done, and the groups that the files supplied where other tables depend on that."""
     files = supply.files
-    checksums = [file.checksum() for file in files]
-    source_version = checksums[0] if len(files) == 1 else _digest(checksums)
-    origin = _common_origin(files)
-    label = files[0].path.name if len(files) == 1 else origin
-    limit = (
-        None
-        if any(file.groups is None for file in files)
-        else {g for file in files for g in file.groups or ()}
-    )
+    checksums = {file: file.checksum() for file in files}
+    source_version = checksums[files[0]] if len(files) == 1 else _digest(list(checksums.values()))
+    common_origin = _common_origin(files)
+    label = files[0].path.name if len(files) == 1 else common_origin
+    limit = _limit(files)
     signature = _digest(
         [
             _LOADER_VERSION,
             source_version,
             sorted(setting.stream_groups),
-            [(file.groups, file.whole) for file in files],
+            [(file.origin, file.groups, file.whole) for file in files],
             limit and kind is not STREAMS and registry.version(conn, STREAMS),
         ]
     )
+    is_new = not registry.exists(conn, kind)
+    merge.open_table(conn, kind)
+    owners = {file: _origin_of(conn, kind, file, common_origin) for file in files}
     # Sheets are small, and what becomes of their rows depends on the other tables.
-    if not supply.sheets and registry.recall(conn, kind, "last load") == [
-        signature,
-        registry.version(conn, kind),
-    ]:
+    is_as_before = registry.recall(conn, kind, "last load") == [signature, registry.version(conn, kind)]
+    if is_as_before and not supply.sheets and not setting.consent.is_given:
         if not any(layer.rows != 0 for layer in supply.layers):
             _warn_of_empty(kind, label)
-        rows = registry.record(conn, kind, origin, source_version, recount=False)
+        _note_loaded(conn, owners, checksums)
+        rows = registry.record(conn, kind, common_origin, source_version, recount=False)
         return Loaded(kind.qualified, rows), set(registry.recall(conn, kind, "last groups"))
 
-    has_records = bool(records)
-    records = _stage(conn, kind, supply, records, label)
-    if limit is not None and not kind.is_fix:
-        _keep_groups(conn, kind, limit)
-    groups = set(setting.stream_groups if limit is None or kind is STREAMS else limit)
-    is_empty = not db.value(conn, "SELECT EXISTS (SELECT FROM staged)")
-    if is_empty and kind is STREAMS:
-        raise UsageError(f"{label} holds no streams.")
-    if is_empty and not kind.is_fix:
+    if not table_stage.stage(conn, kind, supply, records, owners, limit, label) and not kind.is_fix:
+        if kind is STREAMS:
+            raise UsageError(f"{label} holds no streams.")
         _warn_of_empty(kind, label)
-    supplied = set(groups)
-    if kind is STREAMS or (kind.name in _GROUPS_MATTER and registry.loaded_groups(conn) - groups):
-        supplied |= merge.staged_groups(conn, kind).keys()
-    notes = [f"keys of {file.origin}" for file in files]
-    earlier_keys = [key for note in notes for key in registry.recall(conn, kind, note)]
-    is_bare_fix = kind.is_fix and not (has_records or groups)
-    if is_bare_fix and not any(registry.has_note(conn, kind, note) for note in notes):
-        groups = setting.fix_groups
-    scope = merge.Scope(
-        groups=supplied if kind is STREAMS else groups,
-        keys=earlier_keys,
-        staged_groups=limit is None and kind is not STREAMS,
-        everything=(kind is THRESHOLDS and not is_empty)
-        or (limit is None and all(file.whole for file in files)),
-    )
-    added, removed = merge.merge(conn, kind, scope, label)
-    if kind.is_fix:
-        _remember_keys(conn, kind, files, records)
-        if not earlier_keys:
-            _warn_of_rows_left(conn, kind, label)
+    supplied = set(setting.stream_groups if limit is None or kind is STREAMS else limit)
+    if kind is STREAMS or (kind.name in _GROUPS_MATTER and registry.loaded_groups(conn) - supplied):
+        supplied |= locate.staged_groups(conn, kind)
+
+    suppliers = list(dict.fromkeys(owners.values()))
+    if is_new:
+        change = merge.store(conn, kind, suppliers)
+    elif files[0].is_published:
+        change = _store_published(conn, kind, suppliers, _fetched_groups(conn, kind, files), setting, label)
+    else:
+        with_rows = {owners[record.file].id for record in records}
+        with_rows |= {origin_id for (origin_id,) in conn.execute("SELECT DISTINCT origin_id FROM given")}
+        change = Change()
+        for origin in suppliers:
+            if origin.id in with_rows:
+                change += replacing.set_aside_another_file(conn, kind, origin, setting.consent)
+        change += merge.store(conn, kind, suppliers, label=label)
+        if not kind.is_fix:
+            change += replacing.replace_others(conn, kind, suppliers, setting.consent, label)
+            change += _supersede_earlier(conn, kind, suppliers)
+    _note_loaded(conn, owners, checksums)
     if version := registry.version(conn, kind):
         registry.remember(conn, kind, "last load", [signature, version])
     registry.remember(conn, kind, "last groups", sorted(supplied))
-    return Loaded(
-        kind.qualified, registry.record(conn, kind, origin, source_version), added, removed
-    ), supplied
+    return merge.close_table(conn, kind, change, common_origin, source_version), supplied
 
 
-def _stage(
-    conn: db.Connection, kind: Kind, supply: Supply, records: list[Record], label: str
-) -> list[Record]:
-    """Fill `staged` and define `incoming`. Returns the records that were staged."""
-    staging.create_stage(conn, kind)
-    for layer in supply.layers:
-        if layer.rows is None or layer.rows > 10_000:
-            log.info("Reading %s", layer.label)
-        staging.stage_layer(conn, kind, layer)
-    if records:
-        # Two points can snap to one position.
-        records = without_repeats(kind, placement.snapped(conn, records))
-        refuse([fault for _, sheet in supply.sheets for fault in sheet.faults], "")
-        placement.warn_of_unmatched(conn, kind, records, registry.loaded_groups(conn))
-        staging.stage_records(conn, kind, [record.values for record in records])
-    if supply.layers:
-        _check_keys(conn, kind, label)
-        _check_polygons(conn, kind, label)
-    if kind is STREAMS:
-        streams.define_incoming(conn, label)
-    else:
-        merge.define_incoming(conn, kind)
-    return records
+def _origin_of(conn: db.Connection, kind: Kind, file: SourceFile, common_origin: str) -> Origin:
+    if file.is_published:
+        return origins.find_or_add(conn, kind, origins.PUBLISHED, common_origin)
+    return origins.find_or_add(conn, kind, origins.FILE, str(file.origin))
 
 
-def _check_keys(conn: db.Connection, kind: Kind, label: str) -> None:
-    key = merge.key_of(kind)
-    if blank := db.value(conn, sql.SQL("SELECT count(*) FROM staged t WHERE {} IS NULL").format(key)):
-        raise UsageError(f"{label}: {blank:,} rows have no {kind.key[0]}.")
-    repeated = db.query("sources/repeated_keys", key=key)
-    if kind.is_unique and db.value(conn, repeated) is not None:
-        conn.execute(db.query("sources/drop_repeats"))
-        if keys := [str(value) for (value,) in conn.execute(repeated)]:
-            raise UsageError(
-                f"{label}: rows that differ have the same {kind.key[0]}, such as {', '.join(keys)}."
-            )
+def _note_loaded(
+    conn: db.Connection, owners: dict[SourceFile, Origin], checksums: dict[SourceFile, str]
+) -> None:
+    for file, origin in owners.items():
+        origins.note_loaded(conn, origin, file, checksums[file])
 
 
-def _check_polygons(conn: db.Connection, kind: Kind, label: str) -> None:
-    others = "SELECT count(*) FROM staged WHERE ST_Dimension(geom) < 2 AND NOT ST_IsEmpty(geom)"
-    if kind.name.endswith("_poly") and "geom" in kind.columns and (count := db.value(conn, others)):
-        raise UsageError(f"{label} is taken for {kind.name}, but {count:,} of its rows are not polygons.")
+def _limit(files: list[SourceFile]) -> set[str] | None:
+    """The only groups whose rows are to be loaded, if the files' provider named them."""
+    if any(file.groups is None for file in files):
+        return None
+    return {group for file in files for group in file.groups or ()}
 
 
-def _keep_groups(conn: db.Connection, kind: Kind, groups: set[str]) -> None:
-    """Rows with a group code were left out as they were read; this is for the rest."""
-    if kind.located_by == "nearest":
-        nearby = db.query("sources/near_groups", groups=sql.Literal(sorted(groups)))
-        conn.execute(
-            sql.SQL(
-                "DELETE FROM staged s WHERE NOT (SELECT {} FROM (SELECT ST_SetSRID(s.geom, 3005) AS geom) t)"
-            ).format(nearby)
-        )
-    elif kind.located_by or GROUP in kind.columns:
-        inside = locate.located(conn, kind, locate.all_rows(merge.STAGED), groups)
-        conn.execute(
-            sql.SQL(
-                "DELETE FROM staged s WHERE NOT EXISTS (SELECT FROM ({}) i WHERE i.place = s.ctid)"
-            ).format(inside)
-        )
+def _fetched_groups(conn: db.Connection, kind: Kind, files: list[SourceFile]) -> set[str] | None:
+    """The groups for which published files are the whole truth. None if they are so for the province."""
+    limit = _limit(files)
+    if kind.is_fix or (limit is None and all(file.whole for file in files)):
+        return None
+    return locate.staged_groups(conn, kind) if limit is None or kind is STREAMS else limit
 
 
-def _remember_keys(conn: db.Connection, kind: Kind, files: list[SourceFile], records: list[Record]) -> None:
-    """A row that is later deleted from its file must go too, even if it was the last of its group."""
-    statement = sql.SQL("SELECT {}::text FROM staged t ORDER BY ctid").format(merge.key_of(kind))
-    keys: dict[str | None, list[str]] = {file.origin: [] for file in files}
-    for record, (key,) in zip(records, conn.execute(statement), strict=True):
-        keys[record.file.origin].append(key)
-    for origin, supplied in keys.items():
-        registry.remember(conn, kind, f"keys of {origin}", supplied)
+def _store_published(
+    conn: db.Connection,
+    kind: Kind,
+    suppliers: list[Origin],
+    groups: set[str] | None,
+    setting: Setting,
+    label: str,
+) -> Change:
+    change = merge.store(conn, kind, suppliers, groups, label)
+    if setting.consent.is_given and not kind.is_fix:
+        change += replacing.give_way_to_published(conn, kind, groups, setting.consent)
+    return change
 
 
-def _warn_of_rows_left(conn: db.Connection, kind: Kind, label: str) -> None:
-    """A copy that lacks a group's last row may be an edit, or an extract of the other groups."""
-    parts = {"table": registry.identifier(kind), "qualified": sql.Literal(kind.qualified)}
-    for origin, count in conn.execute(db.query("sources/left_by_copies", **parts, key=merge.key_of(kind))):
-        log.warning(
-            f"{label} looks like a copy of {origin}, of whose rows it lacks {count:,} in other groups. Those "
-            "are kept. To remove them, delete them from that file and load it, or load the copy with the streams."
-        )
+def _supersede_earlier(conn: db.Connection, kind: Kind, files: list[Origin]) -> Change:
+    """Rows that were loaded from this very path before origins were recorded are the file's own."""
+    earlier = [
+        origin
+        for origin in origins.recorded(conn, kind)
+        if origin.kind == origins.EARLIER and any(origins.is_within(file.name, origin.name) for file in files)
+    ]
+    if not earlier:
+        return Change()
+    return merge.withdraw(
+        conn, kind, ownership.claims_of(earlier) + sql.SQL(" AND key IN (SELECT key FROM given)")
+    )
 
 
 def _warn_of_empty(kind: Kind, label: str) -> None:
@@ -200,10 +167,10 @@ def _warn_of_empty(kind: Kind, label: str) -> None:
 
 def _common_origin(files: list[SourceFile]) -> str:
     """The one file, or the folder that holds them all."""
-    origins = sorted({str(file.origin) for file in files})
-    levels = zip(*(origin.split("/") for origin in origins), strict=False)
-    shared = takewhile(lambda names: len(set(names)) == 1, levels)
-    return "/".join(names[0] for names in shared) or ", ".join(origins)
+    names = sorted({str(file.origin) for file in files})
+    levels = zip(*(name.split("/") for name in names), strict=False)
+    shared = takewhile(lambda parts: len(set(parts)) == 1, levels)
+    return "/".join(parts[0] for parts in shared) or ", ".join(names)
 
 
 def _digest(items: Sequence[object]) -> str:

@@ -1,1 +1,0 @@
-DELETE FROM {table} t USING stale WHERE t.ctid = stale.place
