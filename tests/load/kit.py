@@ -9,6 +9,7 @@ import pyarrow.parquet as pq
 import shapely
 
 from fishway import db
+from fishway.sources.files import SourceFile
 from fishway.sources.kinds import KINDS, STREAMS
 
 SOURCE_SCHEMAS = ", ".join({"fishway", *(kind.schema for kind in KINDS.values())})
@@ -23,6 +24,11 @@ def save(rows, folder, name):
     path = folder / f"{KINDS[name].qualified}.parquet"
     pq.write_table(rows, path)
     return path
+
+
+def published(path, **known):
+    """The file as a fetch gives it to the loader."""
+    return SourceFile(path, origin=f"https://publisher.example/{path.name}", is_published=True, **known)
 
 
 def in_groups(rows, *groups):

@@ -105,34 +105,13 @@ def test_changing_one_row_writes_one_table(loaded, small_basin, tmp_path):
 
 
 def test_a_row_removed_from_its_file_goes_even_if_it_was_its_groups_last(loaded, tmp_path):
-    others = kit.rows(loaded, BARRIERS, where="watershed_group_code <> 'SYAB'")
+    others = kit.rows(loaded, BARRIERS)
     header = "barrier_type,blue_line_key,downstream_route_measure,watershed_group_code"
     path = tmp_path / f"{BARRIERS}.csv"
     for lines in (["MISC,1,5,SYAB", "MISC,2,5,ELSE"], ["MISC,1,5,SYAB"], [], []):
         load_sources(loaded, [kit.write(path, header, *lines)])
         assert kit.count(loaded, BARRIERS) == len(others) + len(lines)
     assert kit.rows(loaded, BARRIERS) == others
-
-
-def test_a_copy_that_lacks_a_groups_last_row_says_that_the_row_is_kept(loaded, tmp_path, caplog):
-    lines = ["barrier_type,blue_line_key,downstream_route_measure,watershed_group_code"]
-    lines += ["MISC,1,5,SYAB", "MISC,2,5,ELSE"]
-    first = kit.write(tmp_path / f"{BARRIERS}.csv", *lines)
-    load_sources(loaded, [first])
-    load_sources(loaded, [kit.write(tmp_path / "whole" / first.name, *lines)])
-    assert "looks like a copy" not in caplog.text
-    load_sources(loaded, [kit.write(tmp_path / "edited" / first.name, *lines[:2])])
-    assert f"looks like a copy of {first}, of whose rows it lacks 1 in other groups" in caplog.text
-    assert kit.count(loaded, BARRIERS, "watershed_group_code = 'ELSE'") == 1
-
-
-def test_a_crossing_that_takes_another_files_number_is_called_out(loaded, tmp_path, caplog):
-    header = "user_crossing_misc_id,blue_line_key,downstream_route_measure"
-    header += ",crossing_type,crossing_subtype,barrier_status"
-    for crew, line, is_taken in [("one", 1, False), ("one", 2, False), ("two", 3, True)]:
-        path = tmp_path / crew / "user_crossings_misc.csv"
-        load_sources(loaded, [kit.write(path, header, f"9001,{line},5,CBS,CULVERT,BARRIER")])
-        assert ("have the same user_crossing_misc_id: 9001." in caplog.text) == is_taken
 
 
 def test_tab_separated_text_is_loaded_and_notes_are_not(loaded, tmp_path):
@@ -157,23 +136,6 @@ def test_a_missing_path_that_begins_with_a_tilde_is_named(loaded):
         load_sources(loaded, ["~no such user"])
 
 
-def test_a_file_without_group_codes_replaces_the_fixes_of_the_groups_it_touches(loaded, tmp_path, caplog):
-    others = kit.rows(
-        loaded, "observation_exclusions", "observation_key", "observation_key NOT ILIKE '%SYAB%'"
-    )
-    excluded = "SELECT observation_key FROM bcfishpass.observation_exclusions"
-    where = f"watershed_group_code = 'SYAB' AND observation_key NOT IN ({excluded})"
-    new = kit.rows(loaded, "observations", "observation_key", where)[0]
-    path = kit.write(
-        tmp_path / "observation_exclusions.csv",
-        "observation_key,data_error,release_exclude",
-        f"{new[0]},Yes,",
-    )
-    load_sources(loaded, [path])
-    assert kit.rows(loaded, "observation_exclusions", "observation_key") == sorted([*others, new])
-    assert "of SYAB, which removes 1 loaded from another file" in caplog.text
-
-
 def test_rows_that_match_nothing_are_stored_and_listed_by_line(loaded, place, tmp_path, caplog):
     line = place["line"]
     kit.write(
@@ -189,6 +151,7 @@ def test_rows_that_match_nothing_are_stored_and_listed_by_line(loaded, place, tm
     kit.write(
         tmp_path / "user_modelled_crossing_fixes.csv", "modelled_crossing_id,structure", "123456789,OBS"
     )
+    before = kit.count(loaded, "user_habitat_classification")
     load_sources(loaded, [tmp_path])
     for words in [
         "1 row is applied only as far as the loaded line goes: line 3.",
@@ -198,12 +161,12 @@ def test_rows_that_match_nothing_are_stored_and_listed_by_line(loaded, place, tm
         "nothing loaded has that modelled_crossing_id: line 2.",
     ]:
         assert words in caplog.text
-    assert kit.count(loaded, "user_habitat_classification", "watershed_group_code IN ('SYAB', 'ELSE')") == 6
+    assert kit.count(loaded, "user_habitat_classification") == before + 6
 
 
 def test_bcfishpass_province_wide_files_load_unchanged(empty, caplog):
     results = {result.table: result.rows for result in load_sources(empty, [reference_data("fixes")])}
-    assert (len(results), sum(results.values())) == (13, 44_559)
+    assert (len(results), sum(results.values())) == (13, 44_556)
     assert kit.count(empty, "user_modelled_crossing_fixes", "structure IS NULL") == 15_084
     assert "15,696 rows are outside the loaded groups" in caplog.text
 

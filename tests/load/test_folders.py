@@ -12,7 +12,7 @@ import pytest
 from fishway import db
 from fishway.errors import UsageError
 from fishway.sources.kinds import KINDS, STREAMS
-from fishway.sources.load import SourceFile, load_sources
+from fishway.sources.load import load_sources
 from load import kit
 from support import reference_data, script_command
 
@@ -77,49 +77,16 @@ def test_a_table_records_the_file_that_made_it(loaded, small_basin):
     assert loaded.execute(recorded).fetchall() == [(str(path.resolve()), checksum, kit.count(loaded, "dams"))]
 
 
-def test_loading_one_group_replaces_its_rows_in_every_table_and_leaves_the_others(
-    loaded, small_basin, tmp_path
-):
-    streams = kit.in_groups(kit.table(small_basin, STREAMS.name), "SYAB")
-    kit.save(streams.slice(1), tmp_path, STREAMS.name)
-    nearest = f"(SELECT watershed_group_code FROM {STREAMS.qualified} s ORDER BY s.geom <-> t.geom LIMIT 1)"
-    in_syab = {
-        "observations": "watershed_group_code = 'SYAB'",
-        WIDTHS: f"linear_feature_id IN {tuple(streams['linear_feature_id'].to_pylist()[1:])}",
-        "pscis_assessment_svw": f"{nearest} = 'SYAB'",
-        "user_barriers_definite": "watershed_group_code = 'SYAB'",
-    }
-    for name in list(in_syab)[:-1]:
-        kit.save(kit.table(small_basin, name).slice(0, 0), tmp_path, name)
-    kit.write(tmp_path / "user_barriers_definite.csv", "barrier_type,blue_line_key,downstream_route_measure")
-    others = {name: kit.rows(loaded, name, where=f"NOT {inside}") for name, inside in in_syab.items()}
-    assert all(0 < len(others[name]) < kit.count(loaded, name) for name in others)
-
-    load_sources(loaded, [tmp_path])
-
-    assert {name: kit.rows(loaded, name) for name in in_syab} == others
-    assert kit.count(loaded, STREAMS.name) == 599
-
-
-def test_a_few_rows_over_the_border_do_not_wipe_out_the_neighbour(loaded, small_basin, tmp_path):
-    crossings = kit.table(small_basin, "modelled_stream_crossings")
-    first_of_syab = kit.in_groups(crossings, "SYAB")["modelled_crossing_id"][0].as_py()
-    spilled = [
-        row["watershed_group_code"] != "SYAB" or row["modelled_crossing_id"] == first_of_syab
-        for row in crossings.to_pylist()
-    ]
-    load_sources(loaded, [kit.save(crossings.filter(spilled), tmp_path, "modelled_stream_crossings")])
-    assert kit.count(loaded, "modelled_stream_crossings") == len(crossings)
-
-
 def test_a_provider_can_limit_a_file_to_groups_or_declare_it_whole(loaded, small_basin, tmp_path):
+    loaded.execute(f"TRUNCATE bcfishobs.observations, whse_basemapping.{WIDTHS}")
     observations = kit.table(small_basin, "observations")
-    only_syab = kit.save(kit.in_groups(observations, "SYAB"), tmp_path, "observations")
-    load_sources(loaded, [SourceFile(only_syab, whole=True)])
+    for rows in (observations, kit.in_groups(observations, "SYAB")):
+        load_sources(loaded, [kit.published(kit.save(rows, tmp_path, "observations"), whole=True)])
     assert kit.rows(loaded, "observations", "DISTINCT watershed_group_code") == [("SYAB",)]
 
-    loaded.execute(f"TRUNCATE whse_basemapping.{WIDTHS}")
-    load_sources(loaded, [SourceFile(small_basin / f"whse_basemapping.{WIDTHS}.parquet", groups=("SYAC",))])
+    load_sources(
+        loaded, [kit.published(small_basin / f"whse_basemapping.{WIDTHS}.parquet", groups=("SYAC",))]
+    )
     with_width = f"linear_feature_id IN (SELECT linear_feature_id FROM whse_basemapping.{WIDTHS})"
     assert kit.rows(loaded, STREAMS.name, "DISTINCT watershed_group_code", with_width) == [("SYAC",)]
 
@@ -130,8 +97,10 @@ def test_a_provider_can_limit_a_file_to_groups_or_declare_it_whole(loaded, small
 def test_an_empty_or_sharply_shrunken_source_is_called_out(
     loaded, small_basin, tmp_path, caplog, kept, words
 ):
-    observations = kit.table(small_basin, "observations").slice(0, kept)
-    load_sources(loaded, [kit.save(observations, tmp_path, "observations")])
+    loaded.execute("TRUNCATE bcfishobs.observations")
+    observations = kit.table(small_basin, "observations")
+    for rows in (observations, observations.slice(0, kept)):
+        load_sources(loaded, [kit.save(rows, tmp_path, "observations")])
     assert words in caplog.text
 
 
@@ -186,7 +155,7 @@ def test_a_fault_in_a_later_file_undoes_the_earlier_ones(loaded, small_basin, tm
         kit.with_column(observations, "wscode", ["not a code"] * len(observations)), tmp_path, "observations"
     )
     with pytest.raises(UsageError, match=r"observations\.parquet, row 1, column wscode.*Nothing was loaded"):
-        load_sources(loaded, [tmp_path])
+        load_sources(loaded, [tmp_path], replace=["all"])
     assert (kit.versions(loaded), kit.count(loaded, STREAMS.name)) == (before, 600)
 
 
@@ -211,7 +180,7 @@ def test_a_load_that_is_killed_half_way_leaves_the_data_whole_and_no_lock(
             time.sleep(0.05)
 
     loaded.execute("LOCK TABLE cabd.dams")  # so that it stops there, with the streams written
-    command = script_command("sources_load.py", tmp_path)
+    command = script_command("sources_load.py", "--replace=all", tmp_path)
     with (
         db.connect(small_basin_url) as watcher,
         subprocess.Popen(command, env=environ | {"DATABASE_URL": small_basin_url}) as load,

@@ -42,7 +42,7 @@ def with_ids(conn: db.Connection, supplied: dict[Origin, list[Record]]) -> dict[
     """
     found = conn.execute(db.query("sources/origins/crossing_numbers"), [CROSSINGS.qualified])
     known = [_Crossing(*row) for row in found]
-    result = {}
+    result: dict[Origin, list[Record]] = {}
     for origin, records in supplied.items():
         ids = _ids(origin, records, known)
         result[origin] = []

@@ -23,6 +23,7 @@ from fishway.sources import (
     replacing,
 )
 from fishway.sources.audit import implausible
+from fishway.sources.audit.extensions import require_current_ltree
 from fishway.sources.derive import derive_tables
 from fishway.sources.files import SourceFile
 from fishway.sources.inventory import Supply, take_inventory
@@ -147,6 +148,7 @@ def _checked_records(
 
 
 def _prepare(conn: db.Connection, kinds: list[Kind]) -> None:
+    require_current_ltree(conn)
     registry.prepare(conn, kinds)
     upgrade_registry(conn)
     registry.adopt_barrier_points(conn)

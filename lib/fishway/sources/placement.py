@@ -2,9 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import replace
-from itertools import groupby
 
 from psycopg import sql
 
@@ -13,11 +11,11 @@ from fishway.errors import UsageError
 from fishway.sources import locate, registry
 from fishway.sources.kinds import GROUP, KINDS, STREAMS, Kind
 from fishway.sources.records import Record
+from fishway.sources.sheet import line_list
 
 log = logging.getLogger(__name__)
 
 SNAP_METRES = 150
-_RANGES_LISTED = 20
 _ROWS_NAMED = 5
 
 
@@ -71,7 +69,7 @@ def _warn_of_left_out(label: str, causes: list[tuple[int, str]]) -> None:
     for line, cause in causes[:_ROWS_NAMED]:
         log.warning("%s, line %d: left out, since %s (the limit is %d m).", label, line, cause, SNAP_METRES)
     if more := [line for line, _ in causes[_ROWS_NAMED:]]:
-        log.warning("%s: also left out, for being that far from a stream: %s.", label, _line_list(more))
+        log.warning("%s: also left out, for being that far from a stream: %s.", label, line_list(more))
 
 
 def warn_of_unmatched(conn: db.Connection, kind: Kind, records: list[Record], groups: set[str]) -> None:
@@ -92,7 +90,7 @@ def warn_of_unmatched(conn: db.Connection, kind: Kind, records: list[Record], gr
             lines[record.sheet.label, found[0]].append(record.line)
     for (label, problem), numbers in lines.items():
         count = f"{len(numbers):,} rows are" if len(numbers) > 1 else "1 row is"
-        log.warning("%s: %s %s: %s.", label, count, problem, _line_list(numbers))
+        log.warning("%s: %s %s: %s.", label, count, problem, line_list(numbers))
 
 
 def _references(kind: Kind) -> list[tuple[str, str]]:
@@ -128,16 +126,3 @@ def _problems(
                 else "without effect, being off the loaded part of the line"
             )
     return problems
-
-
-def _line_list(numbers: Iterable[int]) -> str:
-    """`lines 2-40, 45`."""
-    runs = [
-        [line for _, line in run]
-        for _, run in groupby(enumerate(sorted(numbers)), lambda pair: pair[1] - pair[0])
-    ]
-    listed = ", ".join(
-        f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs[:_RANGES_LISTED]
-    )
-    more = sum(map(len, runs[_RANGES_LISTED:]))
-    return f"line{'' if listed.isdecimal() else 's'} {listed}" + (f" and {more:,} more" if more else "")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import psycopg
 from psycopg import sql
 
-from fishway import db
+from fishway import db, waits
 from fishway.errors import UsageError
 from fishway.sources import row_keys
 from fishway.sources.kinds import KINDS, PRESENCE, STREAMS, Kind
@@ -138,7 +138,10 @@ def as_stored(conn: db.Connection, kind: Kind) -> Kind:
 def add_missing_columns(conn: db.Connection, kind: Kind) -> None:
     """For a new species, or a column that someone dropped."""
     stored = stored_columns(conn, kind)
-    for name in (name for name in kind.columns if name not in stored):
+    missing = [name for name in kind.columns if name not in stored]
+    if missing:
+        waits.lock_out_readers(conn, kind.schema, [kind.name])
+    for name in missing:
         definition = column_definitions({name: kind.columns[name]})
         conn.execute(sql.SQL("ALTER TABLE {} ADD COLUMN {}").format(identifier(kind), definition))
 

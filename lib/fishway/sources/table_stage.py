@@ -12,9 +12,10 @@ from fishway.sources import crossing_numbers, locate, merge, placement, registry
 from fishway.sources.crossing_numbers import CROSSINGS
 from fishway.sources.files import SourceFile
 from fishway.sources.inventory import Supply
-from fishway.sources.kinds import GROUP, STREAMS, Kind
+from fishway.sources.kinds import CREW_OBSERVATIONS, GROUP, STREAMS, Kind
 from fishway.sources.origins import Origin
 from fishway.sources.records import Record, without_repeats
+from fishway.sources.sheet import line_list
 from fishway.sources.spreadsheet import refuse
 
 log = logging.getLogger(__name__)
@@ -28,10 +29,32 @@ def distinct_records(kind: Kind, records: Iterable[Record], *, has_ids: bool = F
     by_file = defaultdict(list)
     for record in records:
         by_file[record.file.origin].append(record)
-    distinct = [record for rows in by_file.values() for record in without_repeats(kind, rows)]
+    distinct = []
+    for rows in by_file.values():
+        kept = without_repeats(kind, rows)
+        if len(kept) < len(rows):
+            _warn_of_repeats(kind, rows, kept)
+        distinct += kept
     if len(by_file) > 1 and (has_ids or kind != CROSSINGS):
         without_repeats(kind, distinct)
     return distinct
+
+
+def _warn_of_repeats(kind: Kind, rows: list[Record], kept: list[Record]) -> None:
+    first = {id(record) for record in kept}
+    lines = defaultdict(list)
+    for record in rows:
+        if id(record) not in first and not record.file.is_published and not record.sheet.faults:
+            lines[record.sheet.label].append(record.line)
+    is_fish = kind == CREW_OBSERVATIONS
+    key = "species, date and place" if is_fish else ", ".join(kind.key)
+    for label, numbers in lines.items():
+        repeat = f"{len(numbers):,} rows repeat" if len(numbers) > 1 else "1 row repeats"
+        noun = "observation" if is_fish else "row"
+        log.warning(
+            f"{label}: {repeat} the {key} of an earlier row, and the repeats count as one {noun} with it: "
+            f"{line_list(numbers)}."
+        )
 
 
 def stage(
