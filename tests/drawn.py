@@ -59,6 +59,11 @@ class Stream:
         return f"SRID=3005;LINESTRING ZM({', '.join(vertices)})"
 
 
+def _config(bundle):
+    """A schema belongs to one bundle, and `fresh` is the standard one's here."""
+    return load_config(bundle, "fresh_bcfishpass" if bundle == "bcfishpass" else None)
+
+
 class Drawing:
     def __init__(self, conn):
         self.conn, self.streams, self.rows = conn, [], defaultdict(list)
@@ -158,12 +163,11 @@ class Drawing:
 
     def run(self, *wsgs, bundle="standard"):
         """Model these groups, or all, in a schema that holds nothing else."""
-        cfg = load_config(bundle)
-        self._write(cfg.schema)
+        self._write(_config(bundle).schema)
         return self.rerun(*wsgs, bundle=bundle)
 
     def rerun(self, *wsgs, bundle="standard"):
-        run = prepared(self.conn, read_run(self.conn, load_config(bundle)))
+        run = prepared(self.conn, read_run(self.conn, _config(bundle)))
         wsgs = run.chosen(list(wsgs) or ["all"])
         involved, stored = run.with_groups_below(wsgs), read_fingerprints(self.conn, run)
         modelled = [wsg for wsg in involved if wsg in wsgs or ("model", wsg) in stored]

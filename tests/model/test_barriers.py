@@ -52,7 +52,10 @@ def test_five_recent_salmon_lift_a_falls_and_the_barrier_says_so(drawing):
     drawing.observe("CH", river, 2010)
     results = drawing.run()
     lower, upper = results.barriers("FALLS")
-    assert (set(lower.blocks_species), set(upper.blocks_species)) == (TROUT | {"wct"}, TROUT | SALMON | {"st", "wct"})
+    assert (set(lower.blocks_species), set(upper.blocks_species)) == (
+        TROUT | {"wct"},
+        TROUT | SALMON | {"st", "wct"},
+    )
     assert lower.attributes["lifted"]["st"]["count"] == 6
     assert set(recent) & set(lower.attributes["lifted"]["st"]["keys"])
     assert results.along(river, "access_co") == {0: 2, 1500: 1, 2000: 0}
@@ -151,22 +154,16 @@ def test_a_falls_in_a_group_that_is_not_run_blocks_nothing(drawing):
     assert drawing.run().along(river, "access_bt") == {1000: 1}
 
 
-def test_a_new_source_needs_only_rows_and_a_line_in_a_bundle(drawing, tmp_path):
+def test_a_new_source_needs_only_rows_and_a_bundle_can_ignore_it(drawing, tmp_path):
     river = drawing.river(reach(1000), reach(1000, group="UPPR"))
-    (tmp_path / "config.yaml").write_text("extends: bcfishpass\nbarrier_sources: {TEMPERATURE: closes}\n")
-    drawing.run(bundle=tmp_path)
-    drawing.conn.execute(
-        "INSERT INTO fresh.barriers (barrier_id, barrier_source, blocks_species, blue_line_key,"
-        " downstream_route_measure, wscode_ltree, localcode_ltree, watershed_group_code)"
-        " VALUES ('TEMPERATURE:1', 'TEMPERATURE', '{bt,co}', %s, 400, '400', '400', 'LOWR')",
-        [river.key],
-    )
-    results = drawing.rerun(bundle=tmp_path)
-    assert [results.along(river, f"access_{code}") for code in ("bt", "co", "ch")] == [{0: 1, 400: 0}] * 2 + [
-        {0: 1}
-    ]
+    point = {"barrier_source": "temperature", "barrier_id": "1", "blocks_species": ["BT", "CO"]}
+    drawing.add("user_barrier_points", river, 400, **point)
+    results = drawing.run()
+    assert [results.along(river, f"access_{code}") for code in ("bt", "co")] == [{0: 1, 400: 0}] * 2
+    assert results.along(river, "access_ch") == {0: 1}
     assert results.segments(river)[-1].barriers_bt_dnstr == "TEMPERATURE:1"
-    assert drawing.rerun().along(river, "access_bt") == {0: 1}
+    (tmp_path / "config.yaml").write_text("extends: standard\nbarrier_sources: {TEMPERATURE: ignored}\n")
+    assert drawing.run(bundle=tmp_path).along(river, "access_bt") == {0: 1}
 
 
 def test_a_group_with_no_species_and_no_barriers_finishes(drawing):

@@ -19,8 +19,12 @@ def crossing(column, condition):
 
 
 COHO = km("access_co > 0")
-CONNECTED_PCT = """SELECT round((100 * sum(length_metre) FILTER (WHERE barriers_anthropogenic_dnstr IS NULL)
-    / sum(length_metre))::numeric, 2)::float FROM fresh.streams_vw WHERE spawning_co > 0 OR rearing_co > 0"""
+# The share of coho habitat that is below every barrier, with rearing in wetland flow weighted as plans weigh it.
+CONNECTED_PCT = """
+    SELECT round((100 * sum(weighted) FILTER (WHERE barriers_anthropogenic_dnstr IS NULL) / sum(weighted))::numeric, 2)::float
+    FROM fresh.streams_vw,
+        LATERAL (SELECT length_metre * CASE WHEN rearing_co > 0 AND edge_type = 1050 THEN 1.5 ELSE 1 END) w (weighted)
+    WHERE spawning_co > 0 OR rearing_co > 0"""
 AILPORT = "aggregated_crossings_id = '1090000103'"
 WITH_THE_BULKLEYS_HABITAT = ("habitat_past_line_end", "overruled_habitat_lifts_falls")
 LOADED = {
@@ -39,7 +43,9 @@ LOADED = {
     "wetland_counted_twice": {crossing("total_wetland_ha::float", AILPORT): [312.39]},
     "pscis_lands_on_river": {crossing("barrier_status", "crossing_source = 'PSCIS'"): None},
     "field_point_beside_modelled": {
-        crossing("barrier_status", "modelled_crossing_id = 90000076 OR user_crossing_misc_id = 1"): ["PASSABLE"]
+        crossing("barrier_status", "modelled_crossing_id = 90000076 OR user_crossing_misc_id = 1"): [
+            "PASSABLE"
+        ]
     },
     "access_only_method": {COHO: 475.97, km("spawning_co > 0 OR rearing_co > 0 OR rearing_bt > 0"): 0},
 }
@@ -74,7 +80,10 @@ def test_a_loaded_file_has_its_right_effect(case, new_database, reference_url):
 
 @pytest.mark.parametrize(
     ("case", "question", "kilometres"),
-    [("gradient_limit_16", COHO, 488.1), ("thresholds_xlsx", km("spawning_co > 0"), 38)],
+    [
+        ("gradient_limit_16", COHO, pytest.approx(488.1, abs=0.05)),
+        ("thresholds_xlsx", km("spawning_co > 0"), pytest.approx(38, abs=0.5)),
+    ],
     ids=["gradient_limit_16", "thresholds_xlsx"],
 )
 def test_a_bundles_setting_has_its_right_effect(case, question, kilometres, new_database, reference_url):

@@ -62,12 +62,14 @@ def plain(column):
     return column.map(lambda value: ";".join(value) if isinstance(value, (list, np.ndarray)) else value)
 
 
-@pytest.fixture(scope="module", params=["bulkley", "cascade", "thompson", "scale1"])
+@pytest.fixture(scope="module", params=["bulkley", "cascade", "thompson", "scale1", "generated"])
 def dataset(request):
     inputs = reference_data(request.param, "inputs")
     with scratch_database() as url, db.connect(url) as conn:
         load_sources(conn, [inputs])
-        assert {result.model for result in dispatch(url, load_config("bcfishpass"), ["all"], jobs=1)} == {"ran"}
+        assert {result.model for result in dispatch(url, load_config("bcfishpass"), ["all"], jobs=1)} == {
+            "ran"
+        }
         project_barriers(conn, load_config("bcfishpass"))
         yield Dataset(request.param, conn)
 

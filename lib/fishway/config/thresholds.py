@@ -21,9 +21,7 @@ def thresholds_file(config_file: Path) -> Path | None:
     owns_folder = config_file.name == "config.yaml"
     files = [*folder.iterdir(), *(folder.glob("overrides/*") if owns_folder else ())]
     tables = [
-        file
-        for file in sorted(files)
-        if _is_table(file) and (owns_folder or "thresh" in file.name.lower())
+        file for file in sorted(files) if _is_table(file) and (owns_folder or "thresh" in file.name.lower())
     ]
     read = next((file for file in tables if file.name.lower() in _NAMES and file.parent == folder), None)
     if unread := [str(file.relative_to(folder)) for file in tables if file != read]:
@@ -38,6 +36,7 @@ def thresholds_file(config_file: Path) -> Path | None:
 def read_thresholds(file: Path, species: Collection[str]) -> Limits:
     """The cells of the table `file` that are not blank. Each row must be for one of the `species` codes."""
     sheet = _only_sheet(file)
+    sheet.number_columns = THRESHOLD_COLUMNS
     for column in sorted(set(sheet.columns) - {"species_code", "notes", *THRESHOLD_COLUMNS}):
         sheet.fault(1, f'"{column}" is not a threshold.{did_you_mean(column, THRESHOLD_COLUMNS)}')
     thresholds: Limits = {}

@@ -16,6 +16,7 @@ from fishway.network.relations import downstream
 from fishway.table import Column, Index, Table, concat, is_null, lookup, matching_pairs, ranks
 
 _ID = "aggregated_crossings_id"
+_NOTHING = 1e-9  # what subtracting two equal sums can leave
 
 
 def next_barriers(crossings: Table, barriers: Table) -> tuple[Index, Index]:
@@ -53,7 +54,8 @@ def sums_up_to(cfg: Config, parts: Table, ids: Column, crossing: Index, next_bar
     # The last bit of a sum depends on its order.
     order = np.argsort(behind, kind="stable")
     behind, giver = behind[order], giver[order]
-    sums = np.maximum(np.round(sums - sum_rows(sums[behind], giver, len(parts)), 9), 0)
+    left = sums - sum_rows(sums[behind], giver, len(parts))
+    sums = np.where(left > _NOTHING, left, 0)
 
     cut_off: dict[int, list[tuple[str, str]]] = defaultdict(list)
     for part, other in zip(giver.tolist(), behind.tolist(), strict=True):
