@@ -52,7 +52,7 @@ def own_limits(cfg, code="co"):
         ("extends: standard\naccess_models: {st: {observatons: null}}", 'key "access_models.st.observatons"'),
         ("extends: standard\nspecies: {coho: null}", 'unknown key "species.coho"'),
         ("extends: standard\nchannels: &a {x: *a}", "used inside itself"),
-        ("extends: standard\nchannels: " + "[" * 100_000, "nested over"),
+        ("extends: standard\nchannels: " + "[" * 500 + "]" * 500, "nested over"),
         (
             "a0: &a0 [1, 1]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(12)),
             "aliases",
@@ -141,7 +141,8 @@ def test_a_users_bundle_has_a_name_and_a_schema_of_its_own(tmp_path):
 
 
 def test_a_written_null_removes_a_key_or_blanks_a_threshold(tmp_path):
-    text = "extends: standard\naccess_models: {st: {observations: ~}}\nspecies: {co: {thresholds: {rear_mad_min: null}}}"
+    text = "extends: standard\naccess_models: {st: {observations: ~}}\n"
+    text += "species: {co: {thresholds: {rear_mad_min: null}}}"
     cfg = load_config(bundle(tmp_path, text))
     assert (cfg.access_models["st"].observations, own_limits(cfg)) == (None, {"rear_mad_min": None})
 

@@ -11,7 +11,8 @@ from support import reference_case, reference_data
 
 
 def km(condition):
-    return f"SELECT round(coalesce(sum(length_metre), 0)::numeric / 1000, 2)::float FROM fresh.streams_vw WHERE {condition}"
+    total = "round(coalesce(sum(length_metre), 0)::numeric / 1000, 2)::float"
+    return f"SELECT {total} FROM fresh.streams_vw WHERE {condition}"
 
 
 def crossing(column, condition):
@@ -21,7 +22,8 @@ def crossing(column, condition):
 COHO = km("access_co > 0")
 # The share of coho habitat that is below every barrier, with rearing in wetland flow weighted as plans weigh it.
 CONNECTED_PCT = """
-    SELECT round((100 * sum(weighted) FILTER (WHERE barriers_anthropogenic_dnstr IS NULL) / sum(weighted))::numeric, 2)::float
+    SELECT round((100 * sum(weighted) FILTER (WHERE barriers_anthropogenic_dnstr IS NULL)
+        / sum(weighted))::numeric, 2)::float
     FROM fresh.streams_vw,
         LATERAL (SELECT length_metre * CASE WHEN rearing_co > 0 AND edge_type = 1050 THEN 1.5 ELSE 1 END) w (weighted)
     WHERE spawning_co > 0 OR rearing_co > 0"""
