@@ -1,0 +1,132 @@
+"""Setting each of the user's own rows beside what the model stored."""
+
+from collections.abc import Iterator
+from string import Formatter
+from typing import Any
+
+from psycopg import sql
+from psycopg.rows import dict_row
+from psycopg.types.json import Jsonb
+
+from fishway import db
+from fishway.config import corrections
+from fishway.model.lifting import CONTROL_M
+from fishway.model.natural import FALLS, GRADIENT, SUBSURFACE, USER_DEFINITE
+from fishway.pipeline.run import Run
+from fishway.pipeline.state import stage_faults
+from fishway.source_tables import SOURCE_TABLES
+from fishway.sources.corrections.fate import Fate, place_of, worded, wordings
+from fishway.sources.corrections.unplaced import NOT_PLACED, REASONS, why_not_placed
+from fishway.sources.kinds import KINDS, METHOD, PRESENCE, Kind
+
+Row = dict[str, Any]
+
+_ASSESSMENTS = KINDS["pscis_assessment_svw"]
+_QUERIES = {
+    METHOD.name: "group_settings",
+    PRESENCE.name: "group_settings",
+}  # the rest have their table's name
+_UNMATCHED = ("no_such_record", "no_such_line")
+
+
+def judge(conn: db.Connection, run: Run, unchanged: list[Fate]) -> list[Fate]:
+    """The fate of each of the user's rows that had no effect or a surprising one, or is still to be modelled.
+
+    Args:
+        run: A surveyed run.
+        unchanged: Earlier fates in the groups whose barriers have not been made again since. They spare
+            matching those groups' assessments once more.
+    """
+    rows = list(_own_rows(conn, run))
+    behind = _groups_behind(conn, run, {row["wsg"] for _, row in rows} & set(run.loaded))
+    for _, row in rows:
+        row["fate"] = _in_its_group(run, row, behind)
+
+    known = {(fate.source_table, fate.subject): fate for fate in unchanged if fate.fate in REASONS}
+    unplaced = [
+        row for table, row in rows if row["fate"] == NOT_PLACED and (table, row["subject"]) not in known
+    ]
+    why_not_placed(conn, run, unplaced)
+
+    defects = {each.name: each.defect for each in corrections.every()}
+    fates = []
+    for table, row in rows:
+        if row["fate"] == NOT_PLACED and (before := known.get((table, row["subject"]))):
+            fates.append(before._replace(origin=row["origin"], place=place_of(table, row), line=row["line"]))
+        elif row["fate"]:
+            more = {"bundle": run.cfg.name, "defect_text": defects.get(row.get("defect", ""))}
+            fates.append(worded(table, row | more))
+    return fates
+
+
+def _own_rows(conn: db.Connection, run: Run) -> Iterator[tuple[str, Row]]:
+    """Each own row with its table's name, and the fate that the stored results give it, if any."""
+    parameters = _parameters(conn, run)
+    cursor = conn.cursor(row_factory=dict_row)
+    loaded = {name for (name,) in conn.execute("SELECT table_name FROM fishway.source_tables")}
+    for kind in KINDS.values():
+        if kind.qualified not in loaded or not db.table_exists(conn, kind.schema, kind.name):
+            continue
+        queries = [_QUERIES.get(kind.name, kind.name), "covered"] if kind.is_fix else []
+        for name in [kind.name] if kind is _ASSESSMENTS else queries:
+            given = parameters | {"table": kind.qualified, "key": list(kind.key)}
+            for row in cursor.execute(_filled(run, kind, name), given):
+                yield kind.name, row
+
+
+def _filled(run: Run, kind: Kind, name: str) -> sql.Composed:
+    """A query of sql/corrections/, with the tables and the shared parts that it names filled in."""
+    parts: dict[str, sql.Composable] = {
+        "schema": sql.Identifier(run.cfg.schema),
+        "table": sql.Identifier(kind.schema, kind.name),
+    }
+    for _, part, _, _ in Formatter().parse(db.sql_text(f"corrections/{name}")):
+        if part in SOURCE_TABLES:
+            parts[part] = run.catalogue.relation(part)
+        elif part and part not in parts:
+            parts[part] = _filled(run, kind, f"shared/{part}")
+    return db.query(f"corrections/{name}", **parts)
+
+
+def _parameters(conn: db.Connection, run: Run) -> dict[str, Any]:
+    cfg = run.cfg
+    corrected = corrections.made_by(cfg)
+    return {
+        "loaded": run.loaded,
+        "modelled": sorted(_stored_groups(conn, run, "model")),
+        "presence": Jsonb({wsg: sorted(species) for wsg, species in run.presence.items()}),
+        "aliases": Jsonb(cfg.observation_aliases),
+        "defects": [each.name for each in corrections.every() if each not in corrected],
+        "natural_sources": [GRADIENT, FALLS, SUBSURFACE, USER_DEFINITE],
+        "control_m": CONTROL_M,
+        # Further than an automatic match could put an assessment.
+        "far_m": cfg.pscis.snap_m + cfg.pscis.link_m,
+        "cabd_snap_m": cfg.structures.cabd_snap_m,
+        "cabd_passability": Jsonb(cfg.structures.cabd_passability),
+        "uses_source_thresholds": cfg.use_source_thresholds,
+        "habitat_species": cfg.habitat_species,
+    }
+
+
+def _stored_groups(conn: db.Connection, run: Run, stage: str) -> set[str]:
+    statement = sql.SQL("SELECT watershed_group_code FROM {}.wsg_state WHERE stage = %s")
+    return {wsg for (wsg,) in conn.execute(statement.format(sql.Identifier(run.cfg.schema)), [stage])}
+
+
+def _groups_behind(conn: db.Connection, run: Run, wsgs: set[str]) -> set[str]:
+    """Those whose stored results cannot show a row's fate. A group below those modelled has only barriers."""
+    behind = set(stage_faults(conn, run, "barriers", sorted(wsgs)))
+    modelled = wsgs & _stored_groups(conn, run, "model")
+    return behind | set(stage_faults(conn, run, "model", sorted(modelled - behind)))
+
+
+def _in_its_group(run: Run, row: Row, behind: set[str]) -> str | None:
+    """The row's fate, unless the state of its group is the real cause."""
+    wsg, fate = row["wsg"], row["fate"]
+    if wsg and wsg not in run.loaded:
+        return "group_not_loaded" if fate in _UNMATCHED or fate is None else fate
+    if not wsg or (fate and not wordings()[fate].get("needs_model", True)) or row.get("is_setting"):
+        return fate
+    if wsg not in run.methods:
+        return "group_not_run"
+    return "group_not_current" if wsg in behind else fate

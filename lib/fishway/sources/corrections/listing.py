@@ -1,0 +1,104 @@
+"""Keeping the list of fates in the output schema, and saying a few of them."""
+
+import json
+import logging
+from collections.abc import Iterable
+from datetime import UTC, datetime
+
+import psycopg
+from psycopg import sql
+
+from fishway import cli, db
+from fishway.config import Config
+from fishway.errors import FishwayError
+from fishway.pipeline import schema
+from fishway.pipeline.locks import lock_for_transaction
+from fishway.pipeline.run import read_run, surveyed
+from fishway.sources.corrections.fate import NONE, WAITING, Fate
+
+log = logging.getLogger(__name__)
+
+LINES_SHOWN = 6
+GROUPS_SHOWN = 5
+TABLE, VIEW = "correction_fates", "corrections_vw"
+_COLUMNS = sql.SQL(", ").join(map(sql.Identifier, Fate._fields))
+
+
+def report_fates(conn: db.Connection, cfg: Config, wsgs: Iterable[str]) -> None:
+    """Bring `corrections_vw` up to date after a dispatch of `wsgs`, and log a few of its rows.
+
+    The newest come first, and those of `wsgs` before those of other groups. The models are stored by now, so a
+    failure here is only a warning.
+    """
+    try:
+        fates = update_fates(conn, cfg)
+    except (FishwayError, psycopg.Error) as error:
+        log.warning("The list of corrections without effect could not be made. %s", cli.describe(error))
+        return
+    here = {*wsgs, None}
+    listed = sorted(
+        (fate for fate in fates if fate.effect != WAITING),
+        key=lambda fate: fate.watershed_group_code not in here,
+    )
+    for fate in listed[:LINES_SHOWN]:
+        log.warning("%s", fate)
+    if more := listed[LINES_SHOWN:]:
+        idle = sum(fate.effect == NONE for fate in more)
+        counts = f"{idle:,} more of your rows have no effect, and {len(more) - idle:,} a surprising one"
+        log.warning("%s. See them all in %s.%s.", counts, cfg.schema, VIEW)
+    if waiting := [fate.watershed_group_code or "" for fate in fates if fate.effect == WAITING]:
+        groups = sorted(set(waiting))
+        named = ", ".join(groups[:GROUPS_SHOWN]) + (" and others" if groups[GROUPS_SHOWN:] else "")
+        log.info("Rows of yours that wait for %s to be loaded or modelled: %s.", named, f"{len(waiting):,}")
+
+
+def update_fates(conn: db.Connection, cfg: Config) -> list[Fate]:
+    """Bring `corrections_vw` in the bundle's schema up to date, and return its rows, the newest first.
+
+    Nothing is judged again unless a source table, a group's results or the bundle has changed. Where Fishway
+    has loaded nothing, no row is known to be the user's own, and the list is empty.
+    """
+    if not db.value(conn, db.query("corrections/is_available")) or not db.table_exists(
+        conn, cfg.schema, TABLE
+    ):
+        return []
+    if not db.table_exists(conn, "fishway", "origins"):
+        from fishway.sources.upgrade import upgrade_registry
+
+        upgrade_registry(conn)
+    signal = f"{cfg.name} {cfg.digest} {db.value(conn, db.query('corrections/signal', schema=cfg.schema))}"
+    judged = json.loads(schema.recorded(conn, cfg.schema, "fates_signal") or "{}")
+    if judged.get("signal") != signal:
+        _judge_again(conn, cfg, signal, judged.get("barriers", {}))
+    return list(_stored(conn, cfg.schema))
+
+
+def _judge_again(conn: db.Connection, cfg: Config, signal: str, barriers_before: dict[str, str]) -> None:
+    from fishway.sources.corrections.judging import judge  # needs numpy, which an idle dispatch does not
+
+    run = surveyed(conn, read_run(conn, cfg))
+    table = sql.Identifier(cfg.schema, TABLE)
+    with db.snapshot(conn):
+        statement = sql.SQL(
+            "SELECT watershed_group_code, fingerprint FROM {}.wsg_state WHERE stage = 'barriers'"
+        )
+        barriers: dict[str, str] = dict(conn.execute(statement.format(sql.Identifier(cfg.schema))).fetchall())
+        same = {wsg for wsg, fingerprint in barriers.items() if barriers_before.get(wsg) == fingerprint}
+        before = _stored(conn, cfg.schema)
+        fates = judge(conn, run, [fate for fate in before if fate.watershed_group_code in same])
+    noted_at = {(fate.source_table, fate.subject, fate.fate): time for fate, time in before.items()}
+    now = datetime.now(UTC)
+    with conn.transaction():
+        lock_for_transaction(conn, cfg.schema, TABLE)
+        conn.execute(sql.SQL("DELETE FROM {}").format(table))
+        with conn.cursor().copy(sql.SQL("COPY {} ({}, noted_at) FROM STDIN").format(table, _COLUMNS)) as copy:
+            for fate in fates:
+                copy.write_row([*fate, noted_at.get((fate.source_table, fate.subject, fate.fate), now)])
+        schema.record(conn, cfg.schema, "fates_signal", json.dumps({"signal": signal, "barriers": barriers}))
+
+
+def _stored(conn: db.Connection, schema_name: str) -> dict[Fate, datetime]:
+    """Each fate, with when it was first noted."""
+    statement = sql.SQL("SELECT {}, noted_at FROM {} ORDER BY noted_at DESC, effect, origin, line, subject")
+    rows = conn.execute(statement.format(_COLUMNS, sql.Identifier(schema_name, TABLE)))
+    return {Fate(*fate): noted_at for *fate, noted_at in rows}

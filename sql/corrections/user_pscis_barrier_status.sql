@@ -1,0 +1,19 @@
+SELECT
+    u.origin, u.sheet, u.line, u.stream_crossing_id, 'status of assessment ' || u.stream_crossing_id AS subject,
+    coalesce(c.watershed_group_code, nearest.watershed_group_code, u.watershed_group_code) AS wsg,
+    CASE
+        WHEN p.stream_crossing_id IS NULL AND u.stream_crossing_id >= 1000000000 THEN 'not_an_assessment'
+        WHEN p.stream_crossing_id IS NULL THEN 'no_such_record'
+        WHEN u.user_barrier_status IS NULL THEN 'says_nothing'
+        WHEN c.geom IS NULL THEN 'not_placed'
+        WHEN upper(c.barrier_status) = upper(trim(u.user_barrier_status)) AND word = ANY (statuses) THEN NULL
+        WHEN word <> ALL (statuses) THEN 'unknown_word'
+        WHEN c.user_crossing_misc_id IS NOT NULL THEN 'replaced_by_own_crossing'
+        ELSE 'contradicted'
+    END AS fate,
+    'PSCIS assessment' AS record, 'user_barrier_status' AS blank, word, array_to_string(statuses, ', ') AS words,
+    c.user_crossing_misc_id AS other, nearest.distance_m
+FROM ({own}) u
+CROSS JOIN upper(trim(u.user_barrier_status)) word
+CROSS JOIN (SELECT ARRAY['BARRIER', 'POTENTIAL', 'PASSABLE', 'UNKNOWN'] AS statuses) known
+{assessment}
