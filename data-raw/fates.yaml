@@ -144,11 +144,15 @@ joins_assessment:
   effect: surprising
   cause: it is beside PSCIS assessment {other}, which takes its status; they are one crossing, {crossing}
   cure: If they are two structures, move it further off
+assessment_keeps_status:
+  effect: none
+  cause: it is beside PSCIS assessment {other}, which keeps the status {word}
+  cure: Give the status of {other} in user_pscis_barrier_status or, if they are two structures, move it further off
 replaces_modelled_crossing:
   effect: surprising
   cause: it is beside modelled crossing {other}, and replaces it; they are one crossing, {crossing}
   cure: If they are two structures, move it further off
-no_such_modelled_result:
+no_such_crossing:
   effect: none
   cause: the model has no crossing with that id
   cure: Give the aggregated_crossings_id that crossings_vw has

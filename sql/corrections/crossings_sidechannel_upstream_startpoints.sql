@@ -3,7 +3,7 @@ SELECT
     'start point of crossing ' || u.aggregated_crossings_id AS subject,
     CASE
         WHEN misplaced IS NOT NULL THEN misplaced
-        WHEN c.geom IS NULL THEN 'no_such_modelled_result'
+        WHEN c.geom IS NULL THEN 'no_such_crossing'
         WHEN c.blue_line_key = c.watershed_key THEN 'not_on_side_channel'
     END AS fate
 FROM ({positioned}) u

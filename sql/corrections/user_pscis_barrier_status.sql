@@ -6,13 +6,11 @@ SELECT
         WHEN p.stream_crossing_id IS NULL THEN 'no_such_record'
         WHEN u.user_barrier_status IS NULL THEN 'says_nothing'
         WHEN c.geom IS NULL THEN 'not_placed'
-        WHEN upper(c.barrier_status) = upper(trim(u.user_barrier_status)) AND word = ANY (statuses) THEN NULL
         WHEN word <> ALL (statuses) THEN 'unknown_word'
-        WHEN c.user_crossing_misc_id IS NOT NULL THEN 'replaced_by_own_crossing'
-        ELSE 'contradicted'
+        WHEN upper(c.barrier_status) <> word THEN 'contradicted'
     END AS fate,
     'PSCIS assessment' AS record, 'user_barrier_status' AS blank, word, array_to_string(statuses, ', ') AS words,
-    c.user_crossing_misc_id AS other, nearest.distance_m
+    nearest.distance_m
 FROM ({own}) u
 CROSS JOIN upper(trim(u.user_barrier_status)) word
 CROSS JOIN (SELECT ARRAY['BARRIER', 'POTENTIAL', 'PASSABLE', 'UNKNOWN'] AS statuses) known

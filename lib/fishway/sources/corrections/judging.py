@@ -22,10 +22,6 @@ from fishway.sources.kinds import KINDS, METHOD, PRESENCE, Kind
 Row = dict[str, Any]
 
 _ASSESSMENTS = KINDS["pscis_assessment_svw"]
-_QUERIES = {
-    METHOD.name: "group_settings",
-    PRESENCE.name: "group_settings",
-}  # the rest have their table's name
 _UNMATCHED = ("no_such_record", "no_such_line")
 
 
@@ -67,11 +63,16 @@ def _own_rows(conn: db.Connection, run: Run) -> Iterator[tuple[str, Row]]:
     for kind in KINDS.values():
         if kind.qualified not in loaded or not db.table_exists(conn, kind.schema, kind.name):
             continue
-        queries = [_QUERIES.get(kind.name, kind.name), "covered"] if kind.is_fix else []
+        queries = [query_name(kind), "covered"] if kind.is_fix else []
         for name in [kind.name] if kind is _ASSESSMENTS else queries:
             given = parameters | {"table": kind.qualified, "key": list(kind.key)}
             for row in cursor.execute(_filled(run, kind, name), given):
                 yield kind.name, row
+
+
+def query_name(kind: Kind) -> str:
+    """The query in sql/corrections/ that judges a fix table's rows."""
+    return "group_settings" if kind in (METHOD, PRESENCE) else kind.name
 
 
 def _filled(run: Run, kind: Kind, name: str) -> sql.Composed:
