@@ -19,6 +19,7 @@ from fishway.errors import FishwayError, UsageError
 from fishway.pipeline.groups import resolve_wsgs
 from fishway.pipeline.modelled import modelled_groups
 from fishway.pipeline.run import read_run
+from fishway.pipeline.schema import check_owner
 from fishway.pipeline.state import states
 
 if TYPE_CHECKING:
@@ -58,6 +59,7 @@ def compare_groups(
         raise UsageError(f"{gpkg} is not a name for a GeoPackage: give a file that ends in .gpkg.")
     if gpkg:
         check_replaceable(gpkg, LAYER, replace=replace)
+    check_owner(conn, cfg)
     wsgs = resolve_wsgs(conn, wsgs) if wsgs else None
     found = find_reference(conn, reference)
     if found is None:

@@ -38,6 +38,7 @@ class _Watched:
         if isinstance(value, MethodType):
             return MethodType(value.__func__, self)  # so that what the method reads is noted
         if isinstance(value, BaseModel):
+            self._read[f"{self._prefix}{name}.__class__"] = type(value)  # another bundle may have none
             return _Watched(value, self._read, f"{self._prefix}{name}.")
         self._read[self._prefix + name] = value
         return value
