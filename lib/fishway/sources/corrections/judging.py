@@ -25,15 +25,16 @@ _ASSESSMENTS = KINDS["pscis_assessment_svw"]
 _UNMATCHED = ("no_such_record", "no_such_line")
 
 
-def judge(conn: db.Connection, run: Run, unchanged: list[Fate]) -> list[Fate]:
+def judge(conn: db.Connection, run: Run, tables: list[str], unchanged: list[Fate]) -> list[Fate]:
     """The fate of each of the user's rows that had no effect or a surprising one, or is still to be modelled.
 
     Args:
         run: A surveyed run.
+        tables: The qualified names of the source tables that hold rows of the user's.
         unchanged: Earlier fates in the groups whose barriers have not been made again since. They spare
             matching those groups' assessments once more.
     """
-    rows = list(_own_rows(conn, run))
+    rows = list(_own_rows(conn, run, tables))
     behind = _groups_behind(conn, run, {row["wsg"] for _, row in rows} & set(run.loaded))
     for _, row in rows:
         row["fate"] = _in_its_group(run, row, behind)
@@ -55,13 +56,12 @@ def judge(conn: db.Connection, run: Run, unchanged: list[Fate]) -> list[Fate]:
     return fates
 
 
-def _own_rows(conn: db.Connection, run: Run) -> Iterator[tuple[str, Row]]:
+def _own_rows(conn: db.Connection, run: Run, tables: list[str]) -> Iterator[tuple[str, Row]]:
     """Each own row with its table's name, and the fate that the stored results give it, if any."""
     parameters = _parameters(conn, run)
     cursor = conn.cursor(row_factory=dict_row)
-    loaded = {name for (name,) in conn.execute("SELECT table_name FROM fishway.source_tables")}
     for kind in KINDS.values():
-        if kind.qualified not in loaded or not db.table_exists(conn, kind.schema, kind.name):
+        if kind.qualified not in tables or not db.table_exists(conn, kind.schema, kind.name):
             continue
         queries = [query_name(kind), "covered"] if kind.is_fix else []
         for name in [kind.name] if kind is _ASSESSMENTS else queries:

@@ -74,18 +74,17 @@ def update_fates(conn: db.Connection, cfg: Config) -> list[Fate]:
 
 
 def _judge_again(conn: db.Connection, cfg: Config, signal: str, barriers_before: dict[str, str]) -> None:
-    from fishway.sources.corrections.judging import judge  # needs numpy, which an idle dispatch does not
-
-    run = surveyed(conn, read_run(conn, cfg))
     table = sql.Identifier(cfg.schema, TABLE)
-    with db.snapshot(conn):
-        statement = sql.SQL(
-            "SELECT watershed_group_code, fingerprint FROM {}.wsg_state WHERE stage = 'barriers'"
-        )
-        barriers: dict[str, str] = dict(conn.execute(statement.format(sql.Identifier(cfg.schema))).fetchall())
+    statement = sql.SQL("SELECT watershed_group_code, fingerprint FROM {}.wsg_state WHERE stage = 'barriers'")
+    barriers: dict[str, str] = dict(conn.execute(statement.format(sql.Identifier(cfg.schema))).fetchall())
+    before, fates = _stored(conn, cfg.schema), []
+    if tables := [name for (name,) in conn.execute(db.query("corrections/tables_with_own_rows"))]:
+        from fishway.sources.corrections.judging import judge  # needs numpy, which an idle dispatch does not
+
+        run = surveyed(conn, read_run(conn, cfg))
         same = {wsg for wsg, fingerprint in barriers.items() if barriers_before.get(wsg) == fingerprint}
-        before = _stored(conn, cfg.schema)
-        fates = judge(conn, run, [fate for fate in before if fate.watershed_group_code in same])
+        with db.snapshot(conn):
+            fates = judge(conn, run, tables, [fate for fate in before if fate.watershed_group_code in same])
     noted_at = {(fate.source_table, fate.subject, fate.fate): time for fate, time in before.items()}
     now = datetime.now(UTC)
     with conn.transaction():
