@@ -25,7 +25,7 @@ def source_rows(conn, tables):
     return {table: conn.execute(read.format(sql.Identifier(*table))).fetchall() for table in tables}
 
 
-def load_afresh(conn, folder, own_barriers):
+def load_afresh(conn, folder, own_barriers, cabd_points):
     """What the released database holds, from files."""
     basin = write_basin(folder / "basin", **released.BASIN)
     fixes = basin.folder / "overrides" / "user_modelled_crossing_fixes.csv"
@@ -39,6 +39,11 @@ def load_afresh(conn, folder, own_barriers):
         (folder / name).write_text(text)
         load_sources(conn, [folder / name])
     conn.execute(released.TYPED_ROW)
+    # The old bundle did not name the source, so its rows stopped nothing.
+    conn.execute("UPDATE bcfishpass.user_barrier_points SET effect = 'ignored'")
+    # CABD is served in degrees, which had moved its points by a hair.
+    for table, points in cabd_points.items():
+        conn.cursor().executemany(f"UPDATE cabd.{table} SET geom = %s WHERE cabd_id = %s", points)
 
 
 def test_make_dispatch_keeps_every_row_and_gives_the_results_of_a_new_database(new_database, tmp_path):
@@ -47,6 +52,9 @@ def test_make_dispatch_keeps_every_row_and_gives_the_results_of_a_new_database(n
         tables = [(table.schema, table.name) for table in SOURCE_TABLES.values()]
         tables = [table for table in [*tables, ("bcfishpass", "user_observations")] if db.table_exists(old, *table)]
         sources, own_barriers = source_rows(old, tables), old.execute(OWN_BARRIERS).fetchall()
+        cabd_points = {
+            table: old.execute(f"SELECT geom, cabd_id FROM cabd.{table}").fetchall() for table in ("dams", "waterfalls")
+        }
         assert [row[1] for row in own_barriers] == list(released.OWN_BARRIERS)
 
         command = ["make", "dispatch", "WSGS=all", "JOBS=1"]
@@ -59,6 +67,6 @@ def test_make_dispatch_keeps_every_row_and_gives_the_results_of_a_new_database(n
         assert {state.state for state in wsg_states(old, load_config()).values()} == {"current"}
 
     with db.connect(new_url) as new:
-        load_afresh(new, tmp_path, own_barriers)
+        load_afresh(new, tmp_path, own_barriers, cabd_points)
     dispatch(new_url, load_config(), ["all"], jobs=1)
     assert stored_rows(old_url) == stored_rows(new_url)

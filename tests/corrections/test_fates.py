@@ -32,9 +32,10 @@ PLACES = {
     "dam": "SELECT dam_id FROM fresh.crossings WHERE dam_id IS NOT NULL",
     "side_channel": f"SELECT {AT.format(5)} FROM fresh.streams WHERE blue_line_key <> watershed_key",
     "open": f"SELECT {AT.format(20)} FROM fresh.streams_vw WHERE {{headwater}} AND access_bt > 0",
-    "no_coho": f"SELECT {AT.format(20)} FROM fresh.streams_vw WHERE access_co = -9 AND length_metre > 50",
+    "absent_species": f"""SELECT {AT.format(20)} || ',' || upper(key)
+        FROM fresh.streams JOIN bcfishpass.wsg_species_presence p USING (watershed_group_code), jsonb_each(to_jsonb(p))
+        WHERE value = 'null' AND length(key) = 2 AND length_metre > 50""",
     "open_reach": "SELECT {reach} FROM fresh.streams_vw WHERE {headwater} AND access_bt > 0",
-    "closed_reach": "SELECT {reach} FROM fresh.streams_vw WHERE {headwater} AND access_bt = 0",
 }
 PARTS = {
     "unassessed": "crossing_source = 'MODELLED CROSSINGS' AND barrier_status = 'POTENTIAL' AND blue_line_key = watershed_key",
@@ -107,7 +108,7 @@ FILES = {
     "user_observations": [
         f"{POSITION},species_code,observation_date",
         ("{open[3]},BT,2024-08-01", None),
-        ("{no_coho[0]},CO,2024-08-01", "species_absent"),
+        ("{absent_species[0]},2024-08-01", "species_absent"),
     ],
     "user_habitat_classification": [
         f"{POSITION},upstream_route_measure,species_code,spawning,rearing",
@@ -251,7 +252,7 @@ def test_every_fix_table_is_judged_and_every_fate_is_worded():
     assert fixes <= {path.stem for path in folder.glob("*.sql")}
     text = "".join(path.read_text() for path in folder.rglob("*.sql"))
     chosen = set(re.findall(r"(?:THEN|ELSE) '([a-z_]+)'|'([a-z_]+)' AS fate", text))
-    assert {"".join(pair) for pair in chosen} | {*REASONS, "group_not_run"} == set(wordings())
+    assert {"".join(pair) for pair in chosen} - KINDS.keys() | {*REASONS, "group_not_run"} == set(wordings())
 
 
 @pytest.mark.parametrize(
