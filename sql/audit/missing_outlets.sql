@@ -12,3 +12,6 @@ SELECT watershed_group_code FROM lines l
 -- A code of 900 and up with one label is a coastline, not a stream.
 WHERE stream_order >= 3 AND code ~ '^([0-8]\d*|9\d*\.\d+)\.'
     AND NOT EXISTS (SELECT FROM lines p WHERE p.code = regexp_replace(l.code, '\.\d+$', ''))
+-- Neighbours are not modelled, so what lies below them does not matter.
+EXCEPT
+SELECT unnest({neighbours}::text[])

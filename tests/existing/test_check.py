@@ -142,12 +142,25 @@ def test_wrong_parameters_are_named(findings_after, admin, basin):
     assert_reported(findings, {"species_code BT.*0.05 for 5%": True, "neither cw nor mad": True})
 
 
+def test_a_blank_method_means_access_only_and_is_no_fault(findings_after):
+    assert findings_after("UPDATE bcfishpass.parameters_habitat_method SET model = NULL") == []
+
+
+def test_a_schema_that_belongs_to_another_bundle_stops_a_run(modelled_url):
+    with db.connect(modelled_url) as conn:
+        assert not any(finding.stops_a_run for finding in check_database(conn, CFG))
+        [error] = [finding for finding in check_database(conn, load_config("bcfishpass")) if finding.stops_a_run]
+    assert "belongs to bundle standard" in error.problem
+    assert "REPLACE=all" in error.cure
+
+
 @pytest.mark.parametrize(
     ("fault", "problem"),
     [
         ("REVOKE USAGE ON SCHEMA cabd FROM {role}", "may not read"),
         (f"REVOKE SELECT ON {STREAMS} FROM {{role}}", "may not read"),
         ("REVOKE CREATE ON DATABASE {database} FROM {role}", "may not create"),
+        ("CREATE SCHEMA fishway CREATE TABLE context_groups (watershed_group_code text)", "may not read"),
         ("CREATE SCHEMA fresh", "may not write"),
         ("CREATE SCHEMA extras; ALTER EXTENSION ltree SET SCHEMA extras", "not on the search path"),
     ],

@@ -521,3 +521,16 @@ def test_the_fetch_script_adds_bcfishpasss_results_as_the_reference(upstream, fe
     assert published.ranges_asked(REFERENCE) == [None]
     with db.connect(fetched_url) as conn:
         assert loaded_groups(conn) == ["SYAA", ASKED]
+
+
+def test_the_check_does_not_ask_for_the_groups_below_a_neighbour(fetched):
+    def outlets_missing():
+        return [finding.problem for finding in check_database(fetched, load_config()) if "not loaded" in finding.problem]
+
+    fetched.execute(
+        "UPDATE whse_basemapping.fwa_stream_networks_sp SET stream_order = 3, wscode_ltree = '100.200000'"
+        " WHERE watershed_group_code = 'SYAD'"
+    )
+    assert outlets_missing() == []
+    fetched.execute("DELETE FROM fishway.context_groups")
+    assert "group SYAD" in outlets_missing()[0]

@@ -12,6 +12,7 @@ from fishway.pipeline import groups, schema
 from fishway.pipeline.catalogue import Catalogue
 from fishway.source_tables import SOURCE_TABLES, STREAMS
 from fishway.sources.audit.findings import Finding, Rule
+from fishway.sources.audit.server import grant
 from fishway.sources.kinds import GROUP, KINDS, METHOD, PRESENCE
 from fishway.sources.locate import REFERENCES
 
@@ -44,8 +45,13 @@ def coverage_faults(conn: db.Connection, catalogue: Catalogue, output: str) -> I
         "rivers in these groups flow into streams that are not loaded, so barriers below them are missed"
     )
     cure = "Unless they leave the province there, get the groups below with `make fetch WSGS=…`."
+    try:
+        neighbours = groups.neighbours_only(conn)
+    except psycopg.errors.InsufficientPrivilege:
+        yield grant(conn, "fishway", ["fishway.context_groups"])
+        return
     yield from Rule("missing_outlets", problem, cure, "group").broken(
-        conn, STREAMS.name, table=catalogue.relation(STREAMS.name)
+        conn, STREAMS.name, table=catalogue.relation(STREAMS.name), neighbours=sql.Literal(neighbours)
     )
     loaded = groups.groups_in(conn, catalogue, STREAMS.name)
     yield from _unmatched_fixes(conn, catalogue, loaded)

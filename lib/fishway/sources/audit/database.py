@@ -19,7 +19,7 @@ def check_database(conn: db.Connection, cfg: Config) -> list[Finding]:
     has_types = db.value(
         conn, "SELECT to_regtype('geometry') IS NOT NULL AND to_regtype('ltree') IS NOT NULL"
     )
-    findings += output_faults(conn, cfg.schema)
+    findings += output_faults(conn, cfg)
     if has_types:
         table_findings, sound = inspect_tables(conn)
         log.info("Reading %d source tables", len(sound.columns))

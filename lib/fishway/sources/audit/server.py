@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from fishway import db
+from fishway.config import Config
 from fishway.errors import UsageError
 from fishway.pipeline import layout, schema
 from fishway.sources.audit.extensions import LTREE_CURE, ltree_problem
@@ -14,6 +15,13 @@ _OUTPUT_NAMES = {"streams_vw", "crossings_vw"}.union(*layout.STAGE_TABLES.values
 
 def role(conn: db.Connection) -> str:
     return db.value(conn, "SELECT quote_ident(current_user)")
+
+
+def grant(conn: db.Connection, schema: str, tables: list[str]) -> Finding:
+    """That this role may not read `tables`, named with their `schema`, and the SQL that lets it."""
+    who = role(conn)
+    cure = f"GRANT USAGE ON SCHEMA {schema} TO {who}; GRANT SELECT ON ALL TABLES IN SCHEMA {schema} TO {who};"
+    return Finding(", ".join(tables), "this role may not read it.", cure, stops_a_run=True)
 
 
 def server_faults(conn: db.Connection) -> Iterator[Finding]:
@@ -40,7 +48,9 @@ def server_faults(conn: db.Connection) -> Iterator[Finding]:
             yield Finding(name, f"version {versions[name]} is too old.", cure, stops_a_run=True)
 
 
-def output_faults(conn: db.Connection, name: str) -> Iterator[Finding]:
+def output_faults(conn: db.Connection, cfg: Config) -> Iterator[Finding]:
+    name = cfg.schema
+
     def fault(problem: str, cure: str) -> Finding:
         return Finding(f"schema {name}", problem, cure, stops_a_run=True)
 
@@ -66,3 +76,8 @@ def output_faults(conn: db.Connection, name: str) -> Iterator[Finding]:
             schema.version(conn, name)
         except UsageError as error:
             yield fault(str(error), "Or choose another SCHEMA=.")
+            return
+        try:
+            schema.check_owner(conn, cfg)
+        except UsageError as error:
+            yield Finding.of_refusal(f"schema {name}", error)

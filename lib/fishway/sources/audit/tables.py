@@ -10,7 +10,7 @@ from fishway import db
 from fishway.pipeline.catalogue import Catalogue
 from fishway.source_tables import SOURCE_TABLES, STREAMS, SourceTable
 from fishway.sources.audit.findings import Finding, identifier
-from fishway.sources.audit.server import role
+from fishway.sources.audit.server import grant, role
 from fishway.sources.kinds import GROUP, KINDS, PRESENCE
 
 SMALL_TABLE_ROWS = 50_000  # no slower to scan than to search
@@ -53,7 +53,7 @@ def inspect_tables(conn: db.Connection) -> tuple[list[Finding], Catalogue]:
     for name, table in SOURCE_TABLES.items():
         may_read, columns = found.get(name, (None, {}))
         if may_read is False:
-            forbidden[table.schema].append(table)
+            forbidden[table.schema].append(table.qualified)
         faults = list(_shape_faults(conn, table, columns or {}, may_read)) if name in found else []
         findings += faults
         if may_read and not faults:
@@ -62,7 +62,7 @@ def inspect_tables(conn: db.Connection) -> tuple[list[Finding], Catalogue]:
                 sound[name] = columns
             else:
                 empty.add(name)
-    findings += (_grant(conn, schema, tables) for schema, tables in forbidden.items())
+    findings += (grant(conn, schema, tables) for schema, tables in forbidden.items())
     findings += _absences(conn, SOURCE_TABLES.keys() - found.keys(), empty)
     return findings, Catalogue(sound, {}, {})
 
@@ -70,12 +70,6 @@ def inspect_tables(conn: db.Connection) -> tuple[list[Finding], Catalogue]:
 def _has_rows(conn: db.Connection, name: str, count: int) -> bool:
     statement = sql.SQL("SELECT EXISTS (SELECT FROM {} OFFSET %s)").format(identifier(name))
     return db.value(conn, statement, [count - 1])
-
-
-def _grant(conn: db.Connection, schema: str, tables: list[SourceTable]) -> Finding:
-    who, names = role(conn), ", ".join(table.qualified for table in tables)
-    cure = f"GRANT USAGE ON SCHEMA {schema} TO {who}; GRANT SELECT ON ALL TABLES IN SCHEMA {schema} TO {who};"
-    return Finding(names, "this role may not read it.", cure, stops_a_run=True)
 
 
 def _shape_faults(
