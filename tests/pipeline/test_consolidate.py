@@ -58,6 +58,8 @@ def empty_home(loaded_url):
         ('UPDATE fresh.wsg_state SET inputs = inputs || \'{"model_version": "0"}\'', "model version 0"),
         ("DELETE FROM fresh.streams WHERE stream_order = 2", r"rows in streams, but \d+ were written"),
         ("DELETE FROM fresh.wsg_state WHERE stage = 'barriers'", "were never built there"),
+        ('UPDATE fresh.wsg_state SET inputs = inputs || \'{"bundle": "0"}\'', r"bundle standard \(0\)"),
+        ("UPDATE fresh.segment_outcomes SET access_bt = 0", "edited by hand there"),
         ("DELETE FROM fresh.wsg_state", "no modelled group"),
     ],
 )
@@ -69,7 +71,7 @@ def test_a_faulty_host_is_refused(new_database, modelled_url, empty_home, change
 
 
 def test_another_bundle_is_refused(new_database, loaded_url, modelled_url):
-    with pytest.raises(UsageError, match=r"built with bundle bcfishpass .* not default"):
+    with pytest.raises(UsageError, match=r"belongs to bundle standard, not default"):
         consolidate(new_database(copy_of=loaded_url), modelled_url, load_config("default", "fresh"))
 
 

@@ -86,7 +86,7 @@ def test_a_handover_leaves_nothing_of_the_other_bundle_and_dry_runs_change_nothi
     assert sum(project_barriers(conn, STANDARD, "shaped", dry_run=True).values()) > 0
     merged = consolidate(database_url, alder, other, replace=True, dry_run=True)
     assert {group.model for group in merged} == {"would copy"}
-    with pytest.raises(UsageError, match="was built with bundle bcfishpass"):
+    with pytest.raises(UsageError, match="belongs to bundle bcfishpass"):
         consolidate(database_url, alder, load_config("default", "fresh"), replace=True)
     assert everything(conn) == before
 

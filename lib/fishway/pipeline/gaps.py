@@ -63,11 +63,8 @@ def _within_lines(main: Table) -> Iterator[_Hole]:
 
 def _between_lines(main: Table, features: Table) -> Iterator[_Hole]:
     """A stream does not reach the nearest loaded stream on its way down, which is in another group."""
-    groups_with: dict[str, set[str]] = {}
-    for code, wsg in set(
-        zip(features.wscode_ltree.tolist(), features.watershed_group_code.tolist(), strict=True)
-    ):
-        groups_with.setdefault(code, set()).add(wsg)
+    # A group that has kept only the side channels of a river does not have the river.
+    groups_with = _groups_by_code(features) | _groups_by_code(main)
     mouths = first_rows(main.blue_line_key)
     tops = len(main) - 1 - first_rows(main.blue_line_key[::-1])
     # Where several main flows bear one code, the one that reaches highest stands for it.
@@ -94,6 +91,13 @@ def _between_lines(main: Table, features: Table) -> Iterator[_Hole]:
             )
         elif (top := top_of.get(nearest)) is not None and _joins_past_the_end(main, row, top):
             yield _above(main, top, None)
+
+
+def _groups_by_code(features: Table) -> dict[str, set[str]]:
+    groups: dict[str, set[str]] = {}
+    for code, wsg in set(zip(features.wscode_ltree, features.watershed_group_code, strict=True)):
+        groups.setdefault(code, set()).add(wsg)
+    return groups
 
 
 def _joins_past_the_end(main: Table, tributary: int, top: int) -> bool:
