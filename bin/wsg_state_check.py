@@ -7,11 +7,17 @@ Exit status: 0 all are current; 1 some need a run; 2 bad usage, settings or inpu
 import _fishway_venv  # noqa: F401
 
 import json
+import logging
+import shlex
+import sys
 from dataclasses import asdict
 
 from fishway import cli, db, settings
 from fishway.config import load_config
 from fishway.pipeline.state import WsgState, wsg_states
+from fishway.sources.origins import changed_files
+
+log = logging.getLogger("fishway")
 
 
 def main() -> int:
@@ -27,12 +33,16 @@ def main() -> int:
     species = cli.comma_list(args.species or settings.get("SPECIES") or "")
     with db.connect() as conn:
         states = list(wsg_states(conn, cfg, wsgs, species=species).values())
+        changed = changed_files(conn)
     if args.json:
         print(json.dumps([asdict(state) for state in states], indent=1, default=str))
     elif args.all:
         print(cli.table([row(state) for state in states]))
     else:
         print("\n".join(f"{state.wsg}: {state.state}: {state.reason}" for state in states))
+    sys.stdout.flush()
+    for path in changed:
+        log.warning("%s has changed since it was loaded. Run: make load SRC=%s", path, shlex.quote(path))
     return 0 if all(state.is_current for state in states) else 1
 
 
