@@ -9,6 +9,7 @@ from fishway.errors import UsageError
 from fishway.pipeline.declarations import PHASES
 from fishway.pipeline.dispatch import dispatch, exit_status, plan
 from fishway.pipeline.run import read_run
+from fishway.sources.corrections import report_fates
 
 
 def main() -> int:
@@ -40,7 +41,10 @@ def main() -> int:
                 results = plan(conn, cfg, [args.wsg], **options)
         else:
             results = dispatch(db.database_url(), cfg, [args.wsg], jobs=1, **options)
-        print("\n".join(f"{result.wsg}: {result.model}: {result.reason}" for result in results))
+        print("\n".join(f"{result.wsg}: {result.model}: {result.reason}" for result in results), flush=True)
+        if not args.dry_run:
+            with db.connect() as conn:
+                report_fates(conn, cfg, [result.wsg for result in results])
         return exit_status(results)
 
     from fishway.pipeline.phases import BY_NAME

@@ -17,6 +17,7 @@ from fishway.compare.step import comparison_step
 from fishway.config import load_config
 from fishway.errors import UsageError
 from fishway.pipeline.dispatch import dispatch, exit_status, plan
+from fishway.sources.corrections import report_fates
 
 log = logging.getLogger("fishway")
 
@@ -51,7 +52,10 @@ def main() -> int:
             with suppress(OSError):  # then the comparisons could not be saved either, and the summary says so
                 log.info("Comparison rollup: %s", write_rollup(step, [result.wsg for result in results]))
     rows = [asdict(result) for result in results]
-    print(json.dumps(rows, indent=1) if args.json else cli.table(rows))
+    print(json.dumps(rows, indent=1) if args.json else cli.table(rows), flush=True)
+    if not args.dry_run:
+        with db.connect(url) as conn:
+            report_fates(conn, cfg, [result.wsg for result in results])
     return exit_status(results)
 
 

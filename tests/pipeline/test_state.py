@@ -189,6 +189,23 @@ def test_a_group_that_is_no_longer_run_loses_its_rows_when_all_are_dispatched(ur
     assert_as_if_run_afresh(url)
 
 
+def test_a_blank_model_gives_access_only_and_the_status_names_the_file_once_it_changes(url, basin, tmp_path):
+    top, file = basin.headwater, tmp_path / "parameters_habitat_method.csv"
+    counts = (
+        "SELECT count(*) FILTER (WHERE access_bt > 0), count(*) FILTER (WHERE rearing_bt IN (1, 2))"
+        " FROM fresh.streams_vw WHERE watershed_group_code = %s"
+    )
+    ((accessible, rearing),) = execute(url, counts, top)
+    file.write_text(f"watershed_group_code,model\n{top},\n")
+    with db.connect(url) as conn:
+        load_sources(conn, [file])
+    assert ran(url) == {top}
+    assert accessible and rearing and execute(url, counts, top) == [(accessible, 0)]
+    file.write_text(f"watershed_group_code,model\n{top},cw\n")
+    status = run_script("wsg_state_check.py", "--all", DATABASE_URL=url)
+    assert f"{file} has changed since it was loaded" in status.stderr
+
+
 def test_species_given_for_a_group_that_has_its_own_are_called_out(url, basin, monkeypatch, caplog):
     execute(url, "UPDATE bcfishpass.wsg_species_presence SET wct = NULL")
     monkeypatch.setenv("SPECIES", "no such fish")  # only the scripts read the setting

@@ -128,7 +128,9 @@ def _offered(other: db.Connection, run: Run, words: list[str] | None) -> list[st
             f"Its schema version is {version}, not {schema.VERSION}. Run the same Fishway on both hosts."
         )
     if owner := schema.other_owner(other, run.cfg):
-        raise UsageError(f"Its schema {name} belongs to bundle {owner}, not {run.cfg.name}. Give CONFIG={owner}.")
+        raise UsageError(
+            f"Its schema {name} belongs to bundle {owner}, not {run.cfg.name}. Give CONFIG={owner}."
+        )
     modelled = modelled_groups(other, name)
     if not modelled:
         raise UsageError(f"It has no modelled group in schema {name}.")
