@@ -194,6 +194,20 @@ def test_a_crews_barrier_is_snapped_and_the_distance_reported(
     assert re.search(r"line 2: snapped 1[12]\.\d m", caplog.text)
 
 
+def test_a_crews_culvert_is_not_snapped_to_a_large_river_but_a_bridge_is(loaded, place, tmp_path, caplog):
+    loaded.execute(f"UPDATE {STREAMS.qualified} SET stream_order = 6")
+    path = kit.write(
+        tmp_path / "user_crossings_misc.csv",
+        "user_crossing_misc_id,crossing_type,crossing_subtype,barrier_status,lon,lat",
+        "901,CBS,ROUND,BARRIER,{lon},{lat}".format(**place),
+        "902,OBS,BRIDGE,PASSABLE,{lon},{lat}".format(**place),
+    )
+    load_sources(loaded, [path])
+    placed = kit.rows(loaded, "user_crossings_misc", "user_crossing_misc_id", "user_crossing_misc_id > 900")
+    assert placed == [(902,)]
+    assert "line 2: left out" in caplog.text
+
+
 def test_a_crews_points_may_come_as_a_map_layer(loaded, place, tmp_path):
     points = geopandas.points_from_xy([place["easting"]], [place["northing"]], crs=26910)
     geopandas.GeoDataFrame({"barrier_type": ["FALLS"]}, geometry=points).to_file(

@@ -1,26 +1,19 @@
 """Staged rows into their table, over or under other origins' rows. Only what differs is written."""
 
-import logging
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from itertools import groupby
-from pathlib import PurePath
 
 from psycopg import sql
 
 from fishway import db
-from fishway.sources import locate, origins, ownership, registry, row_keys, staging
+from fishway.sources import covering, locate, origins, ownership, registry, row_keys, staging
 from fishway.sources.kinds import Kind
 from fishway.sources.origins import Origin
 from fishway.sources.ownership import Query
 from fishway.sources.registry import Loaded
 
-log = logging.getLogger(__name__)
-
 POINT_TABLES = ("observations", "dams", "waterfalls", "modelled_stream_crossings")
 _PLACE_IN_FILE = {"sheet": "text", "line": "int4", "own_number": "int4"}
-_SHRUNKEN_FROM = 5  # the loss of a row or two from a handful is an edit
-_ORIGINS_NAMED = 3
 _WORKING_TABLES = "given, released, changing, decided, wanted, others"
 
 
@@ -121,11 +114,13 @@ def store(
             return Change(rows)
     withdrawn = ownership.release(conn, _withdrawn(conn, kind, suppliers, groups))
     if label and withdrawn:
-        _warn_of_losses(conn, kind, label)
+        covering.warn_of_losses(conn, kind, label)
     if not kind.is_fix:
         _compare(conn, kind, "incoming", "given")
     if suppliers[0].is_users:
-        _say_what_is_covered(conn, kind, suppliers)
+        covering.say_what_is_covered(conn, kind, suppliers)
+    if suppliers[0].is_users and withdrawn and kind.is_fix:
+        covering.say_what_comes_back(conn, kind, suppliers)
     conn.execute(
         "DELETE FROM fishway.origin_rows r USING given g WHERE (r.origin_id, r.key) = (g.origin_id, g.key)"
     )
@@ -195,40 +190,3 @@ def _write(conn: db.Connection, kind: Kind, rows: str, suppliers: list[Origin]) 
     ).rowcount
     conn.execute("SET LOCAL fishway.loading = off")
     return Change(added, removed)
-
-
-def _say_what_is_covered(conn: db.Connection, kind: Kind, suppliers: list[Origin]) -> None:
-    """A source's rows that are the same as those beneath are not worth a word."""
-    ids = row_keys.id_array(origin.id for origin in suppliers)
-    found = conn.execute(
-        row_keys.query("origins/covered", kind, origins=ids, keys="given" if kind.is_fix else "changing")
-    )
-    names = {origin.id: PurePath(origin.name).name for origin in suppliers}
-    for origin_id, counts in groupby(found, lambda row: row[0]):
-        parts = [_rows_from(*count[1:]) for count in counts]
-        more = " and more" if len(parts) > _ORIGINS_NAMED else ""
-        log.warning(
-            "%s covers %s%s with the same %s.",
-            names[origin_id],
-            ", ".join(parts[:_ORIGINS_NAMED]),
-            more,
-            ", ".join(kind.key),
-        )
-
-
-def _rows_from(origin_kind: str, name: str, count: int) -> str:
-    rows = "row" if count == 1 else "rows"
-    if origin_kind == origins.PUBLISHED:
-        return f"{count:,} published {rows}"
-    if origin_kind == origins.SQL:
-        return f"{count:,} {rows} edited in SQL"
-    return f"{count:,} {rows} " + ("loaded earlier" if origin_kind == origins.EARLIER else f"of {name}")
-
-
-def _warn_of_losses(conn: db.Connection, kind: Kind, label: str) -> None:
-    lost, now = conn.execute("SELECT count(*), (SELECT count(*) FROM given) FROM released").fetchall()[0]
-    if lost >= max(now, _SHRUNKEN_FROM):
-        log.warning(
-            f"{kind.name} has shrunk sharply: {label} has {now:,} rows, and lacks {lost:,} that it had. "
-            "Is it complete?"
-        )

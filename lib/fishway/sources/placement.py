@@ -7,6 +7,7 @@ from dataclasses import replace
 from psycopg import sql
 
 from fishway import db
+from fishway.config import load_config
 from fishway.errors import UsageError
 from fishway.sources import locate, registry
 from fishway.sources.kinds import GROUP, KINDS, STREAMS, Kind
@@ -28,16 +29,23 @@ def snapped(conn: db.Connection, records: list[Record]) -> list[Record]:
         raise UsageError(
             f"{points[0][0].sheet.label} gives coordinates, but no streams are loaded to snap them to."
         )
-    given = [(point.x, point.y, point.srid, record.values.get("blue_line_key")) for record, point in points]
-    found = conn.execute(db.query("sources/snap"), [*map(list, zip(*given, strict=True))])
+    given = [
+        (point.x, point.y, point.srid, record.values.get("blue_line_key"), _is_culvert(record))
+        for record, point in points
+    ]
+    has_culverts = any(_is_culvert(record) for record, _ in points)
+    river = load_config("standard").pscis.no_culverts_on if has_culverts else None
+    large_river = [river.order_min, list(river.edge_types)] if river else [None, []]
+    found = conn.execute(db.query("sources/snap"), [*map(list, zip(*given, strict=True)), *large_river])
     result = [record for record in records if not record.point]
     moves, left_out = defaultdict(list), defaultdict(list)
     for (record, _), (line, measure, group, name, distance) in zip(points, found, strict=True):
         if line is None or distance > SNAP_METRES:
+            stream = "stream small enough for a culvert" if _is_culvert(record) else "stream"
             nearest = (
                 "no such stream is loaded"
                 if line is None
-                else f"the nearest stream is {distance:,.0f} m away"
+                else f"the nearest {stream} is {distance:,.0f} m away"
             )
             left_out[record.sheet.label].append((record.line, nearest))
             continue
@@ -55,6 +63,10 @@ def snapped(conn: db.Connection, records: list[Record]) -> list[Record]:
     for label, causes in left_out.items():
         _warn_of_left_out(label, causes)
     return result
+
+
+def _is_culvert(record: Record) -> bool:
+    return record.values.get("crossing_type_code") == "CBS" and record.values.get("blue_line_key") is None
 
 
 def _report_moves(label: str, moves: list[tuple[float, int, str]]) -> None:
