@@ -12,6 +12,10 @@ side_channel_barriers:
   defect: A falls or definite barrier on a side channel blocks the river above.
   keys: [quirks.side_channel_barriers_block_main_flow]
   changes: [access]
+displaced_gradient_barriers:
+  defect: A gradient barrier is lost if a gentler slope starts just below it, in the same whole metre.
+  keys: [quirks.gentle_class_displaces_steep]
+  changes: [access]
 pooled_observations:
   defect: Two barriers in one whole metre count the same fish twice towards being lifted.
   keys: [quirks.barriers_sharing_an_id_are_lifted_together]

@@ -1,13 +1,17 @@
 """What the standard bundle puts right, on networks small enough to draw."""
 
+import numpy as np
 import pytest
 
 from drawn import reach
 from fishway.config import load_config
 from fishway.model import pscis
+from fishway.model.gradient import _firsts
+from fishway.model.group import Group
 from fishway.model.placing import streams_of
 from fishway.pipeline.reading import read_inputs
 from fishway.pipeline.run import read_run, surveyed
+from fishway.table import Table
 
 LINKS = "pscis_modelledcrossings_streams_xref"
 
@@ -85,6 +89,16 @@ def test_a_gradient_limit_need_not_be_a_class_and_makes_no_barriers_for_others(d
     assert tops(results, streams, "access_st") == [1, 1, 1, 0, 0, 0]
     assert tops(results, streams, "access_bt") == [1, 1, 1, 1, 1, 0]
     assert (tops(results, [cleared], "access_co"), tops(results, [cleared], "access_st")) == ([1], [0])
+
+
+def test_a_steep_slope_blocks_though_a_gentler_one_starts_in_the_same_metre():
+    samples = Table(
+        blue_line_key=np.full(3, 360_000_001),
+        downstream_route_measure=np.array([10.1, 10.4, 30]),
+        gradient=np.array([0.149, 0.151, 0.16]),
+    )
+    groups = (Group("LOWR", load_config(name), {}, {}, {}) for name in ("standard", "bcfishpass"))
+    assert [_firsts(group, samples, [12, 15]).gradient_class.tolist() for group in groups] == [[15], [12]]
 
 
 def test_each_assessment_has_a_fate_and_no_culvert_lands_on_a_large_river(drawing):

@@ -22,6 +22,7 @@ quirks:
   dams_ignore_fixes: true
   control_rows_keep_falls: true
   barriers_sharing_an_id_are_lifted_together: true
+  gentle_class_displaces_steep: true
   side_channel_barriers_block_main_flow: true
   side_channel_repairs_mark_main_flow: true
   culvert_fix_deletes_crossing: true

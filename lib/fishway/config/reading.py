@@ -25,6 +25,7 @@ _NOT_FOR_OUTPUT = {"public", "fishway", "information_schema", *(t.schema for t i
 _FORMAT = 2
 # A whole bundle of format 1 had these defects, and no switch for them.
 _QUIRKS_OF_FORMAT_1 = (
+    "gentle_class_displaces_steep",
     "broken_link_drops_assessment",
     "unknown_structure_deletes_crossing",
     "unknown_status_is_kept",
@@ -101,7 +102,9 @@ def _with_ancestors(file: Path, descendants: tuple[Path, ...]) -> Content:
         raise UsageError(f'{file}: unknown key "{misspelt}".')
     name = _name(file, layer.get("name"))
     content = _merged(inherited, layer | {"name": name, "schema": layer.get("schema") or _own_schema(name)})
-    return _with_thresholds(file, content, layer, is_base=not parent or bool(layer.get("use_source_thresholds")))
+    return _with_thresholds(
+        file, content, layer, is_base=not parent or bool(layer.get("use_source_thresholds"))
+    )
 
 
 def _name(file: Path, given: Any) -> str:
@@ -122,7 +125,9 @@ def _with_thresholds(file: Path, content: Content, layer: Content, *, is_base: b
     """A species' own thresholds win over a table among the sources, and `base_thresholds` yield to it."""
     species, table = _mappings(content.get("species")), thresholds_file(file)
     tabled = read_thresholds(table, species) if table else {}
-    written = _mappings({code: entry.get("thresholds") for code, entry in _mappings(layer.get("species")).items()})
+    written = _mappings(
+        {code: entry.get("thresholds") for code, entry in _mappings(layer.get("species")).items()}
+    )
     for code, limits in tabled.items():
         for name, limit in limits.items():
             if (other := written.get(code, {}).get(name, limit)) != limit:
@@ -160,7 +165,9 @@ def _unknown_removals(changes: Content, base: Content, kind: Any) -> Iterator[st
     """Keys set to null that name nothing. Merging drops them, so validation would never see the misspelling."""
     kinds = (kind, *get_args(kind)) if get_origin(kind) is not dict else ()
     part = next((each for each in kinds if isinstance(each, type) and issubclass(each, BaseModel)), None)
-    fields = {field.alias or name: field.annotation for name, field in part.model_fields.items()} if part else {}
+    fields = (
+        {field.alias or name: field.annotation for name, field in part.model_fields.items()} if part else {}
+    )
     for key, change in changes.items():
         if change is None and key not in base and key not in fields:
             yield str(key)

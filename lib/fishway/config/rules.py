@@ -129,6 +129,7 @@ class Quirks(Part):
     spawning_minimum_is_exclusive: bool = False
     rearing_gap_limit_is_exclusive: bool = False
     blank_discharge_limits_fail: bool = False
+    gentle_class_displaces_steep: bool = False
     broken_link_drops_assessment: bool = False
     unknown_structure_deletes_crossing: bool = False
     unknown_status_is_kept: bool = False

@@ -43,7 +43,7 @@ def crossings(
 ) -> dict[str, Table]:
     """Snap assessments and dams to streams, and merge them with the modelled crossings."""
     streams = streams_of(features, neighbour_features)
-    modelled = _with_fixes(modelled_crossings, crossing_fixes)
+    modelled = _with_fixes(group, modelled_crossings, crossing_fixes)
     assessed = pscis.matched(group.cfg, streams, pscis_records, modelled)
     unassessed = modelled.take(~is_in(modelled.modelled_crossing_id, assessed.modelled_crossing_id))
     merged = concat(
@@ -67,12 +67,14 @@ def crossings(
     return {"crossings": merged.sort("aggregated_crossings_id")}
 
 
-def _with_fixes(modelled: Table, fixes: Table) -> Table:
+def _with_fixes(group: Group, modelled: Table, fixes: Table) -> Table:
     modelled = modelled.sort("modelled_crossing_id").left_join(
         fixes.sort("structure"), "modelled_crossing_id"
     )
     type_source = modelled.modelled_crossing_type_source.copy()
-    type_source[is_in(modelled.structure, ("OBS", "CBS"))] = objects([("MANUAL FIX",)])
+    type_source[is_in(modelled.structure, ("OBS", "CBS")) & statuses.is_kept(group.cfg, modelled)] = objects(
+        [("MANUAL FIX",)]
+    )
     return modelled.assign(modelled_crossing_type_source=type_source)
 
 

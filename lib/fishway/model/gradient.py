@@ -16,7 +16,7 @@ def gradient_barriers(group: Group, streams: Streams) -> Table:
     features = streams.features
     classes, samples = group.cfg.gradient.classes, _samples(group, streams)
     limits = {model.gradient_limit_pct for model in group.cfg.access_models.values()}
-    firsts = _with_limits(_firsts(samples, classes), samples, classes, limits - set(classes))
+    firsts = _with_limits(group, samples, limits - set(classes))
     steep = firsts.take(firsts.gradient_class >= min(limits))
     # Rounding can move a barrier off its first vertex and onto the feature below, whose codes it takes.
     measure = steep.downstream_route_measure
@@ -28,7 +28,7 @@ def gradient_barriers(group: Group, streams: Streams) -> Table:
     return steep.take(found).assign(**placed.columns).assign(watershed_group_code=group.wsg)
 
 
-def _firsts(samples: Table, classes: Sequence[float]) -> Table:
+def _firsts(group: Group, samples: Table, classes: Sequence[float]) -> Table:
     """The first sample of each run of one class. Classes are in percent."""
     ladder = np.array([0, *sorted(classes)], dtype=float)
     step = np.searchsorted(np.round(ladder[1:] / 100, 8), np.nan_to_num(samples.gradient), side="right")
@@ -37,18 +37,21 @@ def _firsts(samples: Table, classes: Sequence[float]) -> Table:
     )
     firsts = firsts.assign(downstream_route_measure=rounded(firsts.downstream_route_measure, 2))
     firsts = firsts.sort("blue_line_key", "downstream_route_measure", -firsts.gradient_class)
-    # Ids are whole metres, so a gentle class can displace a steep one that starts just above it.
+    # Ids are whole metres, so each metre has room for one barrier.
+    if not group.cfg.quirks.gentle_class_displaces_steep:
+        firsts = firsts.sort(position_ids(firsts), -firsts.gradient_class)
     return firsts.distinct(position_ids(firsts))
 
 
-def _with_limits(firsts: Table, samples: Table, classes: list[int], limits: set[float]) -> Table:
-    """Add the places that first reach a limit that is no class, such as 16%.
+def _with_limits(group: Group, samples: Table, limits: set[float]) -> Table:
+    """The first sample of each class, and the places that first reach a limit that is no class, such as 16%.
 
-    These are marked `within_class`, so that one species' limit makes no barriers for the others.
+    The latter are marked `within_class`, so that one species' limit makes no barriers for the others.
     """
-    tables = [firsts.assign(within_class=0.0)]
+    classes = group.cfg.gradient.classes
+    tables = [_firsts(group, samples, classes).assign(within_class=0.0)]
     for limit in sorted(limits):
-        finer = _firsts(samples, [*classes, limit])
+        finer = _firsts(group, samples, [*classes, limit])
         tables.append(finer.take(finer.gradient_class == limit).assign(within_class=1.0))
     joined = concat(*tables)
     ids = position_ids(joined)
