@@ -77,12 +77,12 @@ def follows_from_the_marks(section):
     return suits and (not ways or "yes " in ways)
 
 
-@pytest.mark.parametrize("bundle", ["bcfishpass", "default"])
+@pytest.mark.parametrize("bundle", ["standard", "bcfishpass", "default"])
 def test_the_reasons_add_up_to_the_stored_verdict_for_every_kind_of_segment(
     modelled_url, new_database, basin, bundle
 ):
     cfg, url, wsg = load_config(bundle), new_database(modelled_url), basin.dam_group
-    dispatch(url, cfg, [wsg], jobs=1)
+    dispatch(url, cfg, [wsg], jobs=1, replace=True)
     columns = cfg.habitat_columns
     seen = set()
     with db.connect(url) as conn:

@@ -10,6 +10,7 @@ import pytest
 from drawn import reach
 from fishway.errors import UsageError
 from fishway.plan.area import choose_area
+from fishway.plan.costs import Estimate
 from fishway.plan.explain import explain
 from fishway.plan.optimize import best_plan
 from fishway.plan.planning import Assumptions, area_problem
@@ -296,3 +297,42 @@ def test_a_dry_run_writes_nothing_and_no_output_lands_on_a_users_file(
         with pytest.raises(UsageError, match="input"):
             script("barriers_optimize.py", "--budget=1", option, source, target, "--replace=all", conn=conn)
         assert source.read_text() == "id,cost\n"
+
+
+def test_a_users_own_point_that_labels_is_planned_around_and_one_that_closes_is_explained(drawing, cfg):
+    river = drawing.river(reach(4000))
+    for source, effect, at in (("weir", "labels", 1000), ("warm", "closes", 3000)):
+        drawing.add("user_barrier_points", river, at, barrier_source=source, barrier_id="a", effect=effect)
+    drawing.run(bundle=cfg.name)
+    conn = drawing.conn
+    fixed = run_scenario(conn, cfg, ["weir:A"], species=["co"])
+    assert [figures["co"]["either_connected_km"] for figures in (fixed.before, fixed.after)] == [1, 3]
+    added = run_scenario(conn, cfg, ["weir:a"], [f"{river.key}:2500"], species=["co"])
+    assert added.after["co"]["either_connected_km"] == 2.5
+    assumptions = Assumptions(1000, estimates={"weir:a": Estimate(7, None)})
+    planned = area_problem(conn, choose_area(conn, cfg), assumptions)
+    (repair,) = planned.repairs(best_plan(planned.problem, 10)).itertuples()
+    assert (repair.aggregated_crossings_id, repair.watershed_group_code, repair.habitat) == (
+        "WEIR:a",
+        "LOWR",
+        2,
+    )
+    told = explain(conn, cfg, f"{river.key}:3500", ["co"])
+    assert "Closed by WARM:a" in told and "WEIR:a in LOWR: BARRIER" in told
+    with pytest.raises(UsageError, match="has no crossing warm:a"):
+        run_scenario(conn, cfg, ["warm:a"])
+
+
+def test_explain_says_why_known_habitat_is_in_no_plan_and_that_a_group_is_for_access_only(drawing, cfg):
+    river = drawing.river(reach(3000))
+    drawing.add("user_barriers_definite", river, 1000, barrier_type="FALLS")
+    drawing.known("CO", river, 0, 3000, spawning=1)
+    drawing.presence["LOWR"] = ["co"]
+    drawing.run(bundle=cfg.name)
+    told = explain(drawing.conn, cfg, f"{river.key}:2000")
+    assert "Plans do not count it, since the fish cannot get here" in told and "(bt)" not in told
+    drawing.conn.execute("UPDATE bcfishpass.parameters_habitat_method SET model = NULL")
+    with pytest.raises(UsageError, match="make dispatch WSGS=LOWR`"):
+        explain(drawing.conn, cfg, f"{river.key}:500")
+    drawing.rerun(bundle=cfg.name)
+    assert "run for access only" in explain(drawing.conn, cfg, f"{river.key}:500")

@@ -114,7 +114,7 @@ def test_a_ranking_waits_for_a_stale_group_upstream(new_database, reference_url)
     cfg, url = load_config("bcfishpass"), new_database(reference_url("cascade"))
     with db.connect(url) as conn:
         load_sources(conn, [reference_case("rank_stale_upstream")])
-        with pytest.raises(UsageError, match="UPPR is stale"):
+        with pytest.raises(UsageError, match=r"(?s)UPPR is stale.*make dispatch WSGS=\S*UPPR"):
             rank_barriers(conn, load_config(), ["LOWR"], ["co"])
         dispatch(url, cfg, ["all"], jobs=1, replace=True)
         ranking = rank_barriers(conn, cfg, ["LOWR"], ["co"]).set_index("aggregated_crossings_id")

@@ -1,7 +1,6 @@
 import pytest
 
 from fishway import db
-from fishway.config import load_config
 from fishway.errors import UsageError
 from fishway.pipeline.dispatch import dispatch
 from fishway.plan import files
@@ -166,33 +165,3 @@ def test_a_barrier_with_no_habitat_above_can_still_be_forced_in(model, cfg):
     )
     planned = area_problem(model, choose_area(model, cfg, species=["bt"]), Assumptions(1, forced_in=[idle]))
     assert best_plan(planned.problem, 1).repair == [idle]
-
-
-def test_a_structure_from_a_source_of_ones_own_is_a_barrier_to_plan_around(
-    basin, new_database, modelled_url, tmp_path
-):
-    (tmp_path / "config.yaml").write_text("extends: bcfishpass\nbarrier_sources: {WEIR: labels}\n")
-    cfg, url, mouth = load_config(str(tmp_path), "fresh"), new_database(modelled_url), basin.groups[0]
-    with db.connect(url) as conn:
-        before = run_scenario(conn, load_config(), species=["co"], wsgs=[mouth]).before
-        conn.execute(
-            """INSERT INTO fresh.barriers (barrier_id, barrier_source, blocks_species, blue_line_key,
-                downstream_route_measure, wscode_ltree, localcode_ltree, watershed_group_code)
-            SELECT 'WEIR:1', 'WEIR', '{co}', blue_line_key, downstream_route_measure,
-                wscode, localcode, watershed_group_code
-            FROM fresh.streams_vw WHERE rearing_co > 0 AND barriers_anthropogenic_dnstr IS NULL
-            ORDER BY stream_order DESC, downstream_route_measure LIMIT 1"""
-        )
-        dispatch(url, cfg, ["all"], jobs=1)
-        fixed = run_scenario(conn, cfg, ["weir:1"], species=["co"], wsgs=[mouth])
-        km = [each["co"]["rearing_connected_km"] for each in (fixed.before, fixed.after, before)]
-        assert km[0] < km[1] == pytest.approx(km[2])
-
-        above = "SELECT min(segmented_stream_id) FROM fresh.streams WHERE watershed_group_code = %s"
-        added = run_scenario(conn, cfg, add=[db.value(conn, above, [basin.headwater])], wsgs=[mouth])
-        assert added.after["co"] == pytest.approx(added.before["co"])
-
-        assumptions = Assumptions(1000, estimates={"weir:1": Estimate(7, None)})
-        planned = area_problem(conn, choose_area(conn, cfg, [mouth], None, ["co"]), assumptions)
-        (repair,) = planned.repairs(best_plan(planned.problem, 10)).to_dict("records")
-        assert (repair["aggregated_crossings_id"], repair["watershed_group_code"]) == ("WEIR:1", mouth)

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field, replace
 from psycopg import sql
 
 from fishway import db
-from fishway.config import Config
+from fishway.config import Config, load_config
+from fishway.config.reading import BUNDLES, STANDARD
 from fishway.errors import UsageError
 from fishway.pipeline import schema
 from fishway.pipeline.modelled import modelled_groups
@@ -107,16 +108,22 @@ def including(
         # Plans add up the segments themselves, so stored totals that are behind do them no harm.
         if not state.is_current and state.needs_model and (wsg in named or area.has_species(wsg))
     }
+    for gap in sorted({gap for state in found.values() for gap in state.gaps}):
+        log.warning("The streams have a gap, so any barriers in it are not counted: %s.", gap)
     modelled = [wsg for wsg, state in found.items() if state.state != "missing"]
     return replace(area, wsgs=sorted([*area.wsgs, *modelled]), faults=area.faults | faults)
 
 
 def barriers_in(conn: db.Connection, area: Area, *, side_channels_only: bool = False) -> Table:
-    """The area's crossings that are or may be barriers: id, position, those below, and `is_reached`."""
+    """The area's crossings that are or may be barriers: id, position, those below, and `is_reached`.
+
+    That is false where a natural barrier keeps the species from it, so that nothing above it counts.
+    """
     access = sql.SQL(", ").join(sql.Identifier(f"access_{code}") for code in area.species)
     parameters = {"wsgs": area.wsgs, "statuses": list(BLOCKING), "side_channels_only": side_channels_only}
     found = read_table(conn, db.query("plan/barriers", schema=area.cfg.schema, access=access), parameters)
-    return found.take(area.holds(found))
+    is_reached = found.is_reached | area.cfg.quirks.totals_count_unreachable_habitat
+    return found.assign(is_reached=is_reached).take(area.holds(found))
 
 
 def groups_behind(conn: db.Connection, area: Area, barriers: Table) -> list[str]:
@@ -129,7 +136,6 @@ def groups_behind(conn: db.Connection, area: Area, barriers: Table) -> list[str]
 def with_habitat_above(conn: db.Connection, area: Area) -> Area:
     """The area with every group whose habitat counts for one of its barriers."""
     barriers = barriers_in(conn, area)
-    # Nothing above a barrier counts if a falls below already keeps the fish out.
     return including(conn, area, implied=groups_behind(conn, area, barriers.take(barriers.is_reached)))
 
 
@@ -144,7 +150,13 @@ def cure(area: Area) -> str:
         f"{wsg} is {state.state}: {state.reason}." if state.built_at else f"{wsg} is not modelled."
         for wsg, state in sorted(area.faults.items())
     ]
-    return "\n".join([*lines, f"Run `make dispatch WSGS={','.join(sorted(area.faults))}`"])
+    cfg, command = area.cfg, f"make dispatch WSGS={','.join(sorted(area.faults))}"
+    standard = load_config(STANDARD)
+    if cfg.name != standard.name:
+        command += f" CONFIG={cfg.name}" if (BUNDLES / cfg.name).is_dir() else f" CONFIG=<{cfg.name}'s path>"
+    if (cfg.name, cfg.schema) != (standard.name, standard.schema):
+        command += f" SCHEMA={cfg.schema}"
+    return "\n".join([*lines, f"Run `{command}`"])
 
 
 def require_current(area: Area, *, allow_stale: bool = False) -> list[str]:
@@ -159,6 +171,12 @@ def require_current(area: Area, *, allow_stale: bool = False) -> list[str]:
     if area.faults:
         log.warning("%s to bring the figures up to date.", cure(area))
     return sorted(area.faults)
+
+
+def beyond_the_run(area: Area, crossings: Table) -> list[str]:
+    """What lies above described crossings that no dispatch would model: groups not loaded or not run, and gaps."""
+    names = {name for text in crossings.totals_missing_groups.tolist() if text for name in text.split(";")}
+    return sorted(names - set(area.run.chosen(["all"])))
 
 
 def name_idle_side_channels(conn: db.Connection, area: Area) -> None:

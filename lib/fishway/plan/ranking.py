@@ -72,12 +72,10 @@ def rank_barriers(
         gains = read_gains(conn, counted, measures)
         ranked = rank_candidates(candidates(conn, area, gains), gains, *measures)
         ranked = ranked.assign(totals_missing_groups=_left_out(conn, counted, ranked))
-    if short := {name for text in ranked.totals_missing_groups if text for name in text.split(";")} - {
-        *stale
-    }:
+    if short := areas.beyond_the_run(area, ranked):
         log.warning(
             "Gains leave out what is not loaded or not a run group: %s. See totals_missing_groups.",
-            ", ".join(sorted(short)),
+            ", ".join(short),
         )
     frame = pd.DataFrame({name: ranked[source or name] for name, source in _COLUMNS.items()})
     return marked_stale(

@@ -40,7 +40,7 @@ def read_reaches(
             schema=area.cfg.schema,
             columns=sql.SQL(", ").join(map(sql.Identifier, [*lists, *habitat, *access, *place])),
             position=sql.SQL("").join(column + sql.SQL(", ") for column in position),
-            counted=sql.SQL(", ").join(map(sql.Identifier, access if all_accessible else habitat)),
+            counted=sql.SQL(", ").join(map(sql.Identifier, habitat + access if all_accessible else habitat)),
         )
         return counted(area, read_table(conn, statement, {"wsgs": wsgs}))
 
@@ -62,11 +62,13 @@ def counted(area: Area, reaches: Table) -> Table:
     """The reaches, with a species' codes at 0 wherever it cannot get to them or is absent from their group.
 
     Known habitat may lie above a falls, and species that share an access model are not all in every group.
+    A bundle that keeps bcfishpass's totals counts habitat that cannot be reached, here as in those.
     """
     wsgs, columns = set(reaches.watershed_group_code.tolist()), {}
     for code in area.species:
         present = [wsg for wsg in wsgs if area.run.group(wsg).has_species(code)]
-        counts = accessible(reaches, code) & is_in(reaches.watershed_group_code, present)
+        is_present = is_in(reaches.watershed_group_code, present)
+        counts = is_present & (accessible(reaches, code) | area.cfg.quirks.totals_count_unreachable_habitat)
         for name in {f"access_{code}", f"spawning_{code}", f"rearing_{code}"} & set(reaches.columns):
             columns[name] = np.where(counts, reaches[name], 0)
     return reaches.assign(**columns)

@@ -98,6 +98,10 @@ def run_scenario(
         area = areas.choose_area(conn, cfg, wsgs, above, species)
     else:
         area = _affected_area(conn, areas.empty_area(conn, cfg, species), fixed, added)
+        if short := areas.beyond_the_run(area, fixed):
+            log.warning(
+                "Above these fixes, what is not loaded or not a run group is left out: %s.", ", ".join(short)
+            )
     stale = areas.require_current(area, allow_stale=allow_stale)
     areas.name_idle_side_channels(conn, area)
     with db.snapshot(conn):

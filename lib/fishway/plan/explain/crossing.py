@@ -36,7 +36,6 @@ def habitat_above(conn: db.Connection, area: Area, crossing: Table) -> list[str]
         (gain,), (upstream,) = gains.km(measure, crossing.id)
         subject = f"{measure.species[0]} {STAGE_LABELS[measure.stage]}"
         lines.append(f"{subject}: {gain:,.2f} km up to the next barriers, {upstream:,.2f} km in all")
-    missing = set((crossing.totals_missing_groups[0] or "").split(";")) - {"", *area.run.chosen(["all"])}
-    if missing:
-        lines.append(f"This leaves out what is not loaded or not a run group: {', '.join(sorted(missing))}.")
-    return [f"{heading}. Habitat above it that the fish could reach:", *indented(lines)]
+    if missing := areas.beyond_the_run(area, crossing):
+        lines.append(f"This leaves out what is not loaded or not a run group: {', '.join(missing)}.")
+    return [f"{heading}. The habitat above it, as plans count it:", *indented(lines)]

@@ -90,7 +90,8 @@ class HabitatReasons:
             return []
         if not self.group.has_species(self.code):
             return [f"Plans do not count it, since the species is not listed for {self.group.wsg}."]
-        return [] if self.reachable[self.row] else ["Plans do not count it, since the fish cannot get here."]
+        counts = self.reachable[self.row] or self.group.cfg.quirks.totals_count_unreachable_habitat
+        return [] if counts else ["Plans do not count it, since the fish cannot get here."]
 
     def _heading(self, stage: str) -> str:
         code = self.codes[f"{stage}_{self.code}"][self.row]
