@@ -1,7 +1,6 @@
 """Read a bundle's folder, and those of the bundles that it extends."""
 
 import logging
-import os
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -77,7 +76,7 @@ def _shipped() -> list[str]:
 def _config_file(name_or_path: str, relative_to: Path) -> Path:
     shipped = _shipped()
     is_shipped = name_or_path in shipped
-    path = BUNDLES / name_or_path if is_shipped else relative_to / os.path.expanduser(name_or_path)
+    path = BUNDLES / name_or_path if is_shipped else relative_to / _at_home(name_or_path)
     file = path / "config.yaml" if path.is_dir() else path
     if not file.is_file():
         raise UsageError(
@@ -85,6 +84,11 @@ def _config_file(name_or_path: str, relative_to: Path) -> Path:
             + did_you_mean(name_or_path, shipped)
         )
     return file.resolve()
+
+
+def _at_home(path: str) -> Path:
+    """Neither Make nor `.env` expands a leading ~/."""
+    return Path.home() / path[2:] if path.startswith("~/") else Path(path)
 
 
 def _with_ancestors(file: Path, descendants: tuple[Path, ...]) -> Content:

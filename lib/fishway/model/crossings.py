@@ -181,8 +181,7 @@ def _with_crews_points(group: Group, rows: Table) -> Table:
     for name in ("user_crossing_misc_id", *_FROM_THE_MODEL):
         changed[name] = rows[name].astype(object if rows[name].dtype == object else float)
         changed[name][kept] = coalesce(rows[name][kept], rows[name][dropped])
-    # A fix that names the assessment outranks a point that is merely near it.
-    overrules = is_null(rows.status_fix[kept]) & ~is_in(rows.barrier_status[crew], (None, "UNKNOWN"))
+    overrules = statuses.crew_overrules(rows.status_fix[kept], rows.barrier_status[crew])
     changed["barrier_status"] = rows.barrier_status.copy()
     changed["barrier_status"][kept[overrules]] = rows.barrier_status[crew[overrules]]
     return rows.assign(**changed).take(~marked(len(rows), dropped))

@@ -5,7 +5,7 @@ import numpy as np
 from fishway.config.bundle import Config
 from fishway.network.measures import position_ids
 from fishway.source_tables import MODELLED_IDS_FROM, USER_IDS_FROM
-from fishway.table import Column, Mask, Table, coalesce, is_in, null_if_blank, objects
+from fishway.table import Column, Mask, Table, coalesce, is_in, is_null, null_if_blank, objects
 
 STATUSES = ("BARRIER", "POTENTIAL", "PASSABLE", "UNKNOWN")
 _STRUCTURES, _NO_STRUCTURE = ("OBS", "CBS"), ("NONE", "FORD")
@@ -44,6 +44,11 @@ def assessed_status(cfg: Config, records: Table) -> Column:
     return known_status(
         cfg, coalesce(in_capitals(records.user_barrier_status), records.current_barrier_result_code)
     )
+
+
+def crew_overrules(status_fix: Column, crews_status: Column) -> Mask:
+    """Whether the point of a crew gives an assessment its status. A fix that names the assessment outranks it."""
+    return is_null(status_fix) & ~is_in(crews_status, (None, "UNKNOWN"))
 
 
 def pscis_status(records: Table) -> Column:
