@@ -118,6 +118,7 @@ def test_derived_tables_do_not_depend_on_the_order_in_which_files_arrive(
 
 
 def test_a_stream_takes_the_watershed_with_its_codes_or_else_the_one_around_it(loaded, streams, tmp_path):
+    loaded.execute("TRUNCATE whse_basemapping.fwa_streams_watersheds_lut")
     first = streams.iloc[0]
     watersheds = geopandas.GeoDataFrame(
         {

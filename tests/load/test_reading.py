@@ -43,7 +43,7 @@ ALBERS, DEGREES, UTM = (986288.92, 1052452.90), (-126.212076, 54.473252), (68064
 
 
 def load_lines(conn, path, *lines):
-    load_sources(conn, [kit.write(path, *lines)])
+    load_sources(conn, [kit.write(path, *lines)], replace=["all"])
 
 
 def points(path, records, place=ALBERS, crs=3005, **options):
@@ -70,6 +70,12 @@ def test_only_number_columns_settle_how_numbers_are_written(empty, tmp_path):
     assert kit.rows(empty, BARRIERS, "downstream_route_measure") == [(3400,)]
     load_lines(empty, path, header, 'MISC,1,"3,400",0.5,', 'MISC,2,"7,5",,')
     assert kit.rows(empty, BARRIERS, "downstream_route_measure") == [(3.4,), (7.5,)]
+
+
+def test_a_point_that_may_be_a_thousands_mark_is_refused_beside_a_decimal_comma(empty, tmp_path):
+    rows = [["barrier_type", *POSITION.split(",")], ["MISC", 1, "1.250,5"], ["MISC", 1, "9.000"]]
+    with pytest.raises(UsageError, match=r"line 3: .* could be 9000 or 9\.000"):
+        load_sources(empty, [workbook(tmp_path / f"{BARRIERS}.xlsx", rows=rows)])
 
 
 def test_only_date_columns_settle_whether_the_day_is_first(empty, tmp_path):
@@ -108,9 +114,9 @@ def test_an_unknown_word_in_a_published_fix_file_counts_as_unknown(empty, tmp_pa
     name = "user_pscis_barrier_status"
     path = kit.write(tmp_path / f"{name}.csv", "stream_crossing_id,user_barrier_status", "1,OPEN", "2,")
     load_sources(empty, [SourceFile(path, is_published=True)])
-    assert kit.rows(empty, name, "user_barrier_status") == [("UNKNOWN",), ("UNKNOWN",)]
+    assert kit.rows(empty, name, "user_barrier_status") == [("UNKNOWN",)]
     assert re.search('"OPEN" is not one of .*: line 2', caplog.text)
-    assert "user_barrier_status is blank: line 3" in caplog.text
+    assert "a blank user_barrier_status corrects nothing: line 3" in caplog.text
 
 
 def test_cabds_statuses_may_be_words_and_its_ids_as_arcgis_writes_them(empty, tmp_path):

@@ -14,7 +14,8 @@ from fishway.sources.sheet import Row, Sheet
 from fishway.sources.vocabulary import vocabulary_of
 
 _NUMBER_TYPES = ("int4", "int8", "float8")
-_STATUS_COLUMNS = ("user_barrier_status", "barrier_status", "passability_status_code")
+# A fix file's columns that overrule a status. A blank there must not wipe out what an assessment found.
+_OVERRULING_COLUMNS = ("user_barrier_status", "passability_status_code")
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,10 @@ def read_records(kind: Kind, file: SourceFile, sheet: Sheet, species: Collection
             values, problems = _values(file, sheet, row, columns, parsed)
         except OtherSpeciesError as error:
             sheet.remark(row.line, f"left out, since {error} is not a species that is modelled")
+            continue
+        blanks = [column for column in _OVERRULING_COLUMNS if values.get(column, "") is None]
+        if kind.is_fix and blanks and not problems:
+            sheet.remark(row.line, f"left out, since a blank {blanks[0]} corrects nothing")
             continue
         _fill_blanks(kind, sheet, row, values)
         point = None
@@ -85,10 +90,9 @@ def _unknown(column: str) -> Any:
 def _fill_blanks(kind: Kind, sheet: Sheet, row: Row, values: dict[str, Any]) -> None:
     if "effect" in kind.columns:
         values["effect"] = values.get("effect") or "closes"
-    for column in _STATUS_COLUMNS:
-        if kind.is_fix and column in values and values[column] is None:
-            values[column] = _unknown(column)
-            sheet.remark(row.line, f"counted as UNKNOWN, since {column} is blank")
+    if values.get("barrier_status", "") is None:
+        values["barrier_status"] = _unknown("barrier_status")
+        sheet.remark(row.line, "counted as UNKNOWN, since barrier_status is blank")
 
 
 def _geometry(kind: Kind, sheet: Sheet, row: Row) -> bytes | None:

@@ -95,8 +95,10 @@ class Sheet:
 
     def _decimal_mark(self, text: str) -> str | None:
         """Whether 1,234 is a thousand or so is settled by the sheet's other numbers, or its separator."""
-        if "," not in text and (self.separator == "," or "." not in text):
+        if "," not in text and "." not in text:
             return "."
+        if self.separator == "," and "," not in text and "," in self._decimal_marks:
+            return None  # a point is the usual mark here, yet another number has a comma
         if len(self._decimal_marks) == 1:
             return next(iter(self._decimal_marks))
         # Excel separates with semicolons where the decimal mark is a comma, but people do so anywhere.

@@ -43,7 +43,7 @@ def _spelling(text: str) -> str:
     """`Pipe arch` is `PIPEARCH`, and `-1.0` is `-1`."""
     if number := re.fullmatch(r"\+?(-?\d{1,9})(?:[.,]0+)?", text.strip().replace("−", "-")):
         return number[1]
-    return re.sub(r"[\s_/()-]+", "", text.lower())
+    return re.sub(r"[\s_/()-]+", "", text.lower()).removesuffix(".")
 
 
 _CLOSED = "closed bottom structure, closed bottom, culvert"
