@@ -11,7 +11,7 @@ from fishway.config.reading import BUNDLES
 from fishway.errors import UsageError
 from fishway.pipeline.dispatch import dispatch
 from fishway.pipeline.run import read_run
-from support import reference_case
+from support import ROOT, reference_case
 
 
 def bundle(folder, text="extends: standard", **tables):
@@ -242,3 +242,10 @@ def test_the_faulty_reference_bundles_are_refused(case, message):
 
 def test_the_reference_bundle_with_no_schema_keeps_out_of_fresh():
     assert load_config(reference_case("no_schema")).schema == "fresh_no_schema"
+
+
+def test_the_docs_give_each_correction_in_its_own_words():
+    page = (ROOT / "docs" / "bundles.md").read_text()
+    assert [
+        each.name for each in corrections.every() if f"| `{each.name}` | {each.defect} |" not in page
+    ] == []
