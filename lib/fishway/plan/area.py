@@ -46,8 +46,13 @@ class Area:
             return inside
         return inside & at_or_above(self.outlet, rows)
 
-    def has_species(self, wsg: str) -> bool:
-        return any(map(self.run.group(wsg).has_species, self.species))
+    @property
+    def counts_all_habitat(self) -> bool:
+        """As bcfishpass does: even where the species is shut out or absent. Plans follow the stored totals in this."""
+        return self.cfg.quirks.totals_count_unreachable_habitat
+
+    def may_have_habitat(self, wsg: str) -> bool:
+        return self.counts_all_habitat or any(map(self.run.group(wsg).has_species, self.species))
 
 
 def require_model(conn: db.Connection, cfg: Config) -> None:
@@ -106,7 +111,7 @@ def including(
         wsg: state
         for wsg, state in found.items()
         # Plans add up the segments themselves, so stored totals that are behind do them no harm.
-        if not state.is_current and state.needs_model and (wsg in named or area.has_species(wsg))
+        if not state.is_current and state.needs_model and (wsg in named or area.may_have_habitat(wsg))
     }
     for gap in sorted({gap for state in found.values() for gap in state.gaps}):
         log.warning("The streams have a gap, so any barriers in it are not counted: %s.", gap)
@@ -122,7 +127,7 @@ def barriers_in(conn: db.Connection, area: Area, *, side_channels_only: bool = F
     access = sql.SQL(", ").join(sql.Identifier(f"access_{code}") for code in area.species)
     parameters = {"wsgs": area.wsgs, "statuses": list(BLOCKING), "side_channels_only": side_channels_only}
     found = read_table(conn, db.query("plan/barriers", schema=area.cfg.schema, access=access), parameters)
-    is_reached = found.is_reached | area.cfg.quirks.totals_count_unreachable_habitat
+    is_reached = found.is_reached | area.counts_all_habitat
     return found.assign(is_reached=is_reached).take(area.holds(found))
 
 

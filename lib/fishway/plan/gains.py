@@ -63,7 +63,7 @@ def read_gains(
     """
     lists = [BARRIERS_BELOW, _CROSSINGS_BELOW] if open_crossings else [BARRIERS_BELOW]
     of_barriers, of_crossings = [], []
-    for wsg in filter(area.has_species, area.wsgs):
+    for wsg in filter(area.may_have_habitat, area.wsgs):
         rows = reaches.read_reaches(conn, replace(area, wsgs=[wsg], outlet=None), lists=lists)
         of_barriers.append(gains(area, rows, measures))
         if open_crossings:

@@ -122,6 +122,6 @@ def _left_out(conn: db.Connection, counted: Area, barriers: Table) -> Column:
     on_main_flow = np.flatnonzero(barriers.blue_line_key == barriers.watershed_key)
     for place, wsg in groups_above(conn, counted.cfg, barriers.take(on_main_flow)):
         names[on_main_flow[place]].add(wsg)
-    complete = {*counted.wsgs, *(wsg for wsg in counted.run.loaded if not counted.has_species(wsg))}
+    complete = {*counted.wsgs, *(wsg for wsg in counted.run.loaded if not counted.may_have_habitat(wsg))}
     complete &= set(counted.run.methods)
     return objects(";".join(sorted(each - complete)) or None for each in names)

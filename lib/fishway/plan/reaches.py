@@ -62,14 +62,13 @@ def counted(area: Area, reaches: Table) -> Table:
     """The reaches, with a species' codes at 0 wherever it cannot get to them or is absent from their group.
 
     Known habitat may lie above a falls, and species that share an access model are not all in every group.
-    A bundle that keeps bcfishpass's totals counts habitat that cannot be reached, here as in those.
     """
     wsgs, columns = set(reaches.watershed_group_code.tolist()), {}
     for code in area.species:
         present = [wsg for wsg in wsgs if area.run.group(wsg).has_species(code)]
-        is_present = is_in(reaches.watershed_group_code, present)
-        counts = is_present & (accessible(reaches, code) | area.cfg.quirks.totals_count_unreachable_habitat)
-        for name in {f"access_{code}", f"spawning_{code}", f"rearing_{code}"} & set(reaches.columns):
+        counts = accessible(reaches, code) & is_in(reaches.watershed_group_code, present)
+        stages = ["access"] if area.counts_all_habitat else ["access", "spawning", "rearing"]
+        for name in {f"{stage}_{code}" for stage in stages} & set(reaches.columns):
             columns[name] = np.where(counts, reaches[name], 0)
     return reaches.assign(**columns)
 

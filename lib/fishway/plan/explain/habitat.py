@@ -86,12 +86,12 @@ class HabitatReasons:
 
     def _uncounted(self) -> list[str]:
         """Why plans leave out a segment that the model calls habitat, if they do."""
-        if not is_habitat(self.codes, ["spawning", "rearing"], [self.code])[self.row]:
+        is_mapped = is_habitat(self.codes, ["spawning", "rearing"], [self.code])[self.row]
+        if not is_mapped or self.group.cfg.quirks.totals_count_unreachable_habitat:
             return []
         if not self.group.has_species(self.code):
             return [f"Plans do not count it, since the species is not listed for {self.group.wsg}."]
-        counts = self.reachable[self.row] or self.group.cfg.quirks.totals_count_unreachable_habitat
-        return [] if counts else ["Plans do not count it, since the fish cannot get here."]
+        return [] if self.reachable[self.row] else ["Plans do not count it, since the fish cannot get here."]
 
     def _heading(self, stage: str) -> str:
         code = self.codes[f"{stage}_{self.code}"][self.row]
