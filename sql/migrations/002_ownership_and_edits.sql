@@ -63,3 +63,13 @@ BEGIN
     RETURN NULL;
 END
 $$;
+
+CREATE FUNCTION {schema}.fates_edited() RETURNS trigger
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    EXECUTE format('UPDATE %I.schema_version SET fates_signal = NULL', TG_TABLE_SCHEMA);
+    RETURN NULL;
+END
+$$;
+CREATE TRIGGER fishway_edited AFTER INSERT OR UPDATE OR DELETE OR TRUNCATE ON {schema}.correction_fates
+FOR EACH STATEMENT EXECUTE FUNCTION {schema}.fates_edited();

@@ -155,6 +155,9 @@ def test_any_edit_of_a_derived_table_is_noticed_and_mended(url, basin):
     assert ran(url) == {top}
     assert (reasons(url), stored_rows(url)) == ({}, before)
 
+    execute(url, "UPDATE fresh.schema_version SET fates_signal = '{}'; DELETE FROM fresh.correction_fates")
+    assert execute(url, "SELECT fates_signal FROM fresh.schema_version") == [(None,)]
+
 
 def test_force_finds_an_edit_that_bypassed_the_triggers_in_a_group_below(url, basin):
     top = min(above(url, basin.dam_group))

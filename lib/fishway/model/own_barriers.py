@@ -2,6 +2,8 @@
 
 import json
 
+import numpy as np
+
 from fishway.config.bundle import BUILT_SOURCES, Config
 from fishway.errors import UsageError
 from fishway.model import barriers
@@ -25,7 +27,7 @@ def all_barriers(group: Group, barrier_points: Table, **tables: Table) -> dict[s
 def own_barriers(group: Group, features: Table, points: Table) -> Table:
     """The points that lie on the group's streams, as rows of `barriers`. No evidence of fish lifts them."""
     cfg, on_their_lines = group.cfg, features.take(is_in(features.blue_line_key, points.blue_line_key))
-    points = Streams(on_their_lines, features.take(slice(0))).place_given(points)
+    points = Streams(on_their_lines, features.take(np.empty(0, int))).place_given(points)
     sources = objects(_source_name(cfg, source) for source in points.barrier_source.tolist())
     effects = [
         cfg.barrier_sources.get(source, own) for source, own in zip(sources, points.effect, strict=True)

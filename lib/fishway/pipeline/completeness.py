@@ -40,4 +40,5 @@ def _is_below(crossings: Table, outlets: list[Outlet]) -> Mask:
         wscode_ltree=objects(outlet.wscode for outlet in outlets),
         localcode_ltree=objects(outlet.localcode or outlet.wscode for outlet in outlets),
     )
-    return upstream(*positions(crossings, places)).any(np.ones(len(outlets), dtype=bool))
+    at_crossings, at_outlets = positions(crossings, places)
+    return upstream(at_crossings, at_outlets).any(np.ones(len(outlets), dtype=bool))

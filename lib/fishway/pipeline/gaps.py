@@ -57,7 +57,7 @@ def _within_lines(main: Table) -> Iterator[_Hole]:
     """A stretch is missing between two features of one line."""
     is_same_line = main.blue_line_key[1:] == main.blue_line_key[:-1]
     apart = main.downstream_route_measure[1:] - main.upstream_route_measure[:-1]
-    for row in np.flatnonzero(is_same_line & (apart > _SMALLEST_HOLE_M)):
+    for row in np.flatnonzero(is_same_line & (apart > _SMALLEST_HOLE_M)).tolist():
         yield _above(main, row, main.downstream_route_measure[row + 1])
 
 

@@ -182,7 +182,6 @@ def _delete_results(conn: db.Connection, schema: str) -> None:
     conn.execute(sql.SQL("DELETE FROM {} WHERE {}").format(barriers, layout.is_built_barrier()))
     others = [table for table in _RESULT_TABLES if table != "barriers"]
     _on_each(conn, "TRUNCATE {}", schema, [*others, "wsg_state", "correction_fates"])
-    record(conn, schema, "fates_signal", None)
 
 
 def _watched(conn: db.Connection, schema: str) -> set[str]:
