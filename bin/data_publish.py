@@ -6,6 +6,7 @@ import _fishway_venv  # noqa: F401
 from fishway import cli
 from fishway.publish import commands
 from fishway.publish.bucket import Writer
+from fishway.publish.safeguards import Consent
 
 
 def main() -> int:
@@ -14,12 +15,13 @@ def main() -> int:
     parser.add_argument(
         "--allow-stale", action="store_true", help="publish though groups are stale or missing"
     )
+    commands.add_safeguards(parser)
     args = parser.parse_args()
     writer = Writer(dry_run=args.dry_run)
     from fishway.config import load_config
     from fishway.publish.publishing import publish
 
-    release = publish(writer, load_config(args.config, args.schema), args.wsgs, allow_stale=args.allow_stale)
+    release = publish(writer, load_config(args.config, args.schema), args.wsgs, allow_stale=args.allow_stale, consent=Consent(args.drop, args.allow_synthetic), started=args.started)
     return commands.report(writer, release)
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from fishway import cli, db
 from fishway.config import load_config
-from fishway.publish import commands, conditions, photos
+from fishway.publish import commands, conditions, originals, photos
 from fishway.publish.bucket import Writer
 
 
@@ -26,11 +26,16 @@ def main() -> int:
         metavar="PHOTO",
         help="a photo's digest, key or URL, or its original file",
     )
+    action.add_argument(
+        "--strip-originals", action="store_true", help="take the location out of the stored originals"
+    )
     parser.add_argument("--restore", action="store_true", help="publish withdrawn photos in the folder again")
     args = parser.parse_args()
     writer = Writer(dry_run=args.dry_run)
     if args.withdraw:
         photos.withdraw(writer, args.withdraw)
+    elif args.strip_originals:
+        originals.strip_stored(writer)
     else:
         with db.connect() as conn:
             crossings = conditions.crossing_ids(conn, load_config(args.config, args.schema).schema)

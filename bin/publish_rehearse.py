@@ -10,10 +10,13 @@ from fishway import cli
 
 
 def main() -> int:
-    cli.parser(__doc__).parse_args()
-    from fishway.publish.rehearsal import rehearse
+    args = cli.parser(__doc__, writes=True).parse_args()
+    from fishway.publish.rehearsal import PLAN, rehearse
 
-    rehearse()
+    if args.dry_run:
+        print(PLAN)
+    else:
+        rehearse()
     return 0
 
 

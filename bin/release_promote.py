@@ -6,6 +6,7 @@ import _fishway_venv  # noqa: F401
 from fishway import cli
 from fishway.publish import commands, releases
 from fishway.publish.bucket import Writer
+from fishway.publish.safeguards import Consent
 
 
 def main() -> int:
@@ -13,9 +14,11 @@ def main() -> int:
     parser.add_argument(
         "--release", required=True, help="a release's id, an environment that serves it, or `previous`"
     )
+    commands.add_safeguards(parser)
     args = parser.parse_args()
     writer = Writer(dry_run=args.dry_run)
-    return commands.report(writer, releases.promote(writer, args.release))
+    consent = Consent(args.drop, args.allow_synthetic)
+    return commands.report(writer, releases.promote(writer, args.release, consent, args.started))
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ import base64
 import hashlib
 import json
 import logging
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -16,12 +17,16 @@ from typing import Any
 
 from fishway import data_env, keys, settings
 from fishway.errors import FishwayError, UsageError
+from fishway.publish.documents import file_digest
 
 log = logging.getLogger(__name__)
 
 PART_BYTES = 32 * 2**20  # all of one size, as R2 requires; 10,000 of them make 312 GiB
 CHUNK_BYTES = 2**20
 RACE_ATTEMPTS = 4
+
+# No `@` anywhere: a password that begins with digits and holds a `/` would pass for a port and a path.
+PLAIN_URL = re.compile(r"https?://([\w-]+(\.[\w-]+)*\.?|\[[0-9a-f:]+\])(:\d+)?(/[^?#@]*)?", re.IGNORECASE)
 
 _BAD_SETTINGS = {"NoSuchBucket", "InvalidAccessKeyId", "SignatureDoesNotMatch", "ExpiredToken"}
 
@@ -43,14 +48,22 @@ class Document:
 
 
 def endpoint_url() -> str | None:
-    """None for AWS itself."""
-    return settings.get("AWS_ENDPOINT_URL_S3") or settings.get("AWS_ENDPOINT_URL")
+    """None for AWS itself. One with a password is refused, because boto3's messages repeat it."""
+    url = settings.get("AWS_ENDPOINT_URL_S3") or settings.get("AWS_ENDPOINT_URL")
+    if url and not PLAIN_URL.fullmatch(url):
+        raise UsageError(
+            "AWS_ENDPOINT_URL looks like https://s3.example.org, with no password or query. "
+            "Credentials go in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY."
+        )
+    return url
 
 
 def bucket_name() -> str:
     name = settings.get("S3_BUCKET")
     if not name:
         raise UsageError("S3_BUCKET is not set. To try publishing with no bucket, run: make rehearse")
+    if "@" in name or "://" in name:
+        raise UsageError("Check S3_BUCKET: it is the bucket's name alone, not a URL.")
     return name
 
 
@@ -139,6 +152,25 @@ class Bucket:
             }
         return {key: written for key, written in found.items() if not keys.fault(key)}
 
+    def opens_to_anyone(self, key: str) -> bool:
+        """Whether the store's own address gives an object to a request that is not signed."""
+        import boto3
+        from botocore import UNSIGNED
+        from botocore.config import Config
+
+        config = self._s3.meta.config.merge(Config(signature_version=UNSIGNED))
+        region = self._s3.meta.region_name
+        stranger = boto3.Session().client("s3", region, endpoint_url=endpoint_url(), config=config)
+        location = keys.located(self.environment, key)
+        with _reported(f"read {location}"):
+            try:
+                stranger.head_object(Bucket=self.name, Key=location)
+            except stranger.exceptions.ClientError as error:
+                if error.response["ResponseMetadata"]["HTTPStatusCode"] >= 500:
+                    raise
+                return False
+        return True
+
     def unfinished_uploads(self) -> list[tuple[str, str, datetime]]:
         """The key, upload id and start of each multipart upload into a release."""
         with _reported("list unfinished uploads"):
@@ -189,6 +221,27 @@ class Writer(Bucket):
                     return  # a rival got there first, or this upload did and its reply was lost
                 if not attempts_left:
                     raise
+            except StoreError as error:
+                if error.code != "NoSuchUpload":
+                    raise
+                # R2 says this when a completion is sent again because the reply to its success was lost.
+                if self._holds(key, path):
+                    return
+                if not attempts_left:
+                    raise
+
+    @contextmanager
+    def temporarily(self, blank_keys: list[str]) -> Iterator[None]:
+        """Blank objects that last for the block, and are not listed in `changes`."""
+        listed = list(self.changes)
+        try:
+            for key in blank_keys:
+                self.put(key, b" ")
+            yield
+        finally:
+            for key in blank_keys:
+                self.delete(key)
+            self.changes = listed
 
     def delete(self, key: str) -> None:
         self._may_remove(key)
@@ -207,6 +260,17 @@ class Writer(Bucket):
         with _reported(f"create the bucket {self.name}"):
             self._s3.create_bucket(Bucket=self.name)
             self._s3.put_bucket_policy(Bucket=self.name, Policy=json.dumps(public_policy))
+
+    def _holds(self, key: str, path: Path) -> bool:
+        """Whether the key exists. If it does with other bytes than the file's, that is an error."""
+        if key not in self.listing(key):
+            return False
+        digest = hashlib.sha256()
+        for chunk in self.chunks(key):
+            digest.update(chunk)
+        if digest.hexdigest() != file_digest(path):
+            raise StoreError(f"{key} is not what was uploaded. Delete it from the bucket, and publish again.")
+        return True
 
     def _may_remove(self, key: str) -> None:
         if keys.is_shared(key) and self.environment != data_env.PRODUCTION:

@@ -46,6 +46,7 @@ class Pointer(Stored):
     release: ReleaseId
     previous: ReleaseId | None = None
     is_rollback: bool = False
+    dropped: list[str] = []  # groups of the previous release that the operator asked to drop
     releases_url: str = keys.RELEASES  # relative to the pointer, so a reader needs only a base URL
     published_at: datetime | None = None
 

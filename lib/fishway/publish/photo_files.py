@@ -4,11 +4,12 @@ import io
 import logging
 import re
 import warnings
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from PIL import Image, ImageOps
+from PIL import ExifTags, Image, ImageOps, JpegImagePlugin
 
 from fishway.errors import UsageError
 from fishway.publish.documents import file_digest
@@ -24,6 +25,9 @@ _CROSSING_ID = re.compile(r"([0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9]+)(?
 # Cameras and crews name files and folders by date, and PSCIS has crossings numbered like years and days.
 _DATE = re.compile(r"(19|20)\d\d([-_.])\d\d?\2\d\d?(?!\d)|\d\d?([-_.])\d\d?\3(19|20)\d\d(?!\d)")
 _COUNTER_OR_YEAR = re.compile(r"\d\d?|0\d+|(19|20)\d\d(\d{4})?")
+# What is kept is listed, since a place also hides in XMP, IPTC, maker notes, comments and appended videos.
+_KEPT_INFO = ("icc_profile", "transparency")
+_KEPT_TAGS = (ExifTags.Base.Orientation, ExifTags.Base.Make, ExifTags.Base.Model, ExifTags.Base.DateTime)
 
 
 @dataclass(frozen=True)
@@ -80,8 +84,26 @@ def refuse(faults: list[str]) -> None:
         raise UsageError("\n".join([*faults, "Nothing was uploaded."]))
 
 
-def public_copy(path: Path) -> bytes:
-    """An upright, smaller JPEG of the pixels alone: no place, time, camera or comment."""
+def without_location(path: Path) -> bytes:
+    """The photo at full size and quality, with only its colours, orientation, camera and time."""
+    output, kept = io.BytesIO(), Image.Exif()
+    with _opened(path) as image:
+        image.load()
+        exif = image.getexif()
+        kept.update({tag: exif[tag] for tag in _KEPT_TAGS if tag in exif})
+        if taken := exif.get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.DateTimeOriginal):
+            kept[ExifTags.IFD.Exif] = {ExifTags.Base.DateTimeOriginal: taken}
+        image.info = {name: image.info[name] for name in _KEPT_INFO if name in image.info}
+        if isinstance(image, JpegImagePlugin.JpegImageFile):
+            quality = {"qtables": image.quantization, "subsampling": JpegImagePlugin.get_sampling(image)}
+            image.save(output, "JPEG", exif=kept, icc_profile=image.info.get("icc_profile"), **quality)
+        else:
+            image.save(output, "PNG", exif=kept)
+    return output.getvalue()
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Image.Image]:
     try:
         with (
             warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning),
@@ -89,10 +111,16 @@ def public_copy(path: Path) -> bytes:
         ):
             if image.width * image.height > MAX_PIXELS:
                 raise UsageError(f"{path}: it has more than {MAX_PIXELS:,} pixels.")
-            image.thumbnail((LONGEST_SIDE_PX, LONGEST_SIDE_PX))
-            upright = ImageOps.exif_transpose(image).convert("RGBA")
+            yield image
     except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
         raise UsageError(f"{path}: it cannot be read as a photo ({error}).") from None
+
+
+def public_copy(path: Path) -> bytes:
+    """An upright, smaller JPEG of the pixels alone: no place, time, camera or comment."""
+    with _opened(path) as image:
+        image.thumbnail((LONGEST_SIDE_PX, LONGEST_SIDE_PX))
+        upright = ImageOps.exif_transpose(image).convert("RGBA")
     bare = Image.new("RGB", upright.size, "white")
     bare.paste(upright, mask=upright)
     output = io.BytesIO()

@@ -16,7 +16,7 @@ from pydantic import Field
 
 from fishway import keys
 from fishway.errors import FishwayError, UsageError
-from fishway.publish import photo_files
+from fishway.publish import originals, photo_files
 from fishway.publish.bucket import Conflict, Writer
 from fishway.publish.documents import Stored, file_digest
 
@@ -47,8 +47,14 @@ def publish_photos(
     with tempfile.TemporaryDirectory() as scratch:
         photo_of, uploads = _prepare(writer, files, Path(scratch))
         keys.validate(uploads)
+        is_private = _settle_privacy(writer)
+        if uploads and not is_private:
+            log.info("The bucket is not shown to keep originals private, so they go without their location")
         for key, path in uploads.items():
-            writer.put(key, path.read_bytes())
+            if key.startswith(originals.FOLDER) and not is_private:
+                writer.put(originals.stripped_key(key), photo_files.without_location(path))
+            else:
+                writer.put(key, path.read_bytes())
 
     def with_new_photos(index: ByCrossing) -> ByCrossing:
         for file in files:
@@ -62,16 +68,16 @@ def publish_photos(
 
 def withdraw(writer: Writer, names: list[str]) -> None:
     """Remove photos from this environment, each named by its digest, key or URL, or by its original file."""
-    originals = writer.listing("originals/")
-    published = writer.listing("photos/").keys() | {_photo_key(key) for key in originals}
-    photo_of = {PurePosixPath(key).stem: _photo_key(key) for key in originals}
+    photo_of = {originals.digest_of(key): originals.photo_key(key) for key in writer.listing(originals.FOLDER)}
+    published = writer.listing("photos/").keys() | photo_of.values()
     chosen = set()
     for name in names:
         photo = photo_of.get(file_digest(Path(name))) if Path(name).is_file() else None
         if not photo and (named := re.search(r"[0-9a-f]{64}", name)):
             photo = f"photos/{named[0]}.jpg"
         if not photo or photo not in published:
-            raise UsageError(f"{name} is not a photo in {writer.environment}. Nothing was withdrawn.")
+            said = "That URL" if "://" in name else name  # it may hold a password
+            raise UsageError(f"{said} is not a photo in {writer.environment}. Nothing was withdrawn.")
         chosen.add(photo)
     for digest, photo in photo_of.items():
         if photo in chosen:
@@ -81,24 +87,34 @@ def withdraw(writer: Writer, names: list[str]) -> None:
 
 def expire(writer: Writer, cutoff: datetime) -> None:
     """Remove the photos that were uploaded by `cutoff`."""
-    written = {_photo_key(key): time for key, time in writer.listing("originals/").items()}
+    written = {originals.photo_key(key): time for key, time in writer.listing(originals.FOLDER).items()}
     written |= writer.listing("photos/")
     _remove(writer, {key for key, time in written.items() if time <= cutoff} - {INDEX})
 
 
-def _photo_key(original_key: str) -> str:
-    return f"photos/{original_key.split('/')[1]}.jpg"
+def _settle_privacy(writer: Writer) -> bool:
+    """Whether originals may be stored whole. Those stored earlier are stripped if anyone can read them."""
+    privacy = originals.privacy(writer)
+    if privacy == "public":
+        originals.strip_stored(writer)
+    elif privacy == "unknown" and (whole := originals.whole(writer)):
+        log.warning(
+            "%d stored originals may hold a location, and the bucket is not shown to keep them private. "
+            "To take it out: make photos DATA_ENV=%s STRIP_ORIGINALS=1",
+            *(len(whole), writer.environment),
+        )
+    return privacy == "private"
 
 
 def _prepare(
     writer: Writer, files: list[photo_files.PhotoFile], scratch: Path
 ) -> tuple[dict[str, str], dict[str, Path]]:
     """The photo for each original's digest, and the files to upload. All are read before any is sent."""
-    present = writer.listing("photos/").keys() | writer.listing("originals/").keys()
+    present = writer.listing("photos/").keys() | writer.listing(originals.FOLDER).keys()
     photo_of = {
-        PurePosixPath(key).stem: _photo_key(key)
+        originals.digest_of(key): originals.photo_key(key)
         for key in present
-        if key.startswith("originals/") and _photo_key(key) in present
+        if key.startswith(originals.FOLDER) and originals.photo_key(key) in present
     }
     uploads, faults = {}, []
     for file in files:
@@ -126,8 +142,8 @@ def _remove(writer: Writer, photos: set[str]) -> None:
     )
     for key in sorted(photos):
         writer.delete(key)
-    for key in writer.listing("originals/"):
-        if _photo_key(key) in photos:
+    for key in writer.listing(originals.FOLDER):
+        if originals.photo_key(key) in photos:
             writer.delete(key)
 
 

@@ -21,9 +21,14 @@ from fishway.synthetic import write_basin
 
 BUCKET = "fishway-rehearsal"
 FEATURES = 300
+PLAN = (
+    "A rehearsal would model a synthetic basin in a scratch database, publish it to a bucket on 127.0.0.1, "
+    "verify, promote and roll back, and then delete both."
+)
 
 
 def rehearse() -> None:
+    """Run the rehearsal, printing each step. A step that fails raises FishwayError."""
     with (
         tempfile.TemporaryDirectory(prefix="fishway-rehearsal-") as folder,
         _scratch_database() as url,
@@ -42,7 +47,7 @@ def rehearse() -> None:
             _run(None, check, "--env", "ua")
 
         _heading("Promote it to production")
-        _run("production", "release_promote.py", "--release", "ua")
+        _run("production", "release_promote.py", "--release", "ua", "--allow-synthetic")
         _expect(first)
 
         _heading("Repair every assessed crossing and publish to ua again; production must not move")
@@ -52,9 +57,9 @@ def rehearse() -> None:
         _expect(first)
 
         _heading("Promote the second release, then roll back")
-        _run("production", "release_promote.py", "--release", second)
+        _run("production", "release_promote.py", "--release", second, "--allow-synthetic")
         _expect(second)
-        _run("production", "release_promote.py", "--release", "previous")
+        _run("production", "release_promote.py", "--release", "previous", "--allow-synthetic")
         _expect(first)
         _run(None, "release_list.py")
     print("\nThe rehearsal passed. Its bucket and database have been deleted.")

@@ -5,19 +5,22 @@ import posixpath
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from itertools import product
 from pathlib import Path
 from typing import Any
 
 from fishway import data_env, keys
 from fishway.errors import FishwayError, UsageError, did_you_mean
-from fishway.publish import claims, documents
-from fishway.publish.bucket import CHUNK_BYTES, Bucket, Conflict, Document, Writer
+from fishway.publish import claims, documents, safeguards
+from fishway.publish.bucket import CHUNK_BYTES, RACE_ATTEMPTS, Bucket, Conflict, Document, Writer
 from fishway.publish.documents import MANIFEST, BuildState, Manifest, Pointer, Stored
+from fishway.publish.safeguards import NO_CONSENT, Consent
 
 log = logging.getLogger(__name__)
 
 PINS = "_internal/pins/"
+PREVIOUS = "previous"
 
 
 @dataclass(frozen=True)
@@ -38,15 +41,33 @@ def served(bucket: Bucket, environment: str | None = None) -> Served:
     return Served(document, Pointer.parse(document.body, place) if document else None)
 
 
-def resolve(bucket: Bucket, name: str) -> str:
-    """The id of a whole release, from itself, from an environment that serves it, or from `previous`."""
+def served_groups(bucket: Bucket, now: Served) -> list[str]:
+    """The groups of the release that `now` points at, if any."""
+    if not now.release:
+        return []
+    try:
+        return documents.read_manifest(bucket, now.release).groups
+    except UsageError:
+        raise
+    except FishwayError as error:
+        raise FishwayError(
+            f"Cannot tell which groups {bucket.environment} serves. {error}\nIf that release is damaged, "
+            "roll back to `previous`, or delete the environment's latest.json from the bucket."
+        ) from None
+
+
+def resolve(bucket: Bucket, name: str, now: Served | None = None) -> str:
+    """The id of a whole release, from itself, from an environment that serves it, or from `previous`.
+
+    `previous` is taken from `now`, or else from the pointer as it stands.
+    """
     name = name.strip()
     if name in data_env.ENVIRONMENTS:
         if release := served(bucket, name).release:
             return release
         raise UsageError(f"Nothing is published in {name}.")
-    if name == "previous":
-        pointer = served(bucket).pointer
+    if name == PREVIOUS:
+        pointer = (now or served(bucket)).pointer
         if not pointer or not pointer.previous:
             raise UsageError(f"{bucket.environment} has no previous release.")
         name = pointer.previous
@@ -73,7 +94,7 @@ def verify(bucket: Bucket, release: str) -> Manifest:
 
 
 def publish_folder(
-    writer: Writer, folder: Path, before: Served, upstream: Sequence[dict[str, Any]] = ()
+    writer: Writer, folder: Path, before: Served, upstream: Sequence[dict[str, Any]] = (), consent: Consent = NO_CONSENT
 ) -> str:
     """Publish an export, unless the pointer has moved since `before`. Returns the release's id."""
     body = (folder / MANIFEST).read_bytes()
@@ -82,6 +103,10 @@ def publish_folder(
     # The manifest goes last: a release that has one is whole.
     files = {keys.in_release(release, name): folder / name for name in (*manifest.artifacts, MANIFEST)}
     keys.validate(files)
+    safeguards.check_not_withdrawn(writer.environment, before.pointer, release)
+    safeguards.check_synthetic(writer.environment, manifest.synthetic, consent)
+    outgoing = served_groups(writer, before) if release != before.release else []
+    dropped = safeguards.check_groups(writer.environment, outgoing, manifest.groups, consent)
     _check_local_files(folder, manifest)
 
     def lacking() -> list[str]:
@@ -99,20 +124,41 @@ def publish_folder(
                 writer.create(key, files[key])
             if not writer.dry_run:
                 verify(writer, release)
-            _point(writer, release, manifest, before)
+            _point(writer, release, before, dropped)
     _record_build(writer, BuildState(release=release, upstream=list(upstream)))
     return release
 
 
-def promote(writer: Writer, name: str) -> str:
-    """Point the writer's environment at a release that exists. Returns the release's id."""
-    before = served(writer)
-    release = resolve(writer, name)
+def promote(
+    writer: Writer, name: str, consent: Consent = NO_CONSENT, started: datetime | None = None
+) -> str:
+    """Point the writer's environment at a release that exists. Returns the release's id.
+
+    Args:
+        name: The release's id, an environment that serves it, or `previous`.
+        consent: The served groups that may go, and whether production may have synthetic streams.
+        started: When this was asked for. If the pointer has moved since, `previous` has changed its meaning.
+    """
+    environment, before, is_previous = writer.environment, served(writer), name.strip() == PREVIOUS
+    if is_previous:
+        cure = "Name the release that you want; see: make releases"
+        safeguards.check_unmoved(environment, before.pointer, started, cure)
+    release = resolve(writer, name, before)
     state = _build_state(writer, release)
+    dropped = []
+    if release != before.release:
+        manifest = documents.read_manifest(writer, release)
+        safeguards.check_synthetic(environment, manifest.synthetic, consent)
+        if not is_previous:
+            dropped = safeguards.check_groups(environment, served_groups(writer, before), manifest.groups, consent)
     with claims.using(writer, release):
+        verify(writer, release)
         pointer = before.pointer
         is_rollback = pointer is not None and release == pointer.previous and not pointer.is_rollback
-        _point(writer, release, verify(writer, release), before, is_rollback=is_rollback)
+        if is_previous and is_rollback:
+            _roll_back(writer, release, before)
+        else:
+            _point(writer, release, before, dropped, is_rollback=is_rollback)
     _record_build(writer, state)
     return release
 
@@ -145,14 +191,24 @@ def _check_local_files(folder: Path, manifest: Manifest) -> None:
                 raise FishwayError(f"{folder / name}: {fault}. Nothing was uploaded.")
 
 
-def _point(
-    writer: Writer, release: str, manifest: Manifest, before: Served, *, is_rollback: bool = False
-) -> None:
-    if release == before.release:
-        _confirm(writer, release)
-        return
-    if manifest.synthetic and writer.environment == data_env.PRODUCTION:
-        log.warning("Release %s is of a synthetic basin, not of real streams.", release)
+def _point(writer: Writer, release: str, before: Served, dropped: list[str], *, is_rollback: bool = False) -> None:
+    if release == before.release or not _moved(writer, release, before, dropped, is_rollback=is_rollback):
+        _confirm(writer, release)  # a rival with the same release, or a lost reply, is no failure
+
+
+def _roll_back(writer: Writer, release: str, before: Served) -> None:
+    """A rollback outranks a publish that lands while it verifies, which may have the same fault."""
+    for _ in range(RACE_ATTEMPTS):
+        if release == before.release or _moved(writer, release, before, [], is_rollback=True):
+            return
+        before = served(writer)
+        if before.release != release:
+            log.warning("Release %s was served meanwhile, and is withdrawn too.", before.release)
+    _confirm(writer, release)
+
+
+def _moved(writer: Writer, release: str, before: Served, dropped: list[str], *, is_rollback: bool) -> bool:
+    """Move the pointer, unless it is no longer as it was `before`."""
     # Before the move, so that a killed run cannot leave the outgoing release looking long retired.
     for changing in filter(None, (before.release, release)):
         writer.put(f"{keys.HISTORY}{changing}.json", _build_state(writer, changing).encoded())
@@ -161,13 +217,15 @@ def _point(
         release=release,
         previous=before.release,
         is_rollback=is_rollback,
+        dropped=dropped,
         releases_url=posixpath.join(*[".."] * depth, keys.RELEASES),
         published_at=documents.now(),
     )
     try:
         writer.swap(keys.POINTER, pointer.encoded(), before.document)
     except Conflict:
-        _confirm(writer, release)  # a rival with the same release, or a lost reply, is no failure
+        return False
+    return True
 
 
 def _confirm(bucket: Bucket, release: str) -> None:

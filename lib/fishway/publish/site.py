@@ -1,6 +1,5 @@
 """The bucket as the public sees it: over HTTP, with no credentials."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -10,20 +9,25 @@ import requests
 
 from fishway import data_env, keys, settings
 from fishway.errors import FishwayError, UsageError
-from fishway.publish.bucket import CHUNK_BYTES
+from fishway.publish.bucket import CHUNK_BYTES, PLAIN_URL
 from fishway.publish.documents import Pointer
 
 TIMEOUT_SECONDS = 30
-_PUBLIC_URL = re.compile(r"https?://([\w-]+(\.[\w-]+)*\.?|\[[0-9a-f:]+\])(:\d+)?(/[^?#]*)?", re.IGNORECASE)
 
 
-class NotFound(FishwayError):
+class HttpError(FishwayError):
+    def __init__(self, message: str, status: int) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class NotFound(HttpError):
     """The server answered 404."""
 
 
 def public_folder(url: str) -> str:
     """The URL with a closing slash, if keys can be added to it and anyone may see it."""
-    if not _PUBLIC_URL.fullmatch(url):
+    if not PLAIN_URL.fullmatch(url):
         raise UsageError("A public URL looks like https://data.example.org/path, with no password or query.")
     return url.rstrip("/") + "/"
 
@@ -64,11 +68,19 @@ class Site:
                 method, url, headers=headers, stream=True, timeout=TIMEOUT_SECONDS
             ) as reply:
                 if not reply.ok:
-                    kind = NotFound if reply.status_code == 404 else FishwayError
-                    raise kind(f"{url} answered {reply.status_code} {reply.reason}")
+                    kind = NotFound if reply.status_code == 404 else HttpError
+                    raise kind(f"{url} answered {reply.status_code} {reply.reason}", reply.status_code)
                 yield reply
         except requests.RequestException as error:
             raise FishwayError(f"Cannot read {url}: {type(error).__name__}") from None
+
+    def status(self, key: str) -> int:
+        """The HTTP status that a request for a key gets."""
+        try:
+            with self.request(key) as reply:
+                return reply.status_code
+        except HttpError as error:
+            return error.status
 
     def chunks(self, key: str) -> Iterator[bytes]:
         with self.request(key) as reply:

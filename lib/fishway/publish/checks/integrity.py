@@ -1,6 +1,7 @@
 """Whether every byte of a release is as published, and nothing has gone since the release before."""
 
 from collections.abc import Iterator
+from datetime import timedelta
 
 from fishway import keys
 from fishway.errors import FishwayError, UsageError
@@ -10,23 +11,38 @@ from fishway.publish.documents import Artifact, Manifest
 from fishway.publish.site import NotFound, Site
 
 MAX_SHRINK_PCT = 10.0
+MAX_HASH_HOURS = 24 * 366
 
 
 def check_release(
-    site: Site, release: str | None = None, max_shrink_pct: float = MAX_SHRINK_PCT
+    site: Site, release: str | None = None, max_shrink_pct: float = MAX_SHRINK_PCT, hash_hours: int | None = None
 ) -> Iterator[Result]:
-    """The served release against the one before it, or a candidate `release` against the served one."""
+    """The served release against the one before it, or a candidate `release` against the served one.
+
+    With `hash_hours`, the served release's files are read only if the pointer moved within that many hours.
+    """
     if release and not keys.RELEASE_ID.fullmatch(release):
         raise UsageError(f'"{release}" is not the id of a release. See: make releases')
     if not 0 <= max_shrink_pct <= 100:
         raise UsageError("--max-shrink is a percentage, from 0 to 100.")
+    if hash_hours is not None and not 0 <= hash_hours <= MAX_HASH_HOURS:
+        raise UsageError(f"--hash-hours is from 0 to {MAX_HASH_HOURS:,}.")
+    is_settled = not release and hash_hours is not None and _unmoved_for(site, timedelta(hours=hash_hours))
     release = release or site.pointer.release
     manifest = documents.read_manifest(site, release)
     yield Result("passed", "manifest", f"its digest is that of release {release}")
-    for name, artifact in manifest.artifacts.items():
-        yield attempt(f"hash: {name}", _intact, site, keys.in_release(release, name), artifact)
+    if is_settled:
+        yield Result("skipped", "hashes", f"the pointer has not moved for {hash_hours} hours")
+    else:
+        for name, artifact in manifest.artifacts.items():
+            yield attempt(f"hash: {name}", _intact, site, keys.in_release(release, name), artifact)
     yield attempt("nothing lost", _nothing_lost, site, release, manifest)
     yield attempt("nothing shrunken", _nothing_shrunken, site, release, manifest, max_shrink_pct)
+
+
+def _unmoved_for(site: Site, period: timedelta) -> bool:
+    moved = site.pointer.published_at
+    return moved is not None and documents.now() - moved > period
 
 
 def _intact(site: Site, key: str, artifact: Artifact) -> str:
@@ -52,10 +68,15 @@ def _data_files(manifest: Manifest) -> dict[str, Artifact]:
     return {name: artifact for name, artifact in manifest.artifacts.items() if not name.startswith("map_")}
 
 
+def _dropped(site: Site, release: str) -> list[str]:
+    return site.pointer.dropped if release == site.pointer.release else []
+
+
 def _nothing_lost(site: Site, release: str, manifest: Manifest) -> str:
     last, earlier = _last_release(site, release)
     lost = [name for name in _data_files(earlier) if name not in manifest.artifacts]
-    lost += [f"group {group}" for group in earlier.groups if group not in manifest.groups]
+    dropped = _dropped(site, release)
+    lost += [f"group {group}" for group in earlier.groups if group not in [*manifest.groups, *dropped]]
     if lost:
         raise FishwayError(f"since {last}: {', '.join(lost)}")
     return f"since {last}"
@@ -63,6 +84,8 @@ def _nothing_lost(site: Site, release: str, manifest: Manifest) -> str:
 
 def _nothing_shrunken(site: Site, release: str, manifest: Manifest, max_shrink_pct: float) -> str:
     last, earlier = _last_release(site, release)
+    if dropped := _dropped(site, release):
+        raise Skipped(f"it was asked to drop {', '.join(dropped)}")
     shrunken = []
     for name, then in _data_files(earlier).items():
         now = manifest.artifacts.get(name, then)
