@@ -2,7 +2,7 @@
 """Write streams, barriers and crossings from one snapshot of the model into a folder.
 
 GeoParquet, FlatGeobuf, PMTiles, a GeoPackage styled for QGIS, a summary CSV and a manifest.
-An earlier export in the folder is replaced; other files there are left alone.
+An earlier export in the folder is replaced, unless it was edited. Other files and added layers are kept.
 """
 
 import _fishway_venv  # noqa: F401
@@ -14,7 +14,7 @@ from fishway import cli
 
 
 def main() -> int:
-    parser = cli.parser(__doc__, bundle=True)
+    parser = cli.parser(__doc__, bundle=True, writes=True)
     parser.add_argument(
         "--out", type=expanduser, metavar="DIR", required=True, help="the folder to write (make: OUT=DIR)"
     )
@@ -22,6 +22,7 @@ def main() -> int:
     parser.add_argument(
         "--allow-stale", action="store_true", help="write stale groups as stored, and leave out missing ones"
     )
+    cli.add_replace(parser, "files there that are your own, or that you edited")
     args = parser.parse_args()
     if not args.out:
         parser.error("--out needs a folder")
@@ -30,11 +31,16 @@ def main() -> int:
 
     from fishway import db
     from fishway.config import load_config
-    from fishway.publish.export import export
+    from fishway.publish.export import check_export, export
 
     cfg = load_config(args.config, args.schema)
     with db.connect() as conn:
-        manifest = export(conn, cfg, Path(args.out), args.wsgs, allow_stale=args.allow_stale)
+        out, options = Path(args.out), {"allow_stale": args.allow_stale, "replace": args.replace}
+        if args.dry_run:
+            groups = check_export(conn, cfg, out, args.wsgs, **options)
+            print(f"Would export {', '.join(groups)} into {out}. Nothing was written.")
+            return 0
+        manifest = export(conn, cfg, out, args.wsgs, **options)
     files = [(name, file["rows"], file["size_bytes"]) for name, file in manifest["artifacts"].items()]
     print(tabulate(files, headers=["file", "rows", "bytes"], intfmt=","))
     return 0

@@ -21,7 +21,14 @@ def main() -> int:
     from fishway.config import load_config
     from fishway.publish.publishing import publish
 
-    release = publish(writer, load_config(args.config, args.schema), args.wsgs, allow_stale=args.allow_stale, consent=Consent(args.drop, args.allow_synthetic), started=args.started)
+    release = publish(
+        writer,
+        load_config(args.config, args.schema),
+        args.wsgs,
+        allow_stale=args.allow_stale,
+        consent=Consent(args.drop, args.allow_synthetic),
+        started=args.started,
+    )
     return commands.report(writer, release)
 
 

@@ -17,7 +17,7 @@ from fishway.errors import UsageError
 
 
 def parse_args() -> argparse.Namespace:
-    parser = cli.parser(__doc__, bundle=True)
+    parser = cli.parser(__doc__, bundle=True, writes=True)
     parser.add_argument(
         "--out", type=expanduser, metavar="DIR", help="the site's folder (default: .fishway/map)"
     )
@@ -29,6 +29,10 @@ def parse_args() -> argparse.Namespace:
     parser.add_argument("--releases-url", metavar="URL", help="default: where the base URL says releases are")
     parser.add_argument("--port", type=int, default=8765, help="default: 8765; 0 takes any free port")
     parser.add_argument("--no-serve", action="store_true", help="build, print the folder and exit")
+    parser.add_argument(
+        "--allow-stale", action="store_true", help="show stale groups as stored, under a notice"
+    )
+    cli.add_replace(parser, "files in --out that are your own, or that you edited")
     args = parser.parse_args()
     if args.releases_url and not args.base_url:
         parser.error("--releases-url needs --base-url")
@@ -49,15 +53,20 @@ def main() -> int:
 
     out = Path(args.out or paths.project_dir() / ".fishway" / "map").absolute()
     # Before the build, which can be long, so that a busy port is known at once.
-    listener = None if args.no_serve else server.listen(args.port)
+    listener = None if args.no_serve or args.dry_run else server.listen(args.port)
+    options = {"replace": args.replace or not args.out, "dry_run": args.dry_run}
     if args.base_url:
-        site.build_published(out, args.base_url, args.releases_url)
+        site.build_published(out, args.base_url, args.releases_url, **options)
     elif not args.no_build:
         with db.connect(postgres.url("demo") if args.demo else None) as conn:
-            site.build_local(conn, load_config(args.config, args.schema), out, args.wsgs)
+            cfg = load_config(args.config, args.schema)
+            site.build_local(conn, cfg, out, args.wsgs, allow_stale=args.allow_stale, **options)
     elif not (site.is_site(out) and (out / "index.html").exists()):
         raise UsageError(f"No map has been built in {out}. Run `make map`.")
 
+    if args.dry_run:
+        print(f"Would {'serve' if args.no_build else 'build'} the map in {out}. Nothing was written.")
+        return 0
     if not listener:
         print(out)
         return 0

@@ -18,10 +18,15 @@ def main() -> int:
         help="how much a file may shrink (default: %(default)s)",
     )
     parser.add_argument(
-        "--hash-hours", type=int, metavar="N", help="read the files only if the pointer moved in the last N hours"
+        "--hash-hours",
+        type=int,
+        metavar="N",
+        help="read the files only if the pointer moved in the last N hours",
     )
     args = parser.parse_args()
-    return report.report(args, lambda site: integrity.check_release(site, args.release, args.max_shrink, args.hash_hours))
+    return report.report(
+        args, lambda site: integrity.check_release(site, args.release, args.max_shrink, args.hash_hours)
+    )
 
 
 if __name__ == "__main__":

@@ -61,7 +61,7 @@ def writer(environment, **options):
         return Writer(**options)
 
 
-def write_export(folder, files, groups=("LOWR", "UPPR")):
+def write_export(folder, files, groups=("LOWR", "UPPR"), synthetic=False):
     """A folder shaped like an export. `files` gives each name's bytes; a line of them counts as a row."""
     folder.mkdir(parents=True)
     artifacts = {}
@@ -69,12 +69,13 @@ def write_export(folder, files, groups=("LOWR", "UPPR")):
         (folder / name).write_bytes(body)
         digest = hashlib.sha256(body).hexdigest()
         artifacts[name] = {"sha256": digest, "size_bytes": len(body), "rows": body.count(b"\n")}
-    (folder / "manifest.json").write_text(json.dumps({"format": 1, "groups": groups, "artifacts": artifacts}))
+    manifest = {"format": 1, "groups": groups, "synthetic": synthetic, "artifacts": artifacts}
+    (folder / "manifest.json").write_text(json.dumps(manifest))
     return folder
 
 
-def publish(as_writer, folder, upstream=()):
-    return releases.publish_folder(as_writer, folder, releases.served(as_writer), upstream)
+def publish(as_writer, folder, upstream=(), **options):
+    return releases.publish_folder(as_writer, folder, releases.served(as_writer), upstream, **options)
 
 
 def on_request(as_writer, callback):

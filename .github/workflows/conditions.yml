@@ -10,7 +10,7 @@ permissions:
 
 jobs:
   conditions:
-    runs-on: ubuntu-latest
+    runs-on: ${{ vars.RUNNER || 'ubuntu-latest' }}
     timeout-minutes: 20
     strategy:
       fail-fast: false
@@ -25,6 +25,7 @@ jobs:
       PRODUCTION_DATABASE_URL: ${{ secrets.PRODUCTION_DATABASE_URL }}
       UA_DATABASE_URL: ${{ secrets.UA_DATABASE_URL }}
       DEV_DATABASE_URL: ${{ secrets.DEV_DATABASE_URL }}
+      CONFIG: ${{ vars.CONFIG }}
     steps:
       - uses: actions/checkout@v4
         with:
@@ -33,6 +34,14 @@ jobs:
         with:
           python-version: "3.12"
           cache: pip
+      - name: Open the SSH tunnel
+        if: vars.SSH_TUNNEL_HOST != ''
+        run: .github/scripts/tunnel_open.sh
+        env:
+          SSH_TUNNEL_HOST: ${{ vars.SSH_TUNNEL_HOST }}
+          SSH_TUNNEL_TARGET: ${{ vars.SSH_TUNNEL_TARGET }}
+          SSH_TUNNEL_KNOWN_HOSTS: ${{ vars.SSH_TUNNEL_KNOWN_HOSTS }}
+          SSH_TUNNEL_KEY: ${{ secrets.SSH_TUNNEL_KEY }}
       - name: Publish conditions, or warn that the environment has no database
         run: make conditions IF_CONFIGURED=1
         env:

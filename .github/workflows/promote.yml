@@ -11,22 +11,37 @@ on:
       release:
         description: A release's id, an environment that serves it, or "previous"
         required: true
+      drop:
+        description: Served groups that the release may lack, as A,B
+      allow_synthetic:
+        description: Let production serve synthetic streams
+        type: boolean
+        default: false
 
 permissions:
   contents: read
+  actions: read # for the time that the run was asked for
 
 jobs:
   promote:
+    # Neither the runner nor the group of publish.yml: a rollback must not wait for a publish.
     runs-on: ubuntu-latest
     timeout-minutes: 90
     environment: ${{ inputs.data_environment }}
     concurrency:
-      group: release-${{ inputs.data_environment }}
+      group: promote-${{ inputs.data_environment }}
       cancel-in-progress: false
     env:
       DATA_ENV: ${{ inputs.data_environment }}
       DATA_BASE_URL: ${{ vars.DATA_BASE_URL }}
+      DROP: ${{ inputs.drop }}
+      ALLOW_SYNTHETIC: ${{ inputs.allow_synthetic }}
     steps:
+      # "previous" means what it meant then, however long this job waited for a runner or a reviewer.
+      - name: Note the time
+        run: gh api "repos/$GITHUB_REPOSITORY/actions/runs/$GITHUB_RUN_ID" --jq '"STARTED=" + .run_started_at' >>"$GITHUB_ENV"
+        env:
+          GH_TOKEN: ${{ github.token }}
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
@@ -35,7 +50,7 @@ jobs:
           python-version: "3.12"
           cache: pip
       - name: Promote
-        run: make promote RELEASE="$RELEASE"
+        run: make promote RELEASE="$RELEASE" DROP="$DROP" ALLOW_SYNTHETIC="$ALLOW_SYNTHETIC" STARTED="$STARTED"
         env:
           S3_WRITE_ENABLED: "true"
           S3_BUCKET: ${{ vars.S3_BUCKET }}

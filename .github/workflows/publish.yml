@@ -15,17 +15,23 @@ on:
         description: Fetch the public sources first
         type: boolean
         default: true
+      drop:
+        description: Served groups that the release may lack, as A,B
+      allow_synthetic:
+        description: Let production serve synthetic streams
+        type: boolean
+        default: false
 
 permissions:
   contents: read
 
 jobs:
   publish:
-    runs-on: ubuntu-latest
+    runs-on: ${{ vars.RUNNER || 'ubuntu-latest' }}
     timeout-minutes: 300
     environment: ${{ inputs.data_environment }}
     concurrency:
-      group: release-${{ inputs.data_environment }}
+      group: publish-${{ inputs.data_environment }}
       cancel-in-progress: false
     env:
       DATA_ENV: ${{ inputs.data_environment }}
@@ -33,8 +39,15 @@ jobs:
       UA_DATABASE_URL: ${{ secrets.UA_DATABASE_URL }}
       DEV_DATABASE_URL: ${{ secrets.DEV_DATABASE_URL }}
       DATA_BASE_URL: ${{ vars.DATA_BASE_URL }}
+      CONFIG: ${{ vars.CONFIG }}
       WSGS: ${{ inputs.wsgs }}
+      FETCHING: ${{ inputs.fetch }}
+      DROP: ${{ inputs.drop }}
+      ALLOW_SYNTHETIC: ${{ inputs.allow_synthetic }}
     steps:
+      # So that a rollback made while this job fetches and models stops it from publishing.
+      - name: Note the time
+        run: date -u +STARTED=%FT%TZ >>"$GITHUB_ENV"
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
@@ -42,13 +55,23 @@ jobs:
         with:
           python-version: "3.12"
           cache: pip
+      - name: Open the SSH tunnel
+        if: vars.SSH_TUNNEL_HOST != ''
+        run: .github/scripts/tunnel_open.sh
+        env:
+          SSH_TUNNEL_HOST: ${{ vars.SSH_TUNNEL_HOST }}
+          SSH_TUNNEL_TARGET: ${{ vars.SSH_TUNNEL_TARGET }}
+          SSH_TUNNEL_KNOWN_HOSTS: ${{ vars.SSH_TUNNEL_KNOWN_HOSTS }}
+          SSH_TUNNEL_KEY: ${{ secrets.SSH_TUNNEL_KEY }}
+      - name: Check the disk and the groups
+        run: make publish-check WSGS="$WSGS" DROP="$DROP" BEFORE_FETCH="$FETCHING"
       - name: Fetch
         if: inputs.fetch
         run: make fetch WSGS="$WSGS"
       - name: Model
         run: make dispatch WSGS="$WSGS" REFERENCE=none
       - name: Publish
-        run: make publish WSGS="$WSGS"
+        run: make publish WSGS="$WSGS" DROP="$DROP" ALLOW_SYNTHETIC="$ALLOW_SYNTHETIC" STARTED="$STARTED"
         env:
           S3_WRITE_ENABLED: "true"
           S3_BUCKET: ${{ vars.S3_BUCKET }}

@@ -2,7 +2,8 @@ name: Check what is published
 
 on:
   schedule:
-    - cron: "43 12 * * *"
+    - cron: "43 12 * * 1-6"
+    - cron: "43 12 * * 0"
   workflow_dispatch:
     inputs:
       data_environment:
@@ -25,6 +26,8 @@ jobs:
     env:
       DATA_ENV: ${{ inputs.data_environment || 'production' }}
       DATA_BASE_URL: ${{ vars.DATA_BASE_URL }}
+      # Hashing downloads the whole release: on Sundays, by hand, and when the pointer has moved since yesterday.
+      HASH_HOURS: ${{ github.event.schedule == '43 12 * * 1-6' && '30' || '' }}
     steps:
       - uses: actions/checkout@v4
         with:
@@ -35,7 +38,7 @@ jobs:
           cache: pip
       - name: Check from the public URL
         if: vars.DATA_BASE_URL != ''
-        run: make --keep-going deployment-check published-smoke release-verify DATA_ENV="$DATA_ENV"
+        run: make --keep-going deployment-check published-smoke release-verify DATA_ENV="$DATA_ENV" HASH_HOURS="$HASH_HOURS"
       - name: Check the sources upstream
         if: ${{ !cancelled() && vars.DATA_BASE_URL != '' }}
         run: make freshness-check DATA_ENV="$DATA_ENV"

@@ -2,7 +2,7 @@ import csv
 import hashlib
 import json
 import math
-import re
+import resource
 import shutil
 import sqlite3
 from contextlib import closing
@@ -18,7 +18,9 @@ from fishway import db
 from fishway.config import load_config
 from fishway.errors import FishwayError, UsageError
 from fishway.pipeline.dispatch import dispatch
-from fishway.publish.export import export, layers, map_data
+from fishway.plan.map.site import build_local
+from fishway.publish.export import check_export, export, folder, layers, map_data
+from fishway.publish.export.manifest import provenance
 from fishway.publish.export.selection import snapshot
 from fishway.sources.load import load_sources
 from support import run_script
@@ -45,11 +47,9 @@ def hashes(folder):
     return {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in folder.iterdir()}
 
 
-@pytest.fixture(scope="module")
-def whole(modelled_url, tmp_path_factory):
-    out = tmp_path_factory.mktemp("export")
-    exported(modelled_url, out)
-    return out
+@pytest.fixture
+def whole(exported_basin):
+    return exported_basin
 
 
 def test_the_manifest_gives_the_hash_and_size_of_every_other_file(whole, basin):
@@ -71,7 +71,7 @@ def test_the_manifest_names_the_version_of_each_source_file(whole, basin):
 
 
 def test_synthetic_data_says_so_and_real_data_credits_its_makers(
-    whole, modelled_url, new_database, tmp_path, basin
+    whole, modelled_url, new_database, basin
 ):
     manifest = json.loads((whole / "manifest.json").read_text())
     assert manifest["synthetic"]
@@ -79,7 +79,8 @@ def test_synthetic_data_says_so_and_real_data_credits_its_makers(
 
     url = new_database(copy_of=modelled_url)
     rows(url, "UPDATE fresh.streams SET wscode_ltree = '400' RETURNING 1")
-    manifest = exported(url, tmp_path, [basin.headwater])
+    with db.connect(url) as conn, snapshot(conn, load_config(), [basin.headwater], allow_stale=True) as real:
+        manifest = provenance(real)
     assert not manifest["synthetic"]
     assert {"atlas", "pscis", "cabd"} <= {credit["dataset"] for credit in manifest["credits"]}
 
@@ -212,7 +213,7 @@ def test_a_dispatch_that_commits_during_an_export_is_not_in_it(
     assert hashes(tmp_path) == hashes(whole)
 
 
-def test_a_stale_group_is_refused_unless_allowed(modelled_url, new_database, basin, tmp_path):
+def test_a_stale_group_is_refused_unless_allowed_and_so_is_one_whose_totals_rest_on_it(modelled_url, new_database, basin, tmp_path):
     url, out = new_database(copy_of=modelled_url), tmp_path / "out"
     rows(url, RENAME + " RETURNING 1", basin.headwater)
     with pytest.raises(FishwayError, match=rf"Stale: .*{basin.headwater}"):
@@ -221,12 +222,58 @@ def test_a_stale_group_is_refused_unless_allowed(modelled_url, new_database, bas
     assert exported(url, out, [basin.headwater], allow_stale=True)["stale_groups"] == [basin.headwater]
     assert "Renamed" not in pq.read_table(out / "streams.parquet")["gnis_name"].to_pylist()
 
+    with db.connect(url) as conn:
+        for wsgs in (None, basin.groups[:1]):
+            with pytest.raises(FishwayError, match=rf"{basin.headwater}.*\n.*ALLOW_STALE=1"):
+                build_local(conn, load_config(), tmp_path / "map", wsgs)
+        assert not (tmp_path / "map").exists()
+        with snapshot(conn, load_config(), basin.groups[:1], allow_stale=True) as below:
+            assert provenance(below)["stale_groups_outside"] == [basin.headwater]
 
-def test_a_stale_group_above_the_chosen_one_is_named(modelled_url, new_database, basin, caplog):
-    url = new_database(copy_of=modelled_url)
-    rows(url, RENAME + " RETURNING 1", basin.headwater)
-    with db.connect(url) as conn, snapshot(conn, load_config(), basin.groups[:1], allow_stale=True):
-        assert re.search(rf"Upstream totals include stale groups.*{basin.headwater}", caplog.text)
+
+def test_a_users_layer_and_style_outlive_every_export_and_an_edited_layer_is_refused(
+    whole, modelled_url, basin, tmp_path
+):
+    out = shutil.copytree(whole, tmp_path / "out")
+    path = out / "fishway.gpkg"
+    pyogrio.write_dataframe(pyogrio.read_dataframe(path, layer="crossings").head(2), path, layer="visits")
+    with closing(sqlite3.connect(path)) as geopackage, geopackage:
+        geopackage.execute("UPDATE layer_styles SET styleQML = 'mine' WHERE f_table_name = 'crossings'")
+        geopackage.execute("DELETE FROM layer_styles WHERE f_table_name = 'barriers'")
+
+    manifest = exported(modelled_url, out, [basin.headwater])
+    assert manifest["artifacts"]["fishway.gpkg"]["sha256"] == hashes(out)["fishway.gpkg"]
+    assert set(pyogrio.read_dataframe(path, layer="streams").watershed_group_code) == {basin.headwater}
+    assert len(pyogrio.read_dataframe(path, layer="visits")) == 2
+    styles = pyogrio.read_dataframe(path, layer="layer_styles")
+    assert list(styles.styleQML[styles.f_table_name == "crossings"]) == ["mine"]
+    assert sorted(styles.f_table_name[styles.useAsDefault]) == sorted(RELATIONS)
+    assert folder.check(out) == path, "the next export carries them over too"
+
+    crossings = pyogrio.read_dataframe(path, layer="crossings")
+    for edit in (crossings.iloc[:-1], crossings.assign(barrier_status="X"), crossings.assign(notes="")):
+        pyogrio.write_dataframe(edit, path, layer="crossings")
+        with pytest.raises(UsageError, match=r"exported: the layer crossings of fishway\.gpkg\. Move"):
+            exported(modelled_url, out, [basin.headwater])
+    assert folder.check(out, replace=True) == path
+
+
+def test_a_full_disk_gives_a_message_and_a_dry_run_writes_nothing(whole, modelled_url, basin, tmp_path):
+    out = shutil.copytree(whole, tmp_path / "out")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    with db.connect(modelled_url) as conn:
+        options = {"allow_stale": False, "replace": False}
+        for place in (out, tmp_path / "new"):
+            assert check_export(conn, load_config(), place, None, **options) == sorted(basin.groups)
+        for name in ("streams.parquet", "streams.fgb"):
+            # Python ignores SIGXFSZ, so a write past the limit fails as it does on a full disk.
+            resource.setrlimit(resource.RLIMIT_FSIZE, ((whole / name).stat().st_size - 1000, limits[1]))
+            try:
+                with pytest.raises(FishwayError, match="Cannot write"):
+                    export(conn, load_config(), out)
+            finally:
+                resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert (hashes(out), list(tmp_path.iterdir())) == (hashes(whole), [out])
 
 
 def test_missing_groups_are_refused_or_left_out(loaded_url, new_database, basin, tmp_path):

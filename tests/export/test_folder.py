@@ -3,14 +3,20 @@ import json
 import pytest
 
 from fishway.errors import FishwayError, UsageError
+from fishway.publish.documents import file_digest
 from fishway.publish.export.folder import replacing
 
 
-def write(out, **files):
-    with replacing(out) as staging:
-        for name, text in files.items():
-            (staging / name).write_text(text)
-        (staging / "manifest.json").write_text(json.dumps({"bundle": {}, "artifacts": dict.fromkeys(files)}))
+def write(out, replace=False, **files):
+    with replacing(out, replace=replace) as draft:
+        fill(draft.folder, files)
+
+
+def fill(folder, files):
+    for name, text in files.items():
+        (folder / name).write_text(text)
+    artifacts = {name: {"sha256": file_digest(folder / name)} for name in files}
+    (folder / "manifest.json").write_text(json.dumps({"bundle": {}, "artifacts": artifacts}))
 
 
 def contents(out):
@@ -38,11 +44,39 @@ def test_a_file_that_a_user_added_to_the_manifest_is_not_deleted(tmp_path):
     assert contents(tmp_path)["notes.txt"] == "mine"
 
 
+@pytest.mark.parametrize("name", ["summary.csv", "map_crossings_1.json"])
+def test_an_edited_file_is_neither_replaced_nor_removed_unless_that_is_asked(tmp_path, name):
+    write(tmp_path, **{"summary.csv": "first", "map_crossings_1.json": "first"})
+    (tmp_path / name).write_text("notes")
+    with pytest.raises(UsageError, match=f"edited since it was exported: {name}.*REPLACE=all"):
+        write(tmp_path, **{"summary.csv": "second"})
+    assert contents(tmp_path)[name] == "notes"
+    write(tmp_path, replace=True, **{"summary.csv": "second"})
+    assert contents(tmp_path) == {"summary.csv": "second"}
+
+
+def test_a_file_saved_while_the_export_runs_is_kept(tmp_path):
+    write(tmp_path, **{"summary.csv": "first"})
+    with pytest.raises(FishwayError, match="changed during the export"), replacing(tmp_path) as draft:
+        fill(draft.folder, {"summary.csv": "second"})
+        (tmp_path / "summary.csv").write_text("my notes")
+    assert contents(tmp_path) == {"summary.csv": "my notes"}
+
+
+def test_files_that_a_killed_export_had_moved_in_are_not_taken_for_edits(tmp_path):
+    write(tmp_path, **{"summary.csv": "first"})
+    (staging := tmp_path / ".fishway-unfinished").mkdir()
+    fill(staging, {"summary.csv": "second"})
+    (staging / "summary.csv").replace(tmp_path / "summary.csv")
+    write(tmp_path, **{"summary.csv": "third"})
+    assert contents(tmp_path) == {"summary.csv": "third"}
+
+
 def test_a_failure_leaves_the_earlier_export_whole(tmp_path):
     write(tmp_path, **{"summary.csv": "first"})
-    with pytest.raises(OSError, match="full"), replacing(tmp_path) as staging:
-        (staging / "summary.csv").write_text("half")
-        raise OSError("full")
+    with pytest.raises(FishwayError, match="as it was: No space"), replacing(tmp_path) as draft:
+        (draft.folder / "summary.csv").write_text("half")
+        raise OSError(28, "No space left on device")
     assert contents(tmp_path) == {"summary.csv": "first"}
 
 

@@ -51,8 +51,28 @@ def test_a_folder_that_holds_something_else_is_left_alone(tmp_path):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
 
 
+def test_a_page_or_a_setting_that_the_user_edited_is_replaced_only_when_asked(tmp_path):
+    site.build_published(tmp_path / "dry", BASE_URL, dry_run=True)
+    assert not any(tmp_path.iterdir())
+    site.build_published(tmp_path, BASE_URL)
+    for name, old, new in [("index.html", "Fishway", "Our river"), ("site.json", "/bucket", "/other")]:
+        (tmp_path / name).write_text((tmp_path / name).read_text().replace(old, new))
+        with pytest.raises(UsageError, match=f"not as Fishway wrote it: {name}.*REPLACE=all"):
+            site.build_published(tmp_path, BASE_URL)
+        assert new in (tmp_path / name).read_text()
+        site.build_published(tmp_path, BASE_URL, replace=True)
+        assert new not in (tmp_path / name).read_text()
+
+    (tmp_path / "site.json").write_text('{"format": 1, "generator": "fishway", "base": "data", "releases": null}')
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data/latest.json").write_text('{"format": 1, "release": "local"}\n')
+    site.build_published(tmp_path, BASE_URL)  # a site that lists no digests is still known
+
+
 def test_a_site_for_published_data_keeps_no_model_from_an_earlier_build(modelled_url, basin, tmp_path):
     with db.connect(modelled_url) as conn:
+        site.build_local(conn, load_config(), tmp_path, dry_run=True)
+        assert not any(tmp_path.iterdir())
         site.build_local(conn, load_config(), tmp_path, [basin.headwater])
     assert list(tmp_path.rglob("*.pmtiles"))
     site.build_published(tmp_path, BASE_URL)

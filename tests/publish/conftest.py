@@ -10,8 +10,6 @@ import botocore.session
 import pytest
 
 from buckets import Store, write_export
-from fishway import db
-from fishway.config import load_config
 from fishway.embedded import minio
 from fishway.publish.local_bucket import local_bucket
 from support import ROOT
@@ -53,17 +51,6 @@ def export_of(tmp_path):
         return write_export(tmp_path / secrets.token_hex(4), files, **options)
 
     return make
-
-
-@pytest.fixture(scope="session")
-def real_export(modelled_url, tmp_path_factory):
-    """The synthetic basin, exported."""
-    from fishway.publish.export import export
-
-    folder = tmp_path_factory.mktemp("publish") / "export"
-    with db.connect(modelled_url) as conn:
-        export(conn, load_config(), folder)
-    return folder
 
 
 @pytest.fixture

@@ -39,12 +39,12 @@ def plain_server(folder):
             server.shutdown()
 
 
-def test_a_real_release_passes_and_what_could_not_be_checked_is_shown_as_skipped(script, real_export):
-    publish(writer("ua"), real_export)
+def test_a_real_release_passes_and_what_could_not_be_checked_is_shown_as_skipped(script, exported_basin):
+    publish(writer("ua"), exported_basin)
     results = [script(check, "--env=ua", AWS_SECRET_ACCESS_KEY="unused") for check in CHECKS]
     output = "".join(text for _, text in results)
     assert [status for status, _ in results] == [0, 0, 0, 0], output
-    assert {path.name for path in real_export.iterdir()} - named("passed", output) == {"manifest.json"}
+    assert {path.name for path in exported_basin.iterdir()} - named("passed", output) == {"manifest.json"}
     assert named("skipped", output) == {
         *("cache: conditions/crossings.json", "cache: photos/index.json"),
         *("nothing lost", "nothing shrunken", "upstream"),
@@ -118,8 +118,11 @@ def test_verification_finds_altered_lost_and_shrunken_files(store, script, tmp_p
         "passed", script("release_verify.py", "--release", release, "--max-shrink=11")[1]
     )
     store.put(f"releases/{release}/a.csv", smaller["a.csv"])
-    script("release_promote.py", "--release=ua", DATA_ENV="production")
-    assert named("FAILED", script("release_verify.py")[1]) == {"nothing lost", "nothing shrunken"}
+    script("release_promote.py", "--release=ua", "--drop=UPPR", DATA_ENV="production")
+    output = script("release_verify.py")[1]
+    assert (named("FAILED", output), "group UPPR" in output) == ({"nothing lost"}, False)
+    publish(writer("production"), write_export(tmp_path / "3", smaller | {"a.csv": b"row\n"}, groups=["LOWR"]))
+    assert named("FAILED", script("release_verify.py")[1]) == {"nothing shrunken"}
 
 
 def test_a_rollback_is_not_held_to_the_release_that_it_withdraws(script, tmp_path):
@@ -160,9 +163,9 @@ def test_freshness_fails_once_a_source_has_moved_upstream(script, export_of, tmp
 
 @pytest.mark.parametrize("unset", ["S3_BUCKET", "DATA_BASE_URL"])
 def test_a_release_is_a_reference_through_the_api_or_the_public_url(
-    store, real_export, modelled_url, basin, unset
+    store, exported_basin, modelled_url, basin, unset
 ):
-    release = publish(writer("ua"), real_export)
+    release = publish(writer("ua"), exported_basin)
     del os.environ[unset]
     with db.connect(modelled_url) as conn:
         published, stored = (

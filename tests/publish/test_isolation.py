@@ -1,19 +1,28 @@
 import os
 import re
 import subprocess
+from urllib.parse import urlsplit
 
 import pytest
 
 from buckets import write_photo
 from fishway import db
 from fishway.errors import UsageError
+from fishway.publish import publishing
+from fishway.publish.export import folder, manifest
 from support import ROOT
 
 WRITING_SCRIPTS = {path.name for path in ROOT.glob("bin/*.py") if "Writer(" in path.read_text()}
 
 
+def write_the_manifest_alone(snapshot, out):
+    with folder.replacing(out) as draft:
+        (draft.folder / "summary.csv").write_text("\n".join(snapshot.groups))
+        manifest.write_manifest(manifest.provenance(snapshot), {"summary.csv": 0}, draft)
+
+
 def test_every_writing_script_run_as_ua_and_as_dev_leaves_every_earlier_object_as_it_was(
-    store, script, new_database, modelled_url, basin, tmp_path, caplog
+    store, script, new_database, modelled_url, basin, tmp_path, caplog, monkeypatch
 ):
     """The credentials here may do anything, so it is the code alone that keeps the environments apart."""
     rehearsal_url = new_database(copy_of=modelled_url)
@@ -24,8 +33,14 @@ def test_every_writing_script_run_as_ua_and_as_dev_leaves_every_earlier_object_a
     os.environ |= dict.fromkeys(["UA_DATABASE_URL", "DEV_DATABASE_URL"], rehearsal_url)
     photo = write_photo(tmp_path / f"{crossing}.jpg")
     caplog.set_level("INFO", "fishway")
+    # Who may write where does not depend on the files, and the rehearsal below publishes real ones.
+    monkeypatch.setattr(publishing, "write_export", write_the_manifest_alone)
 
     def run(name, *args):
+        if environment == "ua":
+            untouched = store.snapshot()
+            script(name, *args, "--dry-run", DATA_ENV=environment, S3_WRITE_ENABLED="")
+            assert store.snapshot() == untouched, f"a dry run of {name}"
         caplog.clear()
         ran.add(name)
         status, output = script(name, *args, DATA_ENV=environment)
@@ -33,18 +48,20 @@ def test_every_writing_script_run_as_ua_and_as_dev_leaves_every_earlier_object_a
         return output.strip()
 
     environment, ran = "production", set()
-    release = run("data_publish.py", "--wsgs", basin.headwater)
+    release = run("data_publish.py", "--wsgs", basin.headwater, "--allow-synthetic")
     run("conditions_publish.py")
     run("photo_publish.py", tmp_path)
     run("release_pin.py", "--release", release)
     published = store.snapshot()
-    assert run("data_publish.py", "--wsgs", basin.headwater) == release
+    assert run("data_publish.py", "--wsgs", basin.headwater, "--allow-synthetic") == release
+    password = urlsplit(modelled_url).password.encode()
+    assert not [key for key, (_, body) in published.items() if password in body or bytes(basin.folder) in body]
     assert store.snapshot() == published
 
     for environment in ("ua", "dev"):
         before, ran, prefix = store.snapshot(), set(), f"environments/{environment}/"
         assert run("release_promote.py", "--release=production") == release
-        assert run("data_publish.py", "--wsgs", basin.dam_group, "--allow-stale") != release
+        assert run("data_publish.py", "--wsgs", basin.dam_group, "--allow-stale", "--drop", basin.headwater) != release
         assert run("release_promote.py", "--release=previous") == release
         assert run("conditions_publish.py") == f"write {prefix}conditions/crossings.json"
         assert (

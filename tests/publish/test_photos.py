@@ -1,18 +1,22 @@
 import hashlib
 import io
+import json
+import os
+from pathlib import Path
 from datetime import timedelta
 
 import pytest
 import requests
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, PngImagePlugin
 
 from buckets import on_request, write_photo, writer
 from fishway import db
 from fishway.errors import UsageError
-from fishway.publish import conditions, documents, photo_files, photos
+from fishway.publish import conditions, documents, originals, photo_files, photos
 from fishway.publish.retention import Retention, prune
 
 DAM = "6f1c2a9e-0b7d-4c55-9a10-3e2f8d7c6b5a"
+TAKEN = "2026:06:12 10:31:07"
 CROSSINGS = {"101", "102", DAM}
 
 
@@ -36,6 +40,82 @@ def test_a_public_photo_is_small_upright_and_bare_and_its_original_is_private(st
     (kept,) = store.listing("originals/")
     assert store.read(kept) == original.read_bytes()
     assert requests.get(f"{store.url}/{kept}").status_code == 403
+
+
+def write_located_photos(folder):
+    """A phone's JPEG and PNG, with the crew's place everywhere that one can hide."""
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation], exif[ExifTags.Base.ImageDescription] = 6, "Smithers"
+    exif[ExifTags.IFD.GPSInfo] = {ExifTags.GPS.GPSLatitude: (54.0, 24.0, 0.0)}
+    exif[ExifTags.IFD.Exif] = {ExifTags.Base.MakerNote: b"Smithers", ExifTags.Base.DateTimeOriginal: TAKEN}
+    jpeg = write_photo(folder / "101.jpg", size=(2000, 50), exif=exif, comment="Smithers", xmp=b"Smithers")
+    body, iptc = jpeg.read_bytes(), b"\xff\xed\x00\x18Photoshop 3.0\x00Smithers"
+    jpeg.write_bytes(body[:2] + iptc + body[2:] + b"ftypmp42 a motion photo, taken at Smithers")
+    text = PngImagePlugin.PngInfo()
+    text.add_itxt("XML:com.adobe.xmp", "Smithers")
+    text.add_text("Location", "Smithers")
+    png = write_photo(folder / "102.png", "blue", size=(2000, 50), exif=exif, pnginfo=text)
+    frames = {"format": "MPO", "save_all": True, "append_images": [Image.new("RGB", (9, 9))]}
+    several = write_photo(folder / "101_depth.jpg", "red", size=(2000, 50), exif=exif, **frames)
+    return {path.read_bytes() for path in (jpeg, png, several)}
+
+
+def assert_no_location(store):
+    bodies = [store.read(key) for key in store.listing("originals/")]
+    assert len(bodies) == 3
+    for body in bodies:
+        image = Image.open(io.BytesIO(body))
+        exif = image.getexif()
+        assert (b"Smithers" in body, ExifTags.IFD.GPSInfo in exif) == (False, False)
+        assert (image.size, exif[ExifTags.Base.Orientation]) == ((2000, 50), 6)
+        assert exif.get_ifd(ExifTags.IFD.Exif) == {ExifTags.Base.DateTimeOriginal: TAKEN}
+
+
+def open_throughout(store):
+    statement = {"Effect": "Allow", "Principal": "*", "Action": "s3:GetObject"}
+    statement["Resource"] = f"arn:aws:s3:::{store.name}/*"
+    policy = {"Version": "2012-10-17", "Statement": [statement]}
+    store.s3.put_bucket_policy(Bucket=store.name, Policy=json.dumps(policy))
+
+
+@pytest.mark.parametrize("bucket", ["open throughout", "with no public URL", "at a wrong public URL", "on R2"])
+def test_no_location_is_stored_unless_the_bucket_is_shown_to_be_private(store, tmp_path, bucket, monkeypatch):
+    write_located_photos(tmp_path)
+    if bucket == "open throughout":
+        open_throughout(store)
+    elif bucket == "on R2":  # only the name is read; every request still goes to the test's server
+        monkeypatch.setattr(originals, "endpoint_url", lambda: "https://account.r2.cloudflarestorage.com")
+    else:
+        os.environ["DATA_BASE_URL"] = f"{store.url}/elsewhere" if "wrong" in bucket else ""
+    photos.publish_photos(writer("production"), tmp_path, CROSSINGS)
+    assert_no_location(store)
+    again = writer("production")
+    photos.publish_photos(again, tmp_path, CROSSINGS)
+    assert again.changes == []
+    photos.withdraw(again, [str(tmp_path / "102.png")])
+    assert len(store.listing("originals/")) == 2
+
+
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_originals_stored_whole_lose_their_location_in_an_open_bucket_and_are_saved_first(
+    store, script, tmp_path, by_hand, caplog
+):
+    taken, logs = write_located_photos(tmp_path / "field"), tmp_path / "logs"
+    os.environ["LOG_DIR"] = str(logs)
+    photos.publish_photos(writer("production"), tmp_path / "field", CROSSINGS)
+    before = store.snapshot()
+    if by_hand:
+        del os.environ["DATA_BASE_URL"]
+    else:
+        open_throughout(store)
+    photos.publish_photos(writer("production", dry_run=True), tmp_path / "field", CROSSINGS)
+    assert (store.snapshot(), logs.exists()) == (before, False)
+    photos.publish_photos(writer("production"), tmp_path / "field", CROSSINGS)
+    if by_hand:
+        assert (store.snapshot(), "STRIP_ORIGINALS=1" in caplog.text) == (before, True)
+        script("photo_publish.py", "--strip-originals", DATA_ENV="production")
+    assert_no_location(store)
+    assert set(map(Path.read_bytes, logs.glob("originals/production/*"))) == taken
 
 
 def test_photos_are_placed_by_the_names_that_crews_give_them(tmp_path, caplog):

@@ -128,6 +128,34 @@ def test_a_409_from_a_race_is_tried_again(store, export_of):
     assert not replies
 
 
+@pytest.mark.parametrize("first_reply", ["lost", "lost, and the object altered", "the upload is gone"])
+def test_no_such_upload_on_completion_is_a_success_only_if_the_object_is_there_and_right(
+    store, small_parts, tmp_path, first_reply
+):
+    class Body:
+        def stream(self):
+            yield b"<Error><Code>NoSuchUpload</Code></Error>"
+
+    key, ua, body, completions = "releases/2026-05-01-0123456789ab/streams.fgb", writer("ua"), b"a" * (PART + 1), []
+    (tmp_path / "file").write_bytes(body)
+
+    def answer_as_r2(**_):
+        completions.append(first_reply)
+        if len(completions) > 1:
+            return None
+        if first_reply != "the upload is gone":
+            store.put(key, body if first_reply == "lost" else body.upper())
+        return AWSResponse("", 404, {}, Body())
+
+    ua._s3.meta.events.register("before-send.s3.CompleteMultipartUpload", answer_as_r2)
+    if "altered" in first_reply:
+        with pytest.raises(FishwayError, match="is not what was uploaded"):
+            ua.create(key, tmp_path / "file")
+    else:
+        ua.create(key, tmp_path / "file")
+        assert (store.read(key), len(completions)) == (body, 1 if first_reply == "lost" else 2)
+
+
 def test_a_write_that_landed_though_its_reply_was_lost_is_a_success(store, export_of):
     ua = writer("ua")
     # Asking for one retry of every write is what boto3 does when the first reply never comes.

@@ -62,16 +62,32 @@ def test_ua_prunes_only_its_own_old_data_whatever_is_pinned(store, export_of):
 def test_a_pruner_that_runs_at_any_moment_of_a_publish_or_a_promotion_takes_nothing_it_needs(
     store, export_of
 ):
-    ua, production = writer("ua"), writer("production")
-    on_request(ua, lambda request: request.method != "GET" and prune(production, AT_ONCE, after(0)))
-    releases.verify(production, publish(ua, export_of("a")))
+    ua, dev, production, pruned_during = writer("ua"), writer("dev"), writer("production"), []
 
-    dev, old = writer("dev"), publish(production, export_of("old"))
-    publish(production, export_of("later"))
-    on_request(
-        dev, lambda request: f"releases/{old}/" in request.url and prune(production, AT_ONCE, after(0))
-    )
+    def prune_before(request):
+        prune(production, AT_ONCE, after(0))
+        pruned_during.append(request.url.rpartition("/")[2])
+
+    def retire_a_release(words):
+        retired = publish(production, export_of(words))
+        publish(production, export_of("later"))
+        return retired
+
+    unused = retire_a_release("unused")
+    on_request(ua, lambda request: request.method != "GET" and prune_before(request))
+    releases.verify(production, publish(ua, export_of("a")))
+    assert {"streams.fgb", "manifest.json", "latest.json"} <= set(pruned_during)
+    assert unused not in store.releases()
+
+    def is_after_the_claim(request):
+        return f"/releases/{old}/" in request.url and store.listing("environments/dev/_internal/claims/")
+
+    unused, old = retire_a_release("unused"), retire_a_release("old")
+    pruned_during.clear()
+    on_request(dev, lambda request: is_after_the_claim(request) and prune_before(request))
     releases.verify(production, releases.promote(dev, old))
+    assert {"streams.fgb", "manifest.json"} <= set(pruned_during)
+    assert unused not in store.releases()
 
 
 @pytest.mark.parametrize("moment", ["before the pruner's claim", "at the first deletion"])

@@ -21,6 +21,11 @@ MAKE_FILES = "\n".join(path.read_text() for path in ROOT.glob("mk/*.mk"))
 NOT_OURS = {"PATH", "XDG_DATA_HOME", "GITHUB_ACTIONS", "AWS_ENDPOINT_URL_S3"}
 
 
+TUNNEL = ROOT / ".github/scripts/tunnel_open.sh"
+# What a job does besides calling make. Neither step may see the bucket's credentials.
+PREPARATIONS = ("Note the time", "Open the SSH tunnel")
+
+
 def commands(job):
     return [step for step in job["steps"] if "run" in step]
 
@@ -38,8 +43,12 @@ def test_a_job_is_only_make_calls_in_its_data_environment_with_least_permissions
     assert job["environment"] == job["env"]["DATA_ENV"]
     assert job["concurrency"]["group"].endswith(job["environment"])
     assert job["concurrency"]["cancel-in-progress"] is False
-    assert WORKFLOWS[name]["permissions"] == {"contents": "read"} and "permissions" not in job
+    reads = ["contents", "actions"] if name == "promote" else ["contents"]
+    assert WORKFLOWS[name]["permissions"] == dict.fromkeys(reads, "read") and "permissions" not in job
     for step in commands(job):
+        if step["name"] in PREPARATIONS:
+            assert "${{" not in step["run"] and "AWS_SECRET_ACCESS_KEY" not in step.get("env", {})
+            continue
         call = re.fullmatch(
             r'make(?: --keep-going)?((?: [a-z-]+)+)(?: [A-Z_]+=(?:\w+|"\$[A-Z_]+"))*', step["run"]
         )
@@ -56,10 +65,39 @@ def test_publishing_defaults_to_ua_and_comparison_cannot_block_it():
             "data_environment"
         ]  # YAML reads `on` so
         assert (choice["default"], set(choice["options"])) == ("ua", set(ENVIRONMENTS))
-    assert DATA_JOBS["publish"]["concurrency"] == DATA_JOBS["promote"]["concurrency"]
     steps = {step["name"]: step for step in commands(DATA_JOBS["publish"])}
     assert "REFERENCE=none" in steps["Model"]["run"]
     assert list(steps)[-1] == "Compare" and steps["Compare"]["continue-on-error"]
+
+
+def test_a_rollback_waits_for_no_publish_and_a_publish_is_checked_before_its_work():
+    publish, promote = DATA_JOBS["publish"], DATA_JOBS["promote"]
+    assert len({job["concurrency"]["group"].partition("$")[0] for job in DATA_JOBS.values()}) == len(DATA_JOBS)
+    assert "vars.RUNNER" in publish["runs-on"] and "RUNNER" not in promote["runs-on"]
+    calls = [step["run"].split()[1] for step in commands(publish) if step["name"] not in PREPARATIONS]
+    assert calls[:4] == ["publish-check", "fetch", "dispatch", "publish"]
+    for name, job in (("publish", publish), ("promote", promote)):
+        assert "STARTED=" in job["steps"][0]["run"]
+        (call,) = [step["run"] for step in commands(job) if step["run"].startswith(f"make {name} ")]
+        assert {"DROP", "ALLOW_SYNTHETIC", "STARTED"} <= set(re.findall(r'(\w+)="\$\1"', call))
+
+
+def test_the_tunnel_trusts_only_the_pinned_host_and_leaves_no_key_in_a_log_or_on_disk(tmp_path):
+    stand_in = tmp_path / "ssh"
+    stand_in.write_text(f'#!/bin/sh\necho "$@" >{tmp_path}/call; cat "$TMPDIR"/*/key >{tmp_path}/seen\n')
+    stand_in.chmod(0o755)
+    (tmp_path / "scratch").mkdir()
+    settings = {"PATH": f"{tmp_path}:{os.defpath}", "TMPDIR": str(tmp_path / "scratch")}
+    settings |= {"SSH_TUNNEL_HOST": "crew@127.0.0.1:1", "SSH_TUNNEL_KEY": "private\r\nkey"}
+    unpinned = subprocess.run([TUNNEL], env=settings, capture_output=True, text=True)
+    assert unpinned.returncode and "SSH_TUNNEL_KNOWN_HOSTS" in unpinned.stderr
+    assert not (tmp_path / "call").exists()
+    opened = subprocess.run([TUNNEL], env=settings | {"SSH_TUNNEL_KNOWN_HOSTS": "pin"}, capture_output=True, text=True)
+    call = (tmp_path / "call").read_text()
+    assert (opened.returncode, (tmp_path / "seen").read_text()) == (0, "private\nkey\n")
+    assert "StrictHostKeyChecking=yes" in call and "-L 127.0.0.1:15432:localhost:5432" in call
+    assert "private" not in call + opened.stdout + opened.stderr
+    assert not any((tmp_path / "scratch").iterdir())
 
 
 @pytest.mark.parametrize("name", ["conditions", "prune"])
@@ -85,7 +123,7 @@ def test_the_workflows_use_exactly_the_declared_settings_each_from_its_declared_
                     assert value == f"${{{{ vars.{name} }}}}"
                 elif name in SETTINGS:
                     set_by_workflows.add(name)
-                else:
+                elif name != "GH_TOKEN":  # which gh reads
                     assert any(f'"${name}"' in other["run"] for other in commands(job)), name
     assert set_by_workflows == set(DECLARED["workflow"])
 
@@ -104,4 +142,5 @@ def test_the_code_reads_exactly_the_declared_settings():
     )
     read |= {database_setting(name) for name in ENVIRONMENTS}
     read |= {"AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"}  # by boto3
+    read |= {"RUNNER", *re.findall(r"\$\{(SSH_\w+):", TUNNEL.read_text())}  # by the workflows alone
     assert read - NOT_OURS == set(SETTINGS)

@@ -19,14 +19,20 @@ def parser(description: str | None, *, bundle: bool = False) -> argparse.Argumen
 def add_drop(parser: argparse.ArgumentParser) -> None:
     """Add --drop, which gives a list of groups."""
     parser.add_argument(
-        "--drop", type=cli.comma_list, default=[], metavar="A,B", help="served groups that the release may lack"
+        "--drop",
+        type=cli.comma_list,
+        default=[],
+        metavar="A,B",
+        help="served groups that the release may lack",
     )
 
 
 def add_safeguards(parser: argparse.ArgumentParser) -> None:
     """Add the options of a script that moves a pointer: --drop, --allow-synthetic and --started."""
     add_drop(parser)
-    parser.add_argument("--allow-synthetic", action="store_true", help="let production serve invented streams")
+    parser.add_argument(
+        "--allow-synthetic", action="store_true", help="let production serve invented streams"
+    )
     parser.add_argument(
         "--started",
         type=moment,

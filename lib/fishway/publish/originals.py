@@ -82,7 +82,9 @@ def strip_stored(writer: Writer) -> None:
         writer.put(stripped_key(key), body)
         writer.delete(key)
     if keys and not writer.dry_run:
-        log.warning("Took the location out of %d stored originals. Keep the whole ones, in %s.", len(keys), saved)
+        log.warning(
+            "Took the location out of %d stored originals. Keep the whole ones, in %s.", len(keys), saved
+        )
 
 
 @contextmanager

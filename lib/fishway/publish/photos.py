@@ -68,7 +68,9 @@ def publish_photos(
 
 def withdraw(writer: Writer, names: list[str]) -> None:
     """Remove photos from this environment, each named by its digest, key or URL, or by its original file."""
-    photo_of = {originals.digest_of(key): originals.photo_key(key) for key in writer.listing(originals.FOLDER)}
+    photo_of = {
+        originals.digest_of(key): originals.photo_key(key) for key in writer.listing(originals.FOLDER)
+    }
     published = writer.listing("photos/").keys() | photo_of.values()
     chosen = set()
     for name in names:

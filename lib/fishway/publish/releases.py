@@ -94,7 +94,11 @@ def verify(bucket: Bucket, release: str) -> Manifest:
 
 
 def publish_folder(
-    writer: Writer, folder: Path, before: Served, upstream: Sequence[dict[str, Any]] = (), consent: Consent = NO_CONSENT
+    writer: Writer,
+    folder: Path,
+    before: Served,
+    upstream: Sequence[dict[str, Any]] = (),
+    consent: Consent = NO_CONSENT,
 ) -> str:
     """Publish an export, unless the pointer has moved since `before`. Returns the release's id."""
     body = (folder / MANIFEST).read_bytes()
@@ -129,9 +133,7 @@ def publish_folder(
     return release
 
 
-def promote(
-    writer: Writer, name: str, consent: Consent = NO_CONSENT, started: datetime | None = None
-) -> str:
+def promote(writer: Writer, name: str, consent: Consent = NO_CONSENT, started: datetime | None = None) -> str:
     """Point the writer's environment at a release that exists. Returns the release's id.
 
     Args:
@@ -150,7 +152,9 @@ def promote(
         manifest = documents.read_manifest(writer, release)
         safeguards.check_synthetic(environment, manifest.synthetic, consent)
         if not is_previous:
-            dropped = safeguards.check_groups(environment, served_groups(writer, before), manifest.groups, consent)
+            dropped = safeguards.check_groups(
+                environment, served_groups(writer, before), manifest.groups, consent
+            )
     with claims.using(writer, release):
         verify(writer, release)
         pointer = before.pointer
@@ -191,7 +195,9 @@ def _check_local_files(folder: Path, manifest: Manifest) -> None:
                 raise FishwayError(f"{folder / name}: {fault}. Nothing was uploaded.")
 
 
-def _point(writer: Writer, release: str, before: Served, dropped: list[str], *, is_rollback: bool = False) -> None:
+def _point(
+    writer: Writer, release: str, before: Served, dropped: list[str], *, is_rollback: bool = False
+) -> None:
     if release == before.release or not _moved(writer, release, before, dropped, is_rollback=is_rollback):
         _confirm(writer, release)  # a rival with the same release, or a lost reply, is no failure
 

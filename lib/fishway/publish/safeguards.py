@@ -9,7 +9,6 @@ from fishway.errors import FishwayError, UsageError
 from fishway.publish.documents import Pointer
 
 
-
 @dataclass(frozen=True)
 class Consent:
     drop: Collection[str] = ()  # served groups that may go
@@ -19,7 +18,9 @@ class Consent:
 NO_CONSENT = Consent()
 
 
-def check_groups(environment: str, served: Collection[str], coming: Collection[str], consent: Consent) -> list[str]:
+def check_groups(
+    environment: str, served: Collection[str], coming: Collection[str], consent: Consent
+) -> list[str]:
     """The `served` groups that `coming` lacks. Refuses unless `consent` names each, and none that stays."""
     named = {wsg.upper() for wsg in consent.drop}
     lost = set(served) - set(coming)

@@ -15,7 +15,10 @@ MAX_HASH_HOURS = 24 * 366
 
 
 def check_release(
-    site: Site, release: str | None = None, max_shrink_pct: float = MAX_SHRINK_PCT, hash_hours: int | None = None
+    site: Site,
+    release: str | None = None,
+    max_shrink_pct: float = MAX_SHRINK_PCT,
+    hash_hours: int | None = None,
 ) -> Iterator[Result]:
     """The served release against the one before it, or a candidate `release` against the served one.
 

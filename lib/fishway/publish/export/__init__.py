@@ -1,18 +1,21 @@
 """Streams, barriers and crossings as files. The same model gives the same bytes."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from fishway import db
 from fishway.config import Config
-from fishway.publish.export import folder, layers, manifest, selection
+from fishway.publish import disk
+from fishway.publish.export import additions, folder, layers, manifest, selection
 from fishway.publish.export.map_data import write_map_data
 from fishway.publish.export.qgis_styles import add_styles
 from fishway.publish.export.summary import write_summary
 
 log = logging.getLogger(__name__)
+
+_MORE_DISK = "Choose a folder on a larger disk, or fewer groups with WSGS=."
 
 
 def export(
@@ -22,40 +25,64 @@ def export(
     wsgs: Sequence[str] | None = None,
     *,
     allow_stale: bool = False,
+    replace: bool = False,
 ) -> dict[str, Any]:
-    """Write `wsgs` (default: every run group) into the folder `out`, and return the manifest.
+    """Write the stored model into the folder `out`, and return the manifest.
 
-    With `allow_stale`, stale groups are written as stored and missing ones are left out.
+    Args:
+        wsgs: Group codes (default: every run group).
+        allow_stale: Write stale groups as stored and leave out missing ones. The manifest names both.
+        replace: Write over files under an export's names that are the user's, or that they edited.
     """
-    return _export(conn, cfg, out, wsgs, allow_stale, _write_data)
+    out = Path(out).absolute()
+    with selection.snapshot(conn, cfg, wsgs, allow_stale=allow_stale) as snapshot:
+        disk.require_room(out, snapshot.segments, _MORE_DISK)
+        return write_export(snapshot, out, replace=replace)
 
 
-def export_for_map(conn: db.Connection, cfg: Config, out: Path, wsgs: Sequence[str] | None) -> dict[str, Any]:
-    """Only the files that the web map reads, of whatever is stored."""
-    return _export(conn, cfg, out, wsgs, True, lambda *_: {})
-
-
-def _export(
+def check_export(
     conn: db.Connection,
     cfg: Config,
     out: Path,
     wsgs: Sequence[str] | None,
+    *,
     allow_stale: bool,
-    write_data: Callable[[selection.Snapshot, Path], dict[str, int]],
+    replace: bool,
+) -> list[str]:
+    """Refuse whatever `export` would, and change nothing. Returns the groups that it would write."""
+    with selection.snapshot(conn, cfg, wsgs, allow_stale=allow_stale) as snapshot:
+        disk.require_room(out.absolute(), snapshot.segments, _MORE_DISK)
+        folder.check(out.absolute(), replace=replace)
+        return snapshot.groups
+
+
+def write_export(snapshot: selection.Snapshot, out: Path, *, replace: bool = False) -> dict[str, Any]:
+    """Write every file of a snapshot into the folder `out`, and return the manifest."""
+    with folder.replacing(out, replace=replace) as draft:
+        rows = _write_data(snapshot, draft.folder)
+        if draft.added_to:
+            log.info("Keeping what was added to %s", draft.added_to)
+            additions.carry_over(draft.added_to, draft.folder)
+        return _write_map_and_manifest(snapshot, rows, draft)
+
+
+def write_map_export(snapshot: selection.Snapshot, out: Path, *, replace: bool = False) -> dict[str, Any]:
+    """As `write_export`, but only the files that the web map reads."""
+    with folder.replacing(out, replace=replace) as draft:
+        return _write_map_and_manifest(snapshot, {}, draft)
+
+
+def _write_map_and_manifest(
+    snapshot: selection.Snapshot, rows: dict[str, int], draft: folder.Draft
 ) -> dict[str, Any]:
-    with (
-        selection.snapshot(conn, cfg, wsgs, allow_stale=allow_stale) as snapshot,
-        folder.replacing(Path(out).absolute()) as staging,
-    ):
-        provenance = manifest.provenance(snapshot)
-        rows = write_data(snapshot, staging)
-        log.info("Writing the tiles and the map's data")
-        rows |= write_map_data(snapshot, [credit["credit"] for credit in provenance["credits"]], staging)
-        return manifest.write_manifest(provenance, rows, staging)
+    provenance = manifest.provenance(snapshot)
+    log.info("Writing the tiles and the map's data")
+    credits = [credit["credit"] for credit in provenance["credits"]]
+    return manifest.write_manifest(provenance, rows | write_map_data(snapshot, credits, draft.folder), draft)
 
 
 def _write_data(snapshot: selection.Snapshot, staging: Path) -> dict[str, int]:
-    geopackage = staging / "fishway.gpkg"
+    geopackage = staging / additions.GEOPACKAGE
     rows = {geopackage.name: 0}
     for layer in layers.LAYERS:
         log.info("Writing %s", layer.name)

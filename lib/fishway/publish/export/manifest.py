@@ -7,9 +7,9 @@ from typing import Any
 from fishway.pipeline.catalogue import read_catalogue
 from fishway.pipeline.fingerprints import MODEL_VERSION
 from fishway.publish.documents import MANIFEST, file_digest
+from fishway.publish.export.folder import HAS_ADDITIONS, Draft
 from fishway.publish.export.selection import Snapshot
 from fishway.sources.fetch.catalogue import credits
-from fishway.synthetic import ROOT_CODE
 
 _SYNTHETIC_CREDIT = {
     "dataset": "synthetic",
@@ -22,7 +22,7 @@ _SYNTHETIC_CREDIT = {
 def provenance(snapshot: Snapshot) -> dict[str, Any]:
     """The manifest without its files. Nothing in it tells when, or in which database, the model ran."""
     sources = _source_versions(snapshot)
-    [(some_synthetic, all_synthetic)] = snapshot.conn.execute(snapshot.query("root_codes"), [ROOT_CODE])
+    some_synthetic, all_synthetic = snapshot.synthetic
     real_credits = [] if all_synthetic else credits(sources)
     return {
         "format": 1,
@@ -30,9 +30,10 @@ def provenance(snapshot: Snapshot) -> dict[str, Any]:
         "groups": snapshot.groups,
         "stale_groups": snapshot.stale,
         "missing_groups": snapshot.missing,
+        "stale_groups_outside": snapshot.stale_outside,
         "sources": sources,
         "credits": [*real_credits, _SYNTHETIC_CREDIT] if some_synthetic else real_credits,
-        "synthetic": bool(some_synthetic),
+        "synthetic": some_synthetic,
     }
 
 
@@ -48,11 +49,13 @@ def _source_versions(snapshot: Snapshot) -> dict[str, list[str]]:
     }
 
 
-def write_manifest(provenance: dict[str, Any], rows: dict[str, int], folder: Path) -> dict[str, Any]:
-    manifest = provenance | {
-        "artifacts": {name: _artifact(folder / name, rows[name]) for name in sorted(rows)}
-    }
-    (folder / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
+def write_manifest(provenance: dict[str, Any], rows: dict[str, int], draft: Draft) -> dict[str, Any]:
+    """Write and return the manifest of a draft. `rows` has the count of rows of each file, by name."""
+    artifacts = {name: _artifact(draft.folder / name, rows[name]) for name in sorted(rows)}
+    if draft.added_to and draft.added_to.name in artifacts:
+        artifacts[draft.added_to.name][HAS_ADDITIONS] = True
+    manifest = provenance | {"artifacts": artifacts}
+    (draft.folder / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
     return manifest
 
 

@@ -1,7 +1,7 @@
 """Which groups to export, and one snapshot of the database to read them from."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,8 +15,11 @@ from fishway.errors import FishwayError, UsageError
 from fishway.pipeline.modelled import groups_draining_through
 from fishway.pipeline.run import Run, read_run
 from fishway.pipeline.state import states
+from fishway.synthetic import ROOT_CODE
 
 log = logging.getLogger(__name__)
+
+_OUTSIDE = "Not chosen, but behind their totals and ranks, and stale or not modelled"
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,7 @@ class Snapshot:
     groups: list[str]
     stale: list[str]
     missing: list[str]
+    stale_outside: list[str]  # not among the groups, but behind their totals or ranks
 
     def query(self, name: str, **parts: str | sql.Composable) -> sql.Composed:
         """sql/export/<name>.sql, with `{schema}` and `{groups}` filled in."""
@@ -54,6 +58,17 @@ class Snapshot:
         return sorted(self.cfg.mapping_subjects, key=is_absent)
 
     @cached_property
+    def synthetic(self) -> tuple[bool, bool]:
+        """Whether any of the groups, and whether all of them, are invented."""
+        [(some, every)] = self.conn.execute(self.query("root_codes"), [ROOT_CODE])
+        return bool(some), bool(every)
+
+    @cached_property
+    def segments(self) -> int:
+        """The count of stream segments in the groups."""
+        return db.value(self.conn, self.query("segment_count"))
+
+    @cached_property
     def bounds(self) -> list[float]:
         """West, south, east and north of the streams, in degrees."""
         return db.value(self.conn, self.query("bounds"))
@@ -61,21 +76,31 @@ class Snapshot:
 
 @contextmanager
 def snapshot(
-    conn: db.Connection, cfg: Config, wsgs: Sequence[str] | None, *, allow_stale: bool
+    conn: db.Connection,
+    cfg: Config,
+    wsgs: Sequence[str] | None,
+    *,
+    allow_stale: bool,
+    among: Collection[str] | None = None,
 ) -> Iterator[Snapshot]:
-    """A dispatch that commits meanwhile is neither seen nor held up."""
+    """The groups `wsgs` (default: every run group), or those of them that are `among` these.
+
+    Unless `allow_stale`, a stale or missing group is refused, and so is one that their figures rest on.
+    A dispatch that commits meanwhile is neither seen nor held up, and nothing in the database changes.
+    """
     if not cfg.mapping_subjects:
         raise UsageError(
             f"The bundle {cfg.name} has no habitat rules, so there are no mapping codes to draw."
         )
-    with conn.transaction():
+    with conn.transaction(force_rollback=True):
         conn.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
         # Every cursor is read to its end, and the transaction idles while GDAL writes.
         conn.execute("SET LOCAL cursor_tuple_fraction = 1; SET LOCAL idle_in_transaction_session_timeout = 0")
         # If the streams were reloaded the check surveys them again. Undoing that frees its locks.
         with conn.transaction(force_rollback=True):
             run = read_run(conn, cfg)
-            chosen = states(conn, run, run.chosen(list(wsgs or ["all"])))
+            asked = run.chosen(list(wsgs or ["all"]))
+            chosen = states(conn, run, [wsg for wsg in asked if among is None or wsg in among])
             stale_above = _stale_above(conn, run, list(chosen))
         stale, missing = (
             sorted(wsg for wsg in chosen if chosen[wsg].state == state) for state in ("stale", "missing")
@@ -83,7 +108,7 @@ def snapshot(
         groups = sorted(set(chosen) - set(missing))
         faults = "\n".join(
             f"{label}: {', '.join(codes)}."
-            for label, codes in (("Stale", stale), ("Missing", missing))
+            for label, codes in (("Stale", stale), ("Missing", missing), (_OUTSIDE, stale_above))
             if codes
         )
         if not groups:
@@ -101,10 +126,8 @@ def snapshot(
         if missing:
             log.warning("Not modelled, and left out: %s.", ", ".join(missing))
         if stale_above:
-            log.warning(
-                "Upstream totals include stale groups as they were last modelled: %s.", ", ".join(stale_above)
-            )
-        yield Snapshot(conn, cfg, groups, stale, missing)
+            log.warning("%s: %s.", _OUTSIDE, ", ".join(stale_above))
+        yield Snapshot(conn, cfg, groups, stale, missing, stale_above)
 
 
 def _stale_above(conn: db.Connection, run: Run, wsgs: list[str]) -> list[str]:

@@ -38,8 +38,8 @@ function status(release, crossing) {
 function habitat(species, crossing, { goToStream }) {
   const lengths = crossing.km[species.code];
   const blocks = ["BARRIER", "POTENTIAL"].includes(crossing.status);
-  // For an open crossing, the method's total below the next barriers can include habitat beyond them.
   const columns = [...(blocks ? [["Opened by a fix", 0]] : []), ["All upstream", STAGES.length]];
+  // A release that is still served may hold a gain that was found by subtracting, and is below zero.
   const row = (stage, index) =>
     lengths[index + STAGES.length] !== null &&
     element(
@@ -48,7 +48,7 @@ function habitat(species, crossing, { goToStream }) {
       element("th", { scope: "row" }, stage),
       columns.map(([, offset]) => element("td", {}, `${kilometres(Math.max(lengths[index + offset], 0))} km`)),
     );
-  const opens = blocks && lengths?.slice(0, STAGES.length).some((km) => km > 0);
+  const opens = blocks && crossing.opens_bounds && lengths?.slice(0, STAGES.length).some((km) => km > 0);
   return part(
     "habitat",
     `Habitat: ${species.name}`,
@@ -62,7 +62,7 @@ function habitat(species, crossing, { goToStream }) {
       : quiet("None is recorded above this crossing."),
     lengths && !blocks && quiet("The model lets fish through here, so no habitat is highlighted."),
     opens && quiet("Highlighted on the map, up to the next barriers."),
-    opens && crossing.opens_bounds && button("link", () => goToStream(crossing.opens_bounds), "Zoom to it"),
+    opens && button("link", () => goToStream(crossing.opens_bounds), "Zoom to it"),
     crossing.closed_to.includes(species.code) && quiet("A natural barrier downstream closes this reach to them."),
     crossing.lacks_groups && quiet(`Incomplete until ${crossing.lacks_groups.join(", ")} is modelled.`),
   );

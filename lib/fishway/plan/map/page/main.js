@@ -112,7 +112,8 @@ async function followUrl() {
   writeView({ map: cameraText(map) });
 }
 
-const { synthetic, stale_groups: stale } = release.manifest;
+const { synthetic, stale_groups: inside, stale_groups_outside: outside = [] } = release.manifest;
+const stale = [...inside, ...outside];
 if (synthetic) notice("Synthetic basin: no real stream is shown.");
 if (stale.length) notice(`Stale when this map was built: ${stale.join(", ")}.`);
 
