@@ -85,3 +85,14 @@ def reference_url():
             return url
 
         yield modelled
+
+
+@pytest.fixture(scope="session")
+def exported_basin(modelled_url, tmp_path_factory):
+    """The modelled basin, exported. Read it or copy it; do not change it."""
+    from fishway.publish.export import export
+
+    folder = tmp_path_factory.mktemp("export")
+    with db.connect(modelled_url) as connection:
+        export(connection, load_config(), folder)
+    return folder

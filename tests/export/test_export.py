@@ -70,9 +70,7 @@ def test_the_manifest_names_the_version_of_each_source_file(whole, basin):
     assert sources["cabd.dams"] == [dams]
 
 
-def test_synthetic_data_says_so_and_real_data_credits_its_makers(
-    whole, modelled_url, new_database, basin
-):
+def test_synthetic_data_says_so_and_real_data_credits_its_makers(whole, modelled_url, new_database, basin):
     manifest = json.loads((whole / "manifest.json").read_text())
     assert manifest["synthetic"]
     assert [credit["dataset"] for credit in manifest["credits"]] == ["synthetic"]
@@ -213,7 +211,9 @@ def test_a_dispatch_that_commits_during_an_export_is_not_in_it(
     assert hashes(tmp_path) == hashes(whole)
 
 
-def test_a_stale_group_is_refused_unless_allowed_and_so_is_one_whose_totals_rest_on_it(modelled_url, new_database, basin, tmp_path):
+def test_a_stale_group_is_refused_unless_allowed_and_so_is_one_whose_totals_rest_on_it(
+    modelled_url, new_database, basin, tmp_path
+):
     url, out = new_database(copy_of=modelled_url), tmp_path / "out"
     rows(url, RENAME + " RETURNING 1", basin.headwater)
     with pytest.raises(FishwayError, match=rf"Stale: .*{basin.headwater}"):
@@ -286,6 +286,8 @@ def test_missing_groups_are_refused_or_left_out(loaded_url, new_database, basin,
         exported(url, tmp_path)
     with pytest.raises(UsageError, match="NOPE"):
         exported(url, tmp_path, ["NOPE"])
+    with pytest.raises(FishwayError, match=f"behind their totals and ranks.*{basin.dam_group}"):
+        exported(url, tmp_path, [mouth])
     manifest = exported(url, tmp_path, allow_stale=True)
     assert (manifest["groups"], manifest["missing_groups"]) == ([mouth], sorted(others))
 

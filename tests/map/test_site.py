@@ -63,7 +63,9 @@ def test_a_page_or_a_setting_that_the_user_edited_is_replaced_only_when_asked(tm
         site.build_published(tmp_path, BASE_URL, replace=True)
         assert new not in (tmp_path / name).read_text()
 
-    (tmp_path / "site.json").write_text('{"format": 1, "generator": "fishway", "base": "data", "releases": null}')
+    (tmp_path / "site.json").write_text(
+        '{"format": 1, "generator": "fishway", "base": "data", "releases": null}'
+    )
     (tmp_path / "data").mkdir()
     (tmp_path / "data/latest.json").write_text('{"format": 1, "release": "local"}\n')
     site.build_published(tmp_path, BASE_URL)  # a site that lists no digests is still known

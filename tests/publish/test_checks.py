@@ -121,7 +121,9 @@ def test_verification_finds_altered_lost_and_shrunken_files(store, script, tmp_p
     script("release_promote.py", "--release=ua", "--drop=UPPR", DATA_ENV="production")
     output = script("release_verify.py")[1]
     assert (named("FAILED", output), "group UPPR" in output) == ({"nothing lost"}, False)
-    publish(writer("production"), write_export(tmp_path / "3", smaller | {"a.csv": b"row\n"}, groups=["LOWR"]))
+    publish(
+        writer("production"), write_export(tmp_path / "3", smaller | {"a.csv": b"row\n"}, groups=["LOWR"])
+    )
     assert named("FAILED", script("release_verify.py")[1]) == {"nothing shrunken"}
 
 

@@ -18,7 +18,11 @@ FIELD_SEASON = """
     VALUES ({bridge} - 1e9, 'OBS'), ({ford} - 1e9, 'FORD'), ({culvert} - 1e9, 'CBS');
     INSERT INTO bcfishpass.cabd_passability_status_updates (cabd_id, passability_status_code)
     VALUES ('{laddered}', 3);
-    INSERT INTO bcfishpass.cabd_exclusions (cabd_id) VALUES ('{demolished}')"""
+    INSERT INTO bcfishpass.cabd_exclusions (cabd_id) VALUES ('{demolished}');
+    UPDATE whse_fish.pscis_assessment_svw SET current_pscis_status = NULL, current_barrier_result_code = NULL
+    WHERE stream_crossing_id = {blank};
+    INSERT INTO whse_fish.pscis_habitat_confirmation_svw (stream_crossing_id, geom)
+    SELECT stream_crossing_id, geom FROM whse_fish.pscis_assessment_svw WHERE stream_crossing_id = {blank}"""
 
 
 def stored(conn, cfg, where="true"):
@@ -29,12 +33,12 @@ def stored(conn, cfg, where="true"):
     return {id: {"barrier_status": a, "pscis_status": b} for id, a, b in conn.execute(statement)}
 
 
-@pytest.mark.parametrize(("bundle", "by_its_own_rule"), [("bcfishpass", "culvert"), ("default", "laddered")])
+@pytest.mark.parametrize(("bundle", "by_its_own_rule"), [("bcfishpass", "culvert"), ("standard", "laddered")])
 def test_conditions_say_at_once_what_the_next_model_run_will(
     new_database, modelled_url, bundle, by_its_own_rule
 ):
     url, cfg = new_database(copy_of=modelled_url), load_config(bundle)
-    dispatch(url, cfg, ["all"], jobs=1)
+    dispatch(url, cfg, ["all"], jobs=1, replace=True)
     with db.connect(url) as conn:
         unfixed = (
             "stream_crossing_id NOT IN (SELECT stream_crossing_id FROM bcfishpass.user_pscis_barrier_status)"
@@ -44,6 +48,7 @@ def test_conditions_say_at_once_what_the_next_model_run_will(
             (
                 "overridden",
                 "repaired",
+                "blank",
             ): f"barrier_status = 'BARRIER' AND pscis_status = 'ASSESSED' AND {unfixed}",
             (
                 "bridge",
@@ -59,9 +64,10 @@ def test_conditions_say_at_once_what_the_next_model_run_will(
 
         present = present_conditions(conn, cfg)
         changed = {id for id in present.keys() & before.keys() if present[id] != before[id]}
-        expected = ["overridden", "repaired", "bridge", "ford", "demolished", by_its_own_rule]
+        expected = ["overridden", "repaired", "bridge", "ford", "demolished", "blank", by_its_own_rule]
         assert changed == {ids[name] for name in expected}
         assert present[ids["repaired"]] == {"barrier_status": "PASSABLE", "pscis_status": "REMEDIATED"}
+        assert present[ids["blank"]]["barrier_status"] == {"standard": "UNKNOWN"}.get(bundle)
         assert ids["untouched"] not in present
 
         dispatch(url, cfg, ["all"], jobs=1)
@@ -86,6 +92,35 @@ def test_an_assessment_matched_by_hand_gives_its_status_to_the_modelled_crossing
             "barrier_status": "BARRIER",
             "pscis_status": "ASSESSED",
         }
+
+
+def test_a_crews_point_and_an_added_dam_change_with_their_rows_as_in_the_model(
+    new_database, modelled_url, basin
+):
+    url, cfg = new_database(copy_of=modelled_url), load_config("standard")
+    with db.connect(url) as conn:
+        conn.execute(f"""
+            INSERT INTO bcfishpass.user_crossings_misc
+                (user_crossing_misc_id, blue_line_key, downstream_route_measure, barrier_status)
+            SELECT DISTINCT ON (crossing_source)
+                900 + length(crossing_source), blue_line_key, downstream_route_measure + 1, 'BARRIER'
+            FROM fresh.crossings
+            WHERE watershed_group_code = '{basin.headwater}' AND crossing_source ~ 'PSCIS|MODELLED'
+                AND coalesce(stream_crossing_id, 0) NOT IN (
+                    SELECT stream_crossing_id FROM bcfishpass.user_pscis_barrier_status)
+            ORDER BY crossing_source, aggregated_crossings_id;
+            INSERT INTO bcfishpass.cabd_additions (feature_type, barrier_ind, blue_line_key, downstream_route_measure)
+            SELECT 'dams', true, blue_line_key, round(downstream_route_measure + length_metre / 2)
+            FROM fresh.streams WHERE watershed_group_code = '{basin.headwater}' ORDER BY length_metre DESC LIMIT 1""")
+        dispatch(url, cfg, [basin.headwater], jobs=1)
+        before = stored(conn, cfg)
+        conn.execute("""
+            UPDATE bcfishpass.user_crossings_misc SET barrier_status = 'PASSABLE' WHERE user_crossing_misc_id > 900;
+            UPDATE bcfishpass.cabd_additions SET barrier_ind = false WHERE feature_type = 'dams'""")
+        present = {id: now for id, now in present_conditions(conn, cfg).items() if not now.get("removed")}
+        assert sum(present[id] != before[id] for id in present) >= 3
+        dispatch(url, cfg, ["all"], jobs=1)
+        assert before | present == stored(conn, cfg)
 
 
 def test_a_daily_leg_with_no_database_warns_and_publishes_nothing(store):

@@ -55,13 +55,18 @@ def test_every_writing_script_run_as_ua_and_as_dev_leaves_every_earlier_object_a
     published = store.snapshot()
     assert run("data_publish.py", "--wsgs", basin.headwater, "--allow-synthetic") == release
     password = urlsplit(modelled_url).password.encode()
-    assert not [key for key, (_, body) in published.items() if password in body or bytes(basin.folder) in body]
+    assert not [
+        key for key, (_, body) in published.items() if password in body or bytes(basin.folder) in body
+    ]
     assert store.snapshot() == published
 
     for environment in ("ua", "dev"):
         before, ran, prefix = store.snapshot(), set(), f"environments/{environment}/"
         assert run("release_promote.py", "--release=production") == release
-        assert run("data_publish.py", "--wsgs", basin.dam_group, "--allow-stale", "--drop", basin.headwater) != release
+        assert (
+            run("data_publish.py", "--wsgs", basin.dam_group, "--allow-stale", "--drop", basin.headwater)
+            != release
+        )
         assert run("release_promote.py", "--release=previous") == release
         assert run("conditions_publish.py") == f"write {prefix}conditions/crossings.json"
         assert (

@@ -78,7 +78,9 @@ def open_throughout(store):
     store.s3.put_bucket_policy(Bucket=store.name, Policy=json.dumps(policy))
 
 
-@pytest.mark.parametrize("bucket", ["open throughout", "with no public URL", "at a wrong public URL", "on R2"])
+@pytest.mark.parametrize(
+    "bucket", ["open throughout", "with no public URL", "at a wrong public URL", "on R2"]
+)
 def test_no_location_is_stored_unless_the_bucket_is_shown_to_be_private(store, tmp_path, bucket, monkeypatch):
     write_located_photos(tmp_path)
     if bucket == "open throughout":

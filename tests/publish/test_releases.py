@@ -136,7 +136,12 @@ def test_no_such_upload_on_completion_is_a_success_only_if_the_object_is_there_a
         def stream(self):
             yield b"<Error><Code>NoSuchUpload</Code></Error>"
 
-    key, ua, body, completions = "releases/2026-05-01-0123456789ab/streams.fgb", writer("ua"), b"a" * (PART + 1), []
+    key, ua, body, completions = (
+        "releases/2026-05-01-0123456789ab/streams.fgb",
+        writer("ua"),
+        b"a" * (PART + 1),
+        [],
+    )
     (tmp_path / "file").write_bytes(body)
 
     def answer_as_r2(**_):

@@ -86,7 +86,9 @@ def test_synthetic_streams_reach_production_only_when_asked_even_by_a_rollback(s
     assert serving(store) == real
 
 
-def test_publishing_refuses_before_it_exports_or_models(store, script, export_of, modelled_url, basin, monkeypatch):
+def test_publishing_refuses_before_it_exports_or_models(
+    store, script, export_of, modelled_url, basin, monkeypatch
+):
     os.environ |= {"UA_DATABASE_URL": modelled_url, "PRODUCTION_DATABASE_URL": modelled_url}
     began = documents.now()
     publish(writer("ua"), export_of("a", groups=basin.groups))
@@ -140,7 +142,9 @@ def test_a_rollback_that_meets_a_publish_never_ends_on_the_release_that_it_withd
     assert serving(store) == later
 
 
-def test_files_are_hashed_only_while_the_pointer_is_new_if_that_is_asked(store, script, export_of, monkeypatch):
+def test_files_are_hashed_only_while_the_pointer_is_new_if_that_is_asked(
+    store, script, export_of, monkeypatch
+):
     release = publish(writer("production"), export_of("a"))
     store.put(f"releases/{release}/summary.csv", b"altered")
     assert script("release_verify.py", "--hash-hours=30")[0] == 1

@@ -72,7 +72,9 @@ def test_publishing_defaults_to_ua_and_comparison_cannot_block_it():
 
 def test_a_rollback_waits_for_no_publish_and_a_publish_is_checked_before_its_work():
     publish, promote = DATA_JOBS["publish"], DATA_JOBS["promote"]
-    assert len({job["concurrency"]["group"].partition("$")[0] for job in DATA_JOBS.values()}) == len(DATA_JOBS)
+    assert len({job["concurrency"]["group"].partition("$")[0] for job in DATA_JOBS.values()}) == len(
+        DATA_JOBS
+    )
     assert "vars.RUNNER" in publish["runs-on"] and "RUNNER" not in promote["runs-on"]
     calls = [step["run"].split()[1] for step in commands(publish) if step["name"] not in PREPARATIONS]
     assert calls[:4] == ["publish-check", "fetch", "dispatch", "publish"]
@@ -92,7 +94,9 @@ def test_the_tunnel_trusts_only_the_pinned_host_and_leaves_no_key_in_a_log_or_on
     unpinned = subprocess.run([TUNNEL], env=settings, capture_output=True, text=True)
     assert unpinned.returncode and "SSH_TUNNEL_KNOWN_HOSTS" in unpinned.stderr
     assert not (tmp_path / "call").exists()
-    opened = subprocess.run([TUNNEL], env=settings | {"SSH_TUNNEL_KNOWN_HOSTS": "pin"}, capture_output=True, text=True)
+    opened = subprocess.run(
+        [TUNNEL], env=settings | {"SSH_TUNNEL_KNOWN_HOSTS": "pin"}, capture_output=True, text=True
+    )
     call = (tmp_path / "call").read_text()
     assert (opened.returncode, (tmp_path / "seen").read_text()) == (0, "private\nkey\n")
     assert "StrictHostKeyChecking=yes" in call and "-L 127.0.0.1:15432:localhost:5432" in call

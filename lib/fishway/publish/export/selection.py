@@ -15,6 +15,7 @@ from fishway.errors import FishwayError, UsageError
 from fishway.pipeline.modelled import groups_draining_through
 from fishway.pipeline.run import Run, read_run
 from fishway.pipeline.state import states
+from fishway.plan.area import doubts
 from fishway.synthetic import ROOT_CODE
 
 log = logging.getLogger(__name__)
@@ -101,11 +102,11 @@ def snapshot(
             run = read_run(conn, cfg)
             asked = run.chosen(list(wsgs or ["all"]))
             chosen = states(conn, run, [wsg for wsg in asked if among is None or wsg in among])
-            stale_above = _stale_above(conn, run, list(chosen))
+            groups = sorted(wsg for wsg in chosen if chosen[wsg].state != "missing")
+            stale_above = sorted(_behind_the_figures(conn, run, groups) - set(chosen))
         stale, missing = (
             sorted(wsg for wsg in chosen if chosen[wsg].state == state) for state in ("stale", "missing")
         )
-        groups = sorted(set(chosen) - set(missing))
         faults = "\n".join(
             f"{label}: {', '.join(codes)}."
             for label, codes in (("Stale", stale), ("Missing", missing), (_OUTSIDE, stale_above))
@@ -116,8 +117,9 @@ def snapshot(
                 f"{faults}\nNone of these groups is modelled in {cfg.schema}. Run `make dispatch`.".strip()
             )
         if faults and not allow_stale:
+            needed = ",".join(sorted([*stale, *missing, *stale_above]))
             raise FishwayError(
-                f"{faults}\n`make status` says why. Run `make dispatch`, "
+                f"{faults}\n`make status` says why. Run `make dispatch WSGS={needed}`, "
                 "choose other groups with WSGS=, or take what is stored "
                 "with ALLOW_STALE=1 (--allow-stale). Nothing was written."
             )
@@ -130,8 +132,11 @@ def snapshot(
         yield Snapshot(conn, cfg, groups, stale, missing, stale_above)
 
 
-def _stale_above(conn: db.Connection, run: Run, wsgs: list[str]) -> list[str]:
-    """Groups that are not exported, but whose habitat is in the totals of those that are."""
+def _behind_the_figures(conn: db.Connection, run: Run, wsgs: list[str]) -> set[str]:
+    """Groups that would make a rank or a gain in `wsgs` wrong, and stale ones that their stored totals add up."""
+    if not wsgs:
+        return set()
     above = groups_draining_through(conn, run.cfg.schema, wsgs)
     others = sorted(above.intersection(run.chosen(["all"])) - set(wsgs))
-    return [wsg for wsg, state in states(conn, run, others).items() if state.state == "stale"]
+    stale = {wsg for wsg, state in states(conn, run, others).items() if state.state == "stale"}
+    return stale.union(doubts(conn, run.cfg, wsgs))

@@ -115,7 +115,7 @@ async function followUrl() {
 const { synthetic, stale_groups: inside, stale_groups_outside: outside = [] } = release.manifest;
 const stale = [...inside, ...outside];
 if (synthetic) notice("Synthetic basin: no real stream is shown.");
-if (stale.length) notice(`Stale when this map was built: ${stale.join(", ")}.`);
+if (stale.length) notice(`Stale or not modelled when this map was built: ${stale.join(", ")}.`);
 
 byId("species").append(...release.species.map(({ code, name }) => element("option", { value: code }, name)));
 byId("species").onchange = (event) => change({ species: event.target.value });
