@@ -18,6 +18,7 @@ from fishway import db
 from fishway.config import load_config
 from fishway.errors import FishwayError, UsageError
 from fishway.pipeline.dispatch import dispatch
+from fishway.pipeline.state import wsg_states
 from fishway.plan.map.site import build_local
 from fishway.publish.export import check_export, export, folder, layers, map_data
 from fishway.publish.export.manifest import provenance
@@ -203,7 +204,8 @@ def test_a_dispatch_that_commits_during_an_export_is_not_in_it(
     def after_a_dispatch(snapshot, layer, path):
         if layer.name == "barriers":
             rows(url, REPAIR)
-            assert "ran" in {result.model for result in dispatch(url, load_config(), basin.groups, jobs=1)}
+            (result,) = dispatch(url, load_config(), basin.groups[:1], jobs=1)
+            assert result.model == "ran"
         return write_parquet(snapshot, layer, path)
 
     monkeypatch.setattr(layers, "write_parquet", after_a_dispatch)
@@ -227,8 +229,10 @@ def test_a_stale_group_is_refused_unless_allowed_and_so_is_one_whose_totals_rest
             with pytest.raises(FishwayError, match=rf"{basin.headwater}.*\n.*ALLOW_STALE=1"):
                 build_local(conn, load_config(), tmp_path / "map", wsgs)
         assert not (tmp_path / "map").exists()
+        above = wsg_states(conn, load_config(), basin.groups[1:])
+        stale = sorted(wsg for wsg, state in above.items() if not state.is_current)
         with snapshot(conn, load_config(), basin.groups[:1], allow_stale=True) as below:
-            assert provenance(below)["stale_groups_outside"] == [basin.headwater]
+            assert basin.headwater in provenance(below)["stale_groups_outside"] == stale
 
 
 def test_a_users_layer_and_style_outlive_every_export_and_an_edited_layer_is_refused(
@@ -286,7 +290,7 @@ def test_missing_groups_are_refused_or_left_out(loaded_url, new_database, basin,
         exported(url, tmp_path)
     with pytest.raises(UsageError, match="NOPE"):
         exported(url, tmp_path, ["NOPE"])
-    with pytest.raises(FishwayError, match=f"behind their totals and ranks.*{basin.dam_group}"):
+    with pytest.raises(FishwayError, match=f"behind their totals and ranks.*{', '.join(sorted(others))}"):
         exported(url, tmp_path, [mouth])
     manifest = exported(url, tmp_path, allow_stale=True)
     assert (manifest["groups"], manifest["missing_groups"]) == ([mouth], sorted(others))

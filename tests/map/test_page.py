@@ -9,6 +9,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
+from buckets import publish
 from fishway import db
 from fishway.config import load_config
 from fishway.embedded import minio
@@ -20,7 +21,6 @@ from fishway.publish.conditions import publish_conditions
 from fishway.publish.export import map_data, symbology
 from fishway.publish.local_bucket import local_bucket
 from fishway.publish.photos import publish_photos
-from fishway.publish.publishing import publish
 from support import scratch_database
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
@@ -237,13 +237,13 @@ def test_at_phone_width_everything_fits_and_a_mangled_url_still_opens(page, site
 
 
 def test_the_page_reads_a_published_environment_from_its_urls_alone(
-    page, site_url, serving, model_url, model, chosen, basin, tmp_path
+    page, site_url, serving, model_url, model, chosen, exported_basin, tmp_path
 ):
     (tmp_path / "photos").mkdir()
     Image.new("RGB", (64, 48), "green").save(tmp_path / "photos" / f"{chosen.id}.jpg")
     with minio.server() as server, local_bucket(server, "fish"):
         os.environ |= {"DATA_ENV": "ua", "UA_DATABASE_URL": model_url}
-        publish(Writer(), load_config())
+        publish(Writer(), exported_basin)
         publish_photos(Writer(), tmp_path / "photos", [chosen.id])
         with model.transaction(force_rollback=True):
             repair = (
