@@ -14,6 +14,8 @@ from fishway.embedded import minio
 from fishway.publish.local_bucket import local_bucket
 from support import ROOT
 
+_CREDENTIALS = ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN")
+
 
 @pytest.fixture(scope="session")
 def s3_server():
@@ -26,18 +28,18 @@ def _service_descriptions():
     return botocore.session.get_session().get_component("data_loader")
 
 
+@cache
+def _session(*_credentials):
+    """One for each set of credentials: making one, and parsing S3's description, would take much of the time."""
+    core = botocore.session.get_session()
+    core.register_component("data_loader", _service_descriptions())
+    return boto3.session.Session(botocore_session=core)
+
+
 @pytest.fixture
 def store(s3_server, monkeypatch):
     """A new public bucket on loopback, which the settings name for the length of the test."""
-    real_session = boto3.Session
-
-    def session():
-        # Parsing S3's description again for each client would take most of these tests' time.
-        core = botocore.session.get_session()
-        core.register_component("data_loader", _service_descriptions())
-        return real_session(botocore_session=core)
-
-    monkeypatch.setattr(boto3, "Session", session)
+    monkeypatch.setattr(boto3, "Session", lambda: _session(*map(os.environ.get, _CREDENTIALS)))
     with local_bucket(s3_server, f"bucket-{secrets.token_hex(4)}"):
         yield Store()
 

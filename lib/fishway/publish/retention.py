@@ -92,12 +92,15 @@ def _by_release(bucket: Bucket, folder: str, environment: str) -> dict[str, date
 
 
 def _prune_releases(writer: Writer, retention: Retention, now: datetime) -> None:
-    due = {release.id for release in survey(writer, retention, now) if not release.kept_because}
+    found = survey(writer, retention, now)
+    due = {release.id for release in found if not release.kept_because}
     with ExitStack() as stack:
         for release_id in due:
             stack.enter_context(claims.claim(writer, "prune", release_id))
-        # Look again: anything that began to use one of them before those claims shows now.
-        for release in survey(writer, retention, now):
+        if due:
+            # Look again: anything that began to use one of them before those claims shows now.
+            found = survey(writer, retention, now)
+        for release in found:
             if release.kept_because:
                 log.info("Keeping %s: %s", release.id, ", ".join(release.kept_because))
             elif release.id in due:
