@@ -36,6 +36,7 @@ PLACES = {
         FROM fresh.streams JOIN bcfishpass.wsg_species_presence p USING (watershed_group_code), jsonb_each(to_jsonb(p))
         WHERE value = 'null' AND length(key) = 2 AND length_metre > 50""",
     "open_reach": "SELECT {reach} FROM fresh.streams_vw WHERE {headwater} AND access_bt > 0",
+    "longer_reach": "SELECT {longer} FROM fresh.streams_vw WHERE {headwater} AND access_bt > 0",
 }
 PARTS = {
     "unassessed": "crossing_source = 'MODELLED CROSSINGS' AND barrier_status = 'POTENTIAL' AND blue_line_key = watershed_key",
@@ -48,6 +49,7 @@ PARTS = {
         )""",
     "headwater": "stream_order = 1 AND blue_line_key = watershed_key AND length_metre > 200 AND rearing_bt IN (0, 1)",
     "reach": "concat_ws(',', blue_line_key, downstream_route_measure, upstream_route_measure)",
+    "longer": "concat_ws(',', blue_line_key, downstream_route_measure, upstream_route_measure + 0.1)",
 }
 # For each file: its header, then each row and its fate. None is a row that does what it says.
 FILES = {
@@ -114,7 +116,7 @@ FILES = {
         f"{POSITION},upstream_route_measure,species_code,spawning,rearing",
         ("{open_reach[4]},BT,1,", None),
         ("{open_reach[5]},BT,1,", "overruled"),
-        ("{open_reach[5]}1,BT,-1,", None),
+        ("{longer_reach[5]},BT,-1,", None),
         ("{open_reach[7]},BT,,", "says_nothing"),
         ("{open_reach[8]},RB,1,", "habitat_not_modelled"),
     ],
