@@ -176,6 +176,7 @@ def url(modelled_url, tmp_path_factory):
         conn.execute(typed, [places["culvert"][5]])
         dispatch(url, load_config(), ["all"], jobs=1)
         update_fates(conn, load_config())
+        conn.close()  # so that tests can copy it
         yield url
 
 
