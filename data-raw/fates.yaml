@@ -122,7 +122,7 @@ cleared_by_control:
   cure: Remove that row from user_barriers_definite_control
 lifted_by_fish:
   effect: surprising
-  cause: fish or known habitat above it lift it for {lifted_for}
+  cause: fish or known habitat above it show that it does not stop {lifted_for}
   cure: If it stops every fish, add it to user_barriers_definite
 replaced_by_assessment:
   effect: none
@@ -173,9 +173,13 @@ moved_far:
   effect: surprising
   cause: it moves the {record} {distance_m:,.0f} m, to {other}
   cure: Check that id
+habitat_of_absent_species:
+  effect: surprising
+  cause: "{species_code} is not flagged in {wsg}, so the row can only lift barriers"
+  cure: Flag it in wsg_species_presence, or correct the species
 covers_no_segment:
-  effect: none
-  cause: it covers no whole segment of modelled stream
+  effect: surprising
+  cause: it covers no whole segment of modelled stream, so it can only lift barriers
   cure: Lengthen it, or correct its line
 habitat_not_modelled:
   effect: surprising

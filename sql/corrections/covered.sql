@@ -1,8 +1,11 @@
--- Own rows that another row with the same key lies over, unless that one says the same.
-WITH every_row AS MATERIALIZED (SELECT * FROM fishway.fix_rows(%(table)s))
+-- Own rows that another row with the same key lies over, unless the model would read the same from that one.
+WITH every_row AS MATERIALIZED (SELECT * FROM fishway.fix_rows(%(table)s)),
+meanings AS MATERIALIZED (
+    SELECT *, (cells - %(unread)s::text[])::text AS meaning FROM every_row
+    WHERE EXISTS (SELECT FROM every_row WHERE NOT in_force AND origin_kind = 'file')
+)
 SELECT
     origin, sheet, line, cells ->> 'watershed_group_code' AS wsg, covered_by, 'covered' AS fate,
-    (SELECT string_agg(cells ->> name, ' ') FROM unnest(%(key)s::text[]) name) AS subject
-FROM every_row r
-WHERE NOT in_force AND origin_kind = 'file'
-    AND NOT EXISTS (SELECT FROM every_row other WHERE other.in_force AND other.cells = r.cells)
+    (SELECT 'row for ' || string_agg(name || ' ' || (cells ->> name), ', ') FROM unnest(%(key)s::text[]) name) AS subject
+FROM meanings
+WHERE NOT in_force AND origin_kind = 'file' AND meaning NOT IN (SELECT meaning FROM meanings WHERE in_force)

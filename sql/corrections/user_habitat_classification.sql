@@ -15,7 +15,7 @@ SELECT
         WHEN extent.wsg <> ALL (%(modelled)s) THEN 'group_not_current'
         WHEN stored.segments = 0 THEN 'covers_no_segment'
         WHEN stored.codes = 0 THEN 'habitat_not_modelled'
-        WHEN NOT stored.is_present THEN 'species_absent'
+        WHEN NOT stored.is_present THEN 'habitat_of_absent_species'
         WHEN stored.as_said < stored.codes AND u.downstream_route_measure > u.upstream_route_measure
             AND 'habitat_off_its_line' = ANY (%(defects)s) THEN 'defect'
         WHEN stored.as_said = 0 THEN 'overruled'

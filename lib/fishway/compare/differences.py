@@ -12,6 +12,7 @@ TOGETHER = "SEVERAL_CORRECTIONS"  # all of them give the reference's value, but 
 
 # Given sets of defects and blue line keys, yields those lines' segments with no defect and then with each set.
 Replay = Callable[[Sequence[frozenset[str]], set[int]], Iterator[Segments]]
+_Reader = Callable[[Codes | None], Values]
 
 
 class Difference(NamedTuple):
@@ -58,27 +59,28 @@ def with_corrections(
     alone = sorted(every)
     runs = replay([every, *(frozenset([name]) for name in alone)], {each.line for each in found})
     plain, defective = next(runs), next(runs)
-    found, is_reproduced = _explained(found, plain, defective)
+    values = value_reader(plain)
+    found, is_reproduced = _explained(found, plain, defective, values)
     if not any(each.corrections for each in found):
         return found, is_reproduced
+    explained = _open(found, lambda _: True)
     for name, segments in zip(alone, runs, strict=True):
-        if segments is not plain:
-            _credit(name, _open(found, lambda _: True), segments, "model")
+        if segments != plain:
+            _credit(name, explained, segments, values, "model")
     if unnamed := _open(found, lambda names: not names):
         runs = replay([every - {name} for name in alone], {each.line for each, _ in unnamed})
         next(runs)
         for name, segments in zip(alone, runs, strict=True):
-            _credit(name, unnamed, segments, "reference")
+            _credit(name, unnamed, segments, values, "reference")
     for each, columns in _open(found, lambda names: not names):
         each.corrections.update(dict.fromkeys(columns, frozenset([TOGETHER])))
     return found, is_reproduced
 
 
 def _explained(
-    found: list[Difference], plain: Segments, defective: Segments
+    found: list[Difference], plain: Segments, defective: Segments, values: _Reader
 ) -> tuple[list[Difference], bool]:
     """The differences, cut wherever either run is, with no names yet for the columns that are explained."""
-    values = value_reader(plain)
     both: list[Any] = [(*piece[:3], piece[3:]) for piece in overlay(plain.rows, defective.rows)]
     pieces, is_reproduced = [], True
     for number, start, end, codes in _under(found, both):
@@ -99,9 +101,8 @@ def _open(
     return [(each, its_columns) for each, its_columns in zip(found, columns, strict=True) if its_columns]
 
 
-def _credit(name: str, explained: list[tuple[Difference, list[str]]], segments: Segments, side: str) -> None:
+def _credit(name: str, explained: list[tuple[Difference, list[str]]], segments: Segments, values: _Reader, side: str) -> None:
     """Add the name wherever `segments` depart from that side of the difference."""
-    values = value_reader(segments)
     for number, _, _, codes in _under([each for each, _ in explained], segments.rows):
         each, columns = explained[number]
         found, expected = values(codes), getattr(each, side)

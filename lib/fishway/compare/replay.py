@@ -1,6 +1,9 @@
 """Modelling a group again in memory with some of bcfishpass's defects switched on. Nothing is written."""
 
+import logging
+import threading
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from operator import attrgetter
 from types import MethodType
@@ -80,7 +83,8 @@ class _Phases:
     def _apply(self, phase: Phase, cfg: Config, tables: Tables) -> Tables:
         if not self._plain:
             cfg = cast(Config, _Watched(cfg, self._settings_read.setdefault(phase.name, {})))
-        return apply(phase, replace(self.run.group(self.wsg), cfg=cfg), tables)
+        with _quiet(phase):
+            return apply(phase, replace(self.run.group(self.wsg), cfg=cfg), tables)
 
     def _shared(self, tables: Tables) -> Tables:
         """A table that came out as it did with no defects is replaced by that very table."""
@@ -88,6 +92,21 @@ class _Phases:
             name: self._plain[name] if self._plain and _are_equal(table, self._plain[name]) else table
             for name, table in tables.items()
         }
+
+
+@contextmanager
+def _quiet(phase: Phase) -> Iterator[None]:
+    """What a phase has to say was said when the group was modelled. Other threads may still be modelling."""
+    logger, thread = logging.getLogger(f"fishway.model.{phase.rule.partition('.')[0]}"), threading.get_ident()
+
+    def is_another_thread(record: logging.LogRecord) -> bool:
+        return record.thread != thread
+
+    logger.addFilter(is_another_thread)
+    try:
+        yield
+    finally:
+        logger.removeFilter(is_another_thread)
 
 
 def _are_equal(one: Table, other: Table) -> bool:

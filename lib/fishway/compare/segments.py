@@ -45,6 +45,7 @@ def split_column(name: str) -> tuple[str, str]:
     return prefix, species
 
 
+@cache
 def is_mapping_code(column: str) -> bool:
     return column.startswith("mapping_code_")
 

@@ -8,8 +8,6 @@ import yaml
 
 from fishway import paths
 
-NONE, SURPRISING, WAITING = "none", "surprising", "waiting"
-
 
 class Fate(NamedTuple):
     """A row of `corrections_vw`."""
@@ -26,7 +24,7 @@ class Fate(NamedTuple):
     cure: str
 
     def __str__(self) -> str:
-        verdict = " has no effect" if self.effect == NONE else ""
+        verdict = " has no effect" if self.effect == "none" else ""
         return f"{self.place}: {self.subject}{verdict}: {self.cause}. {self.cure}."
 
 

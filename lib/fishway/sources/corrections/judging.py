@@ -25,12 +25,13 @@ _ASSESSMENTS = KINDS["pscis_assessment_svw"]
 _UNMATCHED = ("no_such_record", "no_such_line")
 
 
-def judge(conn: db.Connection, run: Run, tables: list[str], unchanged: list[Fate]) -> list[Fate]:
+def judge(conn: db.Connection, run: Run, tables: dict[str, bool], unchanged: list[Fate]) -> list[Fate]:
     """The fate of each of the user's rows that had no effect or a surprising one, or is still to be modelled.
 
     Args:
         run: A surveyed run.
-        tables: The qualified names of the source tables that hold rows of the user's.
+        tables: The qualified names of the source tables that hold rows of the user's, and whether those
+            have more than one origin.
         unchanged: Earlier fates in the groups whose barriers have not been made again since. They spare
             matching those groups' assessments once more.
     """
@@ -56,18 +57,26 @@ def judge(conn: db.Connection, run: Run, tables: list[str], unchanged: list[Fate
     return fates
 
 
-def _own_rows(conn: db.Connection, run: Run, tables: list[str]) -> Iterator[tuple[str, Row]]:
+def _own_rows(conn: db.Connection, run: Run, tables: dict[str, bool]) -> Iterator[tuple[str, Row]]:
     """Each own row with its table's name, and the fate that the stored results give it, if any."""
     parameters = _parameters(conn, run)
     cursor = conn.cursor(row_factory=dict_row)
     for kind in KINDS.values():
         if kind.qualified not in tables or not db.table_exists(conn, kind.schema, kind.name):
             continue
-        queries = [query_name(kind), "covered"] if kind.is_fix else []
-        for name in [kind.name] if kind is _ASSESSMENTS else queries:
-            given = parameters | {"table": kind.qualified, "key": list(kind.key)}
+        queries = [query_name(kind)] if kind.is_fix or kind is _ASSESSMENTS else []
+        if kind.is_fix and tables[kind.qualified]:
+            queries.append("covered")
+        for name in queries:
+            given = parameters | {"table": kind.qualified, "key": list(kind.key), "unread": _unread(kind)}
             for row in cursor.execute(_filled(run, kind, name), given):
                 yield kind.name, row
+
+
+def _unread(kind: Kind) -> list[str]:
+    """The columns, such as notes, that make no difference to the model."""
+    read = SOURCE_TABLES[kind.name].columns if kind.name in SOURCE_TABLES else kind.key
+    return [column for column in kind.columns if column not in read]
 
 
 def query_name(kind: Kind) -> str:

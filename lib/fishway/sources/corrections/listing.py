@@ -14,7 +14,7 @@ from fishway.errors import FishwayError
 from fishway.pipeline import schema
 from fishway.pipeline.locks import lock_for_transaction
 from fishway.pipeline.run import read_run, surveyed
-from fishway.sources.corrections.fate import NONE, WAITING, Fate
+from fishway.sources.corrections.fate import Fate
 
 log = logging.getLogger(__name__)
 
@@ -31,25 +31,24 @@ def report_fates(conn: db.Connection, cfg: Config, wsgs: Iterable[str]) -> None:
     failure here is only a warning.
     """
     try:
-        fates = update_fates(conn, cfg)
+        if _refresh(conn, cfg):
+            _say(conn, cfg.schema, list(wsgs))
     except (FishwayError, psycopg.Error) as error:
         log.warning("The list of corrections without effect could not be made. %s", cli.describe(error))
-        return
-    here = {*wsgs, None}
-    listed = sorted(
-        (fate for fate in fates if fate.effect != WAITING),
-        key=lambda fate: fate.watershed_group_code not in here,
-    )
-    for fate in listed[:LINES_SHOWN]:
+
+
+def _say(conn: db.Connection, schema_name: str, wsgs: list[str]) -> None:
+    statement = db.query("corrections/first_few", schema=schema_name, columns=_COLUMNS)
+    shown = [Fate(*row) for row in conn.execute(statement, [wsgs, LINES_SHOWN])]
+    for fate in shown:
         log.warning("%s", fate)
-    if more := listed[LINES_SHOWN:]:
-        idle = sum(fate.effect == NONE for fate in more)
-        counts = f"{idle:,} more of your rows have no effect, and {len(more) - idle:,} a surprising one"
-        log.warning("%s. See them all in %s.%s.", counts, cfg.schema, VIEW)
-    if waiting := [fate.watershed_group_code or "" for fate in fates if fate.effect == WAITING]:
-        groups = sorted(set(waiting))
+    [(idle, surprising, waiting, groups)] = conn.execute(db.query("corrections/summary", schema=schema_name))
+    if idle + surprising > len(shown):
+        counts = f"In all, {idle:,} of your rows have no effect, and {surprising:,} a surprising one"
+        log.warning("%s. See them all in %s.%s.", counts, schema_name, VIEW)
+    if waiting:
         named = ", ".join(groups[:GROUPS_SHOWN]) + (" and others" if groups[GROUPS_SHOWN:] else "")
-        log.info("Rows of yours that wait for %s to be loaded or modelled: %s.", named, f"{len(waiting):,}")
+        log.info("Rows of yours that wait for %s to be loaded or modelled: %s.", named, f"{waiting:,}")
 
 
 def update_fates(conn: db.Connection, cfg: Config) -> list[Fate]:
@@ -58,10 +57,15 @@ def update_fates(conn: db.Connection, cfg: Config) -> list[Fate]:
     Nothing is judged again unless a source table, a group's results or the bundle has changed. Where Fishway
     has loaded nothing, no row is known to be the user's own, and the list is empty.
     """
+    return list(_stored(conn, cfg.schema)) if _refresh(conn, cfg) else []
+
+
+def _refresh(conn: db.Connection, cfg: Config) -> bool:
+    """Judge the rows again if need be. False if this database keeps no list."""
     if not db.value(conn, db.query("corrections/is_available")) or not db.table_exists(
         conn, cfg.schema, TABLE
     ):
-        return []
+        return False
     if not db.table_exists(conn, "fishway", "origins"):
         from fishway.sources.upgrade import upgrade_registry
 
@@ -70,7 +74,7 @@ def update_fates(conn: db.Connection, cfg: Config) -> list[Fate]:
     judged = json.loads(schema.recorded(conn, cfg.schema, "fates_signal") or "{}")
     if judged.get("signal") != signal:
         _judge_again(conn, cfg, signal, judged.get("barriers", {}))
-    return list(_stored(conn, cfg.schema))
+    return True
 
 
 def _judge_again(conn: db.Connection, cfg: Config, signal: str, barriers_before: dict[str, str]) -> None:
@@ -78,7 +82,8 @@ def _judge_again(conn: db.Connection, cfg: Config, signal: str, barriers_before:
     statement = sql.SQL("SELECT watershed_group_code, fingerprint FROM {}.wsg_state WHERE stage = 'barriers'")
     barriers: dict[str, str] = dict(conn.execute(statement.format(sql.Identifier(cfg.schema))).fetchall())
     before, fates = _stored(conn, cfg.schema), []
-    if tables := [name for (name,) in conn.execute(db.query("corrections/tables_with_own_rows"))]:
+    tables: dict[str, bool] = dict(conn.execute(db.query("corrections/tables_with_own_rows")).fetchall())
+    if tables:
         from fishway.sources.corrections.judging import judge  # needs numpy, which an idle dispatch does not
 
         run = surveyed(conn, read_run(conn, cfg))
