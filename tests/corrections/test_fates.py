@@ -121,7 +121,11 @@ FILES = {
         ("{open_reach[8]},RB,1,", "habitat_not_modelled"),
     ],
     "observation_exclusions": ["observation_key,data_error,release_exclude", ("nobody,t,", "no_such_record")],
-    "cabd_exclusions": ["cabd_id", ("{dam[0]}", None), ("00000000-0000-0000-0000-000000000000", "no_such_record")],
+    "cabd_exclusions": [
+        "cabd_id",
+        ("{dam[0]}", None),
+        ("00000000-0000-0000-0000-000000000000", "no_such_record"),
+    ],
     "cabd_blkey_xref": ["cabd_id,blue_line_key", ("{dam[1]},123456789", "no_such_line")],
     "cabd_passability_status_updates": [
         "cabd_id,passability_status_code",
@@ -148,7 +152,9 @@ def write_assessments(conn, path):
         {
             "type": "Feature",
             "properties": shared | {"stream_crossing_id": number},
-            "geometry": db.value(conn, f"SELECT ST_AsGeoJSON(ST_Transform(ST_Force2D(({point} LIMIT 1)), 4326))::json"),
+            "geometry": db.value(
+                conn, f"SELECT ST_AsGeoJSON(ST_Transform(ST_Force2D(({point} LIMIT 1)), 4326))::json"
+            ),
         }
         for number, point in points.items()
     ]
@@ -189,9 +195,12 @@ def conn(url):
 @pytest.mark.parametrize("table", FILES)
 def test_each_row_is_listed_by_its_line_with_its_fate_unless_it_works(conn, table):
     listed = conn.execute(
-        "SELECT line, fate FROM fresh.corrections_vw WHERE source_table = %s AND origin ~ '/crew[0-9]/'", [table]
+        "SELECT line, fate FROM fresh.corrections_vw WHERE source_table = %s AND origin ~ '/crew[0-9]/'",
+        [table],
     )
-    assert dict(listed.fetchall()) == {line: fate for line, (_, fate) in enumerate(FILES[table][1:], 2) if fate}
+    assert dict(listed.fetchall()) == {
+        line: fate for line, (_, fate) in enumerate(FILES[table][1:], 2) if fate
+    }
 
 
 def test_a_row_typed_in_sql_and_an_assessment_that_was_not_placed_are_listed(conn):
@@ -215,7 +224,9 @@ def test_a_few_lines_are_printed_and_nothing_is_judged_again_while_nothing_chang
     assert caplog.messages[-1].endswith("See them all in fresh.corrections_vw.")
 
 
-def test_a_row_waits_until_its_group_is_modelled_and_the_newest_fate_is_printed_first(url, new_database, basin):
+def test_a_row_waits_until_its_group_is_modelled_and_the_newest_fate_is_printed_first(
+    url, new_database, basin
+):
     cfg, url = load_config(), new_database(url)
     with db.connect(url) as conn:
         conn.execute(
@@ -263,8 +274,14 @@ def test_every_fix_table_is_judged_and_every_fate_is_worded():
     [
         ("confirmed_culvert", None),
         ("control_rows_idle", r"control\.csv, line 3: .* GRADIENT_\d+ at 4263\.7 m, is 2\.3 m away"),
-        ("pscis_lands_on_river", "assessment 900009 has no effect: the assessment was not placed, .* large river"),
-        ("field_point_beside_modelled", "line 2: crossing 1: it is beside modelled crossing 90000076, and replaces"),
+        (
+            "pscis_lands_on_river",
+            "assessment 900009 has no effect: the assessment was not placed, .* large river",
+        ),
+        (
+            "field_point_beside_modelled",
+            "line 2: crossing 1: it is beside modelled crossing 90000076, and replaces",
+        ),
     ],
 )
 def test_the_reference_cases(case, said, reference_url, new_database):

@@ -101,7 +101,9 @@ def _open(
     return [(each, its_columns) for each, its_columns in zip(found, columns, strict=True) if its_columns]
 
 
-def _credit(name: str, explained: list[tuple[Difference, list[str]]], segments: Segments, values: _Reader, side: str) -> None:
+def _credit(
+    name: str, explained: list[tuple[Difference, list[str]]], segments: Segments, values: _Reader, side: str
+) -> None:
     """Add the name wherever `segments` depart from that side of the difference."""
     for number, _, _, codes in _under([each for each, _ in explained], segments.rows):
         each, columns = explained[number]

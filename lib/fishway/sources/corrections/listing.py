@@ -90,14 +90,15 @@ def _judge_again(conn: db.Connection, cfg: Config, signal: str, barriers_before:
         same = {wsg for wsg, fingerprint in barriers.items() if barriers_before.get(wsg) == fingerprint}
         with db.snapshot(conn):
             fates = judge(conn, run, tables, [fate for fate in before if fate.watershed_group_code in same])
-    noted_at = {(fate.source_table, fate.subject, fate.fate): time for fate, time in before.items()}
+    # By subject, so that a row is not news again for having waited for its group in between.
+    noted_at = {(fate.source_table, fate.subject): time for fate, time in before.items()}
     now = datetime.now(UTC)
     with conn.transaction():
         lock_for_transaction(conn, cfg.schema, TABLE)
         conn.execute(sql.SQL("DELETE FROM {}").format(table))
         with conn.cursor().copy(sql.SQL("COPY {} ({}, noted_at) FROM STDIN").format(table, _COLUMNS)) as copy:
             for fate in fates:
-                copy.write_row([*fate, noted_at.get((fate.source_table, fate.subject, fate.fate), now)])
+                copy.write_row([*fate, noted_at.get((fate.source_table, fate.subject), now)])
         schema.record(conn, cfg.schema, "fates_signal", json.dumps({"signal": signal, "barriers": barriers}))
 
 
