@@ -21,7 +21,7 @@ from support import reference_case, run_script
 STATUS = "user_pscis_barrier_status"
 STATUSES = "stream_crossing_id,user_barrier_status"
 CROSSINGS = "user_crossing_misc_id,blue_line_key,downstream_route_measure,crossing_type,crossing_subtype,barrier_status"
-FISH = "observation_key,species_code,observation_date,blue_line_key,downstream_route_measure,wscode,localcode,watershed_group_code"
+FISH = ",".join(KINDS["observations"].required)
 
 
 def fix_rows(conn, name, columns, where="true"):

@@ -71,7 +71,7 @@ def stage_for(conn: db.Connection, origin: Origin) -> None:
 
 def list_given(conn: db.Connection, kind: Kind) -> int:
     """Make the table `given`, of each origin's staged keys. Returns their count."""
-    pairs = sql.SQL("SELECT DISTINCT origin_id, {}::bigint AS key FROM staged t").format(
+    pairs = sql.SQL("SELECT DISTINCT origin_id, {}::bigint AS key FROM staged t ORDER BY 2").format(
         row_keys.key_of(kind)
     )
     return row_keys.temporary(conn, "given", pairs)
@@ -124,11 +124,12 @@ def store(
     conn.execute(
         "DELETE FROM fishway.origin_rows r USING given g WHERE (r.origin_id, r.key) = (g.origin_id, g.key)"
     )
+    if kind.is_fix:
+        conn.execute(row_keys.query("origins/keep_fixes", kind))
     ownership.claim(conn, suppliers, given)
     for origin in suppliers:
         origins.put_on_top(conn, origin)
     if kind.is_fix:
-        conn.execute(row_keys.query("origins/keep_fixes", kind))
         return settle(conn, kind, sql.SQL("SELECT key FROM given UNION SELECT key FROM released"))
     if not suppliers[0].is_users:
         conn.execute(row_keys.query("origins/put_beneath", kind, origin=sql.Literal(suppliers[0].id)))

@@ -8,12 +8,16 @@ from fishway.sources.kinds import Kind
 from fishway.sources.origins import Origin
 
 Query = sql.SQL | sql.Composed
+_FEW_KEYS = 500
 
 
 def claim(conn: db.Connection, claimants: list[Origin], pairs: Query) -> None:
     """Record the distinct (origin_id, key) `pairs` of the `claimants` that are not recorded yet."""
     ids = row_keys.id_array(origin.id for origin in claimants)
-    conn.execute(db.query("sources/origins/claim", origins=ids, pairs=pairs))
+    arrays = conn.execute(db.query("sources/origins/claim", origins=ids, pairs=pairs))
+    # The planner would take an origin that it has not seen to have one row, and loop over it.
+    if sum(length for (length,) in arrays) > _FEW_KEYS:
+        conn.execute("ANALYZE fishway.origin_keys (origin_id), fishway.origin_rows (origin_id, key, cells)")
 
 
 def claim_kept_rows(conn: db.Connection, origin: Origin) -> None:

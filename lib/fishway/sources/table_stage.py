@@ -84,6 +84,10 @@ def stage(
     if supply.layers:
         _check_blank_keys(conn, kind, label)
         _check_polygons(conn, kind, label)
+    if not kind.is_fix:
+        # Without statistics the planner takes a group's rows to be few, and loops over them.
+        known = [column for column in kind.columns if column in (*kind.key, GROUP)]
+        conn.execute(sql.SQL("ANALYZE staged ({})").format(sql.SQL(", ").join(map(sql.Identifier, known))))
     if limit is not None and not kind.is_fix:
         _keep_groups(conn, kind, limit)
     count = merge.list_given(conn, kind)
@@ -168,8 +172,6 @@ def _keep_groups(conn: db.Connection, kind: Kind, groups: set[str]) -> None:
         )
     elif kind.located_by or GROUP in kind.columns:
         inside = locate.located(conn, kind, locate.staged_rows(kind), groups)
-        conn.execute(
-            sql.SQL("DELETE FROM staged t WHERE NOT EXISTS (SELECT FROM ({}) i WHERE i.place = {})").format(
-                inside, row_keys.key_of(kind)
-            )
-        )
+        row_keys.temporary(conn, "others", inside)
+        outside = sql.SQL("DELETE FROM staged t WHERE NOT EXISTS (SELECT FROM others i WHERE i.place = {})")
+        conn.execute(outside.format(row_keys.key_of(kind)))

@@ -61,11 +61,11 @@ COMMENT ON COLUMN fishway.excluded_records.twins IS 'Other records that had the 
 CREATE FUNCTION fishway.keys_in(keys bigint[]) RETURNS SETOF bigint
 LANGUAGE plpgsql IMMUTABLE ROWS 10000 AS 'BEGIN RETURN QUERY SELECT unnest(keys); END';
 
+-- In FROM, the function could be run again for each row of a table that the view is joined to.
 CREATE VIEW fishway.claims AS
-SELECT o.table_name, o.origin_id, o.kind, o.load_order, key
+SELECT o.table_name, o.origin_id, o.kind, o.load_order, fishway.keys_in(k.keys) AS key
 FROM fishway.origins o
-JOIN fishway.origin_keys k USING (origin_id)
-CROSS JOIN fishway.keys_in(k.keys) AS key;
+JOIN fishway.origin_keys k USING (origin_id);
 
 -- A row as JSON that jsonb_populate_record turns back to the last bit. GeoJSON would drop M and round the rest.
 CREATE FUNCTION fishway.cells(source_row anyelement) RETURNS jsonb
