@@ -221,7 +221,7 @@ def test_widths_from_an_area_in_square_metres_are_called_out_as_they_are_loaded(
         )
         widths = tmp_path / "fwa_stream_networks_channel_width.csv"
         widths.write_text(f"linear_feature_id,channel_width\n{creek},104.5\n")
-        load_sources(conn, [widths])
+        load_sources(conn, [widths], replace=["none"])
     assert re.search(f"implausible widths.*linear_feature_id {creek}", caplog.text)
 
 

@@ -381,11 +381,14 @@ def test_a_source_that_has_shrunk_sharply_is_loaded_only_by_force(fetched, publi
     assert observation_count(fetched) == 3
 
 
-def test_streams_that_were_deleted_come_back(upstream, fetched):
+def test_streams_that_were_deleted_in_sql_are_named_and_come_back_on_request(upstream, fetched, caplog):
     fetched.execute(
         "DELETE FROM whse_basemapping.fwa_stream_networks_sp WHERE watershed_group_code = %s", [ASKED]
     )
     fetch_sources(fetched, [ASKED])
+    assert ASKED not in stream_groups(fetched)
+    assert f"fetch with REPLACE={ASKED}" in caplog.text
+    fetch_sources(fetched, [ASKED], replace=[ASKED])
     assert stream_groups(fetched) == sorted(upstream.fetched.groups.codes)
 
 
@@ -525,7 +528,11 @@ def test_the_fetch_script_adds_bcfishpasss_results_as_the_reference(upstream, fe
 
 def test_the_check_does_not_ask_for_the_groups_below_a_neighbour(fetched):
     def outlets_missing():
-        return [finding.problem for finding in check_database(fetched, load_config()) if "not loaded" in finding.problem]
+        return [
+            finding.problem
+            for finding in check_database(fetched, load_config())
+            if "not loaded" in finding.problem
+        ]
 
     fetched.execute(
         "UPDATE whse_basemapping.fwa_stream_networks_sp SET stream_order = 3, wscode_ltree = '100.200000'"
@@ -534,3 +541,13 @@ def test_the_check_does_not_ask_for_the_groups_below_a_neighbour(fetched):
     assert outlets_missing() == []
     fetched.execute("DELETE FROM fishway.context_groups")
     assert "group SYAD" in outlets_missing()[0]
+
+
+def test_the_check_names_the_users_unmatched_fixes_and_not_the_provinces(fetched, published):
+    path = f"{REPOSITORY}/{COMMIT}/data/cabd_exclusions.csv"
+    published.files[path] += b"00000000-0000-0000-0000-00000000000a,dams,,,,\n"
+    fetch_sources(fetched, [ASKED])
+    fetched.execute("INSERT INTO bcfishpass.cabd_exclusions (cabd_id) VALUES ('mistyped')")
+    findings = check_database(fetched, load_config())
+    [problem] = [finding.problem for finding in findings if "match nothing" in finding.problem]
+    assert problem.endswith("(1: cabd_id mistyped).")

@@ -110,7 +110,21 @@ def _unmatched_fixes(conn: db.Connection, catalogue: Catalogue, loaded: list[str
             sql.Identifier(GROUP) if GROUP in columns else sql.SQL("NULL::text"), sql.Literal(loaded)
         )
         if selects:
+            published = _published_values(conn, kind.qualified, key)
             cure = f"If they are meant for the loaded groups, correct their {key}."
             yield from Rule("unmatched_fixes", "fixes match nothing, and have no effect", cure, key).broken(
-                conn, name, in_loaded_group=in_group, targets=sql.SQL(" UNION ALL ").join(selects)
+                conn,
+                name,
+                published=sql.Literal(published),
+                in_loaded_group=in_group,
+                targets=sql.SQL(" UNION ALL ").join(selects),
             )
+
+
+def _published_values(conn: db.Connection, table: str, column: str) -> list[str]:
+    """Values that only fetched fixes have. Those cover the province, and are not the user's to correct."""
+    with suppress(psycopg.errors.InsufficientPrivilege):
+        if db.value(conn, "SELECT to_regproc('fishway.fix_rows') IS NOT NULL"):
+            rows = conn.execute(db.query("audit/published_values"), {"table": table, "column": column})
+            return [value for (value,) in rows]
+    return []

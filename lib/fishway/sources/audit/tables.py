@@ -38,7 +38,7 @@ _GET = "Get it with `make fetch WSGS=…` or `make load SRC=…`."
 _ABSENCES = {
     (True, False): ("missing", _GET),
     (True, True): ("dropped since it was loaded", _GET),
-    (False, True): ("empty", "Fill it with `make fetch WSGS=… FORCE=1` or `make load SRC=…`."),
+    (False, True): ("empty", f"{_GET} If it was emptied in SQL, add REPLACE=all."),
     (False, False): ("empty", "Run the job that fills it, or drop it and run `make fetch WSGS=…`."),
 }
 

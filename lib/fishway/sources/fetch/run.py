@@ -13,7 +13,7 @@ from fishway.sources.fetch import catalogue, folder, scope, versions
 from fishway.sources.fetch.catalogue import Source
 from fishway.sources.fetch.scope import Groups
 from fishway.sources.fetch.updates import Due, Update, Wanted, download_updates, files_due
-from fishway.sources.kinds import KINDS, METHOD, Kind
+from fishway.sources.kinds import KINDS, METHOD, STREAMS, Kind
 from fishway.sources.load import SourceFile, load_sources
 
 log = logging.getLogger(__name__)
@@ -73,6 +73,7 @@ def fetch_sources(
             scope.record_scope(conn, drainage, context)
             if not scope.is_all(wsgs):
                 _make_run_groups(conn, groups)
+    _warn_of_deleted_streams(conn, files)
     return Fetched(groups, due, updates, unchanged + the_same)
 
 
@@ -161,11 +162,7 @@ def _load(
     if not updates:
         return
     versions.forget(conn, [kind.qualified for kind in KINDS.values() if not registry.exists(conn, kind)])
-    load_sources(
-        conn,
-        [_source_file(update, whole_province) for update in updates],
-        **({"replace": replace} if replace else {}),
-    )
+    load_sources(conn, [_source_file(update, whole_province) for update in updates], replace=replace)
     for update in updates:
         versions.record(conn, update.source.table, update.groups, update.download)
 
@@ -183,6 +180,15 @@ def _source_file(update: Update, whole_province: bool) -> SourceFile:
         whole=not (some_groups or source.group or _kind(source).is_fix),
         is_published=True,
     )
+
+
+def _warn_of_deleted_streams(conn: db.Connection, files: list[Source]) -> None:
+    fetched = {file.group for file in files if file.table == STREAMS.qualified and file.group}
+    if deleted := ",".join(sorted(fetched - registry.loaded_groups(conn))):
+        log.warning(
+            f"The streams of {deleted} were deleted in SQL, and a fetch keeps your edits. "
+            f"To bring them back, fetch with REPLACE={deleted}."
+        )
 
 
 def _make_run_groups(conn: db.Connection, groups: Groups) -> None:
