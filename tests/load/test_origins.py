@@ -139,7 +139,7 @@ def test_streams_that_a_file_replaced_come_back_to_the_last_bit_when_it_is_unloa
     assert every_row(loaded) == before
 
 
-def test_a_fetch_keeps_edits_of_a_source_until_they_are_told_to_give_way(empty, small_basin):
+def test_a_fetch_keeps_edits_of_a_source_until_they_are_told_to_give_way(empty, small_basin, caplog):
     files = [
         kit.published(small_basin / f"{KINDS[name].qualified}.parquet") for name in (STREAMS.name, "dams")
     ]
@@ -150,6 +150,7 @@ def test_a_fetch_keeps_edits_of_a_source_until_they_are_told_to_give_way(empty, 
     edited = [kit.rows(empty, name) for name in (STREAMS.name, "dams")]
     load_sources(empty, files)
     assert [kit.rows(empty, name) for name in (STREAMS.name, "dams")] == edited
+    assert "dams: your own rows stay in force over" in caplog.text
     load_sources(empty, files, replace=["SYAC"])
     assert kit.rows(empty, STREAMS.name) == as_published[STREAMS.name]
     assert kit.count(empty, "dams", "dam_name_en = 'Mine'") > 0
@@ -244,6 +245,15 @@ def test_a_database_of_the_last_release_keeps_every_row_and_knows_whose_each_is(
         assert kit.count(conn, "observations") == 0
         with pytest.raises(UsageError, match="SRC=earlier"):
             unload_sources(conn, ["/data/basin"])
+
+
+def test_groups_that_the_last_release_did_not_fetch_stay_the_users(new_database):
+    with db.connect(new_database(released.released_url())) as conn:
+        conn.execute("UPDATE fishway.source_tables SET origin = 'https://publisher.example/streams'")
+        conn.execute("DELETE FROM fishway.downloads WHERE watershed_group_code = 'SYAC'")
+        held = {each.kind: each.rows for each in list_sources(conn) if each.table == STREAMS.qualified}
+        in_syac = kit.count(conn, STREAMS.name, "watershed_group_code = 'SYAC'")
+        assert held == {"published": 240 - in_syac, "earlier": in_syac}
 
 
 def test_a_blank_template_a_spill_and_another_crews_file_lose_nothing(new_database, reference_url, tmp_path):

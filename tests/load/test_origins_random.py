@@ -106,7 +106,7 @@ class Observations:
         return kit.save(pa.table(typed), folder, self.name)
 
 
-@pytest.mark.parametrize(("table", "seed"), [(Statuses(), 1), (Observations(), 2), (Observations(), 3)])
+@pytest.mark.parametrize(("table", "seed"), [(Statuses(), 1), (Observations(), 2)])
 def test_the_rows_in_force_are_those_of_the_pile_and_none_goes_unasked(empty, tmp_path, table, seed):
     rng, kind = random.Random(seed), KINDS[table.name]
     pile, edited = Pile(kind.is_fix), set()

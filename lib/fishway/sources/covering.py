@@ -36,6 +36,14 @@ def say_what_comes_back(conn: db.Connection, kind: Kind, suppliers: list[Origin]
         log.warning("%s: in force in place of deleted rows: %s.", kind.name, _some(parts))
 
 
+def say_what_stays_beneath(kind: Kind, count: int) -> None:
+    """`count` published rows of a source differ from the user's, which stay in force."""
+    log.warning(
+        f"{kind.name}: your own rows stay in force over {count:,} published ones that differ. "
+        "To have the published ones, fetch with REPLACE=all or REPLACE=A,B."
+    )
+
+
 def _some(parts: list[str]) -> str:
     return ", ".join(parts[:_ORIGINS_NAMED]) + (" and more" if len(parts) > _ORIGINS_NAMED else "")
 

@@ -132,7 +132,11 @@ def store(
     if kind.is_fix:
         return settle(conn, kind, sql.SQL("SELECT key FROM given UNION SELECT key FROM released"))
     if not suppliers[0].is_users:
-        conn.execute(row_keys.query("origins/put_beneath", kind, origin=sql.Literal(suppliers[0].id)))
+        beneath = conn.execute(
+            row_keys.query("origins/put_beneath", kind, origin=sql.Literal(suppliers[0].id))
+        )
+        if beneath.rowcount and suppliers[0].kind == origins.PUBLISHED:
+            covering.say_what_stays_beneath(kind, beneath.rowcount)
     change = _write(conn, kind, "incoming", suppliers)
     return change + settle(conn, kind, sql.SQL("SELECT key FROM released")) if withdrawn else change
 

@@ -140,10 +140,10 @@ def _store_published(
     setting: Setting,
     label: str,
 ) -> Change:
-    change = merge.store(conn, kind, suppliers, groups, label)
+    change = Change()
     if setting.consent.is_given and not kind.is_fix:
-        change += replacing.give_way_to_published(conn, kind, groups, setting.consent)
-    return change
+        change = replacing.give_way_to_published(conn, kind, groups, setting.consent)
+    return change + merge.store(conn, kind, suppliers, groups, label)
 
 
 def _supersede_earlier(conn: db.Connection, kind: Kind, files: list[Origin]) -> Change:

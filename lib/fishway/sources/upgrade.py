@@ -9,7 +9,7 @@ from psycopg import sql
 from fishway import db
 from fishway.source_tables import SPECIES_NOTE
 from fishway.sources import locate, origins, ownership, registry, row_keys
-from fishway.sources.kinds import KINDS, METHOD, OBSERVATIONS, PRESENCE, Kind
+from fishway.sources.kinds import GROUP, KINDS, METHOD, OBSERVATIONS, PRESENCE, Kind
 from fishway.sources.origins import Origin
 
 # The names of the implied and derived origins.
@@ -107,6 +107,9 @@ def _sorted_sources(conn: db.Connection, kind: Kind, last: _LastLoad) -> sql.Com
             is_derived = sql.SQL("true").format()
         cases.append((is_derived, origins.DERIVED, sql.Literal(DERIVATION)))
     cases.append((_is_edited(last), origins.SQL, sql.Literal("SQL")))
+    if _is_url(last.origin) and GROUP in kind.columns and (fetched := _fetched_groups(conn, kind)):
+        is_unfetched = sql.SQL("t.watershed_group_code <> ALL ({}::text[])").format(fetched)
+        cases.append((is_unfetched, origins.EARLIER, sql.Literal("a file of yours")))
     rest = origins.PUBLISHED if _is_url(last.origin) else origins.EARLIER
     return _sorted(kind, [*cases, (sql.SQL("true"), rest, sql.Literal(last.origin or ""))], sql.SQL(""))
 
@@ -149,6 +152,15 @@ def _keep_deletions(conn: db.Connection, kind: Kind) -> None:
     )
     ownership.claim_kept_rows(conn, origin)
     conn.execute(db.query("sources/origins/drop_empty"), [kind.qualified])
+
+
+def _fetched_groups(conn: db.Connection, kind: Kind) -> list[str]:
+    """Empty if the table was fetched whole."""
+    if not db.table_exists(conn, "fishway", "downloads"):
+        return []
+    statement = "SELECT watershed_group_code FROM fishway.downloads WHERE table_name = %s"
+    groups = [group for (group,) in conn.execute(statement, [kind.qualified])]
+    return [] if "" in groups else groups
 
 
 def _is_edited(last: _LastLoad) -> sql.Composable:
