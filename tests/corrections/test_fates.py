@@ -230,7 +230,8 @@ def test_a_row_waits_until_its_group_is_modelled_and_the_newest_fate_is_printed_
     cfg, url = load_config(), new_database(url)
     with db.connect(url) as conn:
         conn.execute(
-            "INSERT INTO bcfishpass.user_barriers_definite_control SELECT blue_line_key, downstream_route_measure + 1.5, false"
+            "INSERT INTO bcfishpass.user_barriers_definite_control"
+            " SELECT blue_line_key, downstream_route_measure + 1.5, false"
             f" FROM fresh.barriers b WHERE {PARTS['lone_gradient']} AND watershed_group_code = %s LIMIT 1",
             [basin.headwater],
         )
@@ -256,6 +257,17 @@ def test_rows_that_only_the_bcfishpass_bundle_ignores_name_its_defect(url, new_d
 def test_a_database_that_fishway_did_not_load_has_no_rows_of_the_users(conn, caplog):
     with conn.transaction(force_rollback=True):
         conn.execute("DROP SCHEMA fishway CASCADE")
+        report_fates(conn, load_config(), [])
+    assert not caplog.messages
+
+
+def test_a_role_that_may_only_read_the_sources_gets_the_same_list_or_none(conn, caplog):
+    expected, role = set(update_fates(conn, load_config())), f"reader_{conn.info.dbname}"
+    with conn.transaction(force_rollback=True):
+        conn.execute(f"CREATE ROLE {role} IN ROLE pg_read_all_data; GRANT ALL ON ALL TABLES IN SCHEMA fresh TO {role}")
+        conn.execute(f"UPDATE fresh.schema_version SET fates_signal = NULL; SET LOCAL ROLE {role}")
+        assert set(update_fates(conn, load_config())) == expected
+        conn.execute(f"RESET ROLE; REVOKE pg_read_all_data FROM {role}; SET LOCAL ROLE {role}")
         report_fates(conn, load_config(), [])
     assert not caplog.messages
 
