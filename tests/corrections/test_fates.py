@@ -264,7 +264,9 @@ def test_a_database_that_fishway_did_not_load_has_no_rows_of_the_users(conn, cap
 def test_a_role_that_may_only_read_the_sources_gets_the_same_list_or_none(conn, caplog):
     expected, role = set(update_fates(conn, load_config())), f"reader_{conn.info.dbname}"
     with conn.transaction(force_rollback=True):
-        conn.execute(f"CREATE ROLE {role} IN ROLE pg_read_all_data; GRANT ALL ON ALL TABLES IN SCHEMA fresh TO {role}")
+        conn.execute(
+            f"CREATE ROLE {role} IN ROLE pg_read_all_data; GRANT ALL ON ALL TABLES IN SCHEMA fresh TO {role}"
+        )
         conn.execute(f"UPDATE fresh.schema_version SET fates_signal = NULL; SET LOCAL ROLE {role}")
         assert set(update_fates(conn, load_config())) == expected
         conn.execute(f"RESET ROLE; REVOKE pg_read_all_data FROM {role}; SET LOCAL ROLE {role}")
