@@ -230,6 +230,25 @@ def test_two_files_that_look_like_versions_of_one_are_refused(empty, tmp_path, o
         assert kit.count(empty, FIXES) == len({"1,OBS", row})
 
 
+def test_a_visible_tab_of_withdrawn_rows_is_refused(empty, tmp_path):
+    header = ["modelled_crossing_id", "structure"]
+    path = workbook(tmp_path / f"{FIXES}.xlsx", Bulkley=[header, [1, "OBS"]], Withdrawn=[header, [2, "NONE"]])
+    with pytest.raises(UsageError, match=r"\[Bulkley\] and .*\[Withdrawn\] look like versions of one"):
+        load_sources(empty, [path])
+
+
+def test_a_fix_file_may_have_a_shapefiles_short_names(empty, tmp_path):
+    lines = "BARRIER_TY,BARRIER_NA,BLUE_LINE_,DOWNSTREAM", "misc,Chute,1,5"
+    load_lines(empty, tmp_path / f"{BARRIERS}.csv", *lines)
+    assert kit.rows(empty, BARRIERS, f"barrier_type, barrier_name, {POSITION}") == [("MISC", "Chute", 1, 5)]
+
+
+def test_a_slip_in_an_optional_heading_is_refused(empty, tmp_path):
+    lines = f"barrier_source,{POSITION},block species", "flow,1,5,CO"
+    with pytest.raises(UsageError, match="Name it blocks_species"):
+        load_lines(empty, tmp_path / "user_barrier_points.csv", *lines)
+
+
 def test_a_crossing_may_be_named_as_the_ranking_prints_it(empty, tmp_path):
     xref, misc = "pscis_modelledcrossings_streams_xref", "user_crossings_misc"
     kit.write(tmp_path / f"{FIXES}.csv", "aggregated_crossings_id,structure", "1000000042,Bridge", "43,")

@@ -30,11 +30,17 @@ class _Named:
 
 def versions_of_one(kind: Kind, parts: Sequence[tuple[SourceFile, Layer | Sheet]]) -> Iterator[str]:
     """A fault for each set of a table's files or tabs that look like versions of one."""
-    alike = defaultdict(list)
+    alike: dict[Hashable, list[_Named]] = defaultdict(list)
+    # A tab that is called nothing but `old` or `withdrawn` is a version of the others, whatever their names.
+    with_old_tabs = {
+        file
+        for file, part in parts
+        if isinstance(part, Sheet) and re.fullmatch(_OLD, column_name(part.title))
+    }
     for file, part in parts:
         if not file.is_published:
             named = _named(file, part)
-            alike[named.words].append(named)
+            alike[file if file in with_old_tabs else named.words].append(named)
     for versions in alike.values():
         if len(versions) > 1 and (pair := _marked_pair(versions) or _overlapping_pair(kind, versions)):
             yield (

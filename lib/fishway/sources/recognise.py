@@ -1,6 +1,7 @@
 """Which table a layer or sheet holds, and which of its fields is which column."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable
 
 from fishway.sources.coordinates import GEOMETRY, NUMBER_COLUMNS, has_coordinates
@@ -121,6 +122,13 @@ def headings_for(named: Kind | None) -> dict[str, str]:
         for heading, column in _HEADINGS.items()
         if named is None or column in named.columns or column in _PLACE_COLUMNS
     }
+    if named and named.is_fix:  # a shapefile cuts names to ten letters
+        stems = Counter(column[:10] for column in named.columns)
+        aliases |= {name[:10]: name for name in named.columns if len(name) > 10 and stems[name[:10]] == 1}
+    if named and "blocks_species" in named.columns:
+        aliases |= dict.fromkeys(("species", "species_code", "species_codes"), "blocks_species")
+    if named and "height" in named.columns:
+        aliases["height_m"] = "height"
     if named and named.is_fix and named.key[0] in (*_CROSSING_KEYS, "aggregated_crossings_id"):
         aliases |= {heading: named.key[0] for heading in _ID_HEADINGS if heading != named.key[0]}
     return aliases

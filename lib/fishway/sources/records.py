@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import lru_cache, partial
 from typing import Any
 
+from fishway.source_tables import SOURCE_TABLES
 from fishway.sources import coordinates
 from fishway.sources.cell_values import REMARKS, OtherSpeciesError, UnknownWordError, cell_value
 from fishway.sources.files import SourceFile
@@ -32,6 +34,8 @@ def read_records(kind: Kind, file: SourceFile, sheet: Sheet, species: Collection
     columns = [column for column in kind.columns if column in sheet.columns and column != "geom"]
     if kind == PRESENCE and "bool" not in map(kind.columns.get, columns):
         sheet.fault(1, f"no column is named for a species: {', '.join(species).lower()}.")
+    if kind.is_fix and not file.is_published:
+        _refuse_misspelt_headings(kind, sheet)
     numbers = [column for column in columns if kind.columns[column] in _NUMBER_TYPES]
     sheet.number_columns = [*numbers, *coordinates.NUMBER_COLUMNS]
     sheet.date_columns = [column for column in columns if column.endswith("_date")]
@@ -62,6 +66,17 @@ def read_records(kind: Kind, file: SourceFile, sheet: Sheet, species: Collection
             records.append(Record(file, sheet, row.line, values, point))
     sheet.warn_of_remarks()
     return records
+
+
+def _refuse_misspelt_headings(kind: Kind, sheet: Sheet) -> None:
+    """Other columns are ignored, so a slip in an optional one's heading would drop its values unseen."""
+    read = SOURCE_TABLES[kind.name].columns if kind.name in SOURCE_TABLES else {}
+    absent = [column for column in read if column not in sheet.columns and column not in kind.required]
+    for heading in sheet.columns:
+        if heading not in kind.columns and (meant := get_close_matches(heading, absent, 1, cutoff=0.85)):
+            sheet.fault(
+                1, f"the column {heading} would be ignored. Name it {meant[0]}, or something less like it."
+            )
 
 
 def _values(
