@@ -124,7 +124,8 @@ def headings_for(named: Kind | None) -> dict[str, str]:
     }
     if named and named.is_fix:  # a shapefile cuts names to ten letters
         stems = Counter(column[:10] for column in named.columns)
-        aliases |= {name[:10]: name for name in named.columns if len(name) > 10 and stems[name[:10]] == 1}
+        cut = [name for name in named.columns if len(name) > 10 and stems[name[:10]] == 1]
+        aliases |= {column_name(name[:10]): name for name in cut}
     if named and "blocks_species" in named.columns:
         aliases |= dict.fromkeys(("species", "species_code", "species_codes"), "blocks_species")
     if named and "height" in named.columns:
