@@ -37,12 +37,12 @@ def test_every_writing_script_run_as_ua_and_as_dev_leaves_every_earlier_object_a
     monkeypatch.setattr(publishing, "write_export", write_the_manifest_alone)
 
     def run(name, *args):
+        ran.add(name)
         if environment == "ua":
             untouched = store.snapshot()
             script(name, *args, "--dry-run", DATA_ENV=environment, S3_WRITE_ENABLED="")
             assert store.snapshot() == untouched, f"a dry run of {name}"
         caplog.clear()
-        ran.add(name)
         status, output = script(name, *args, DATA_ENV=environment)
         assert (status, f"Environment {environment}" in caplog.text) == (0, True)
         return output.strip()

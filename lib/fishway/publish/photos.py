@@ -48,7 +48,7 @@ def publish_photos(
         photo_of, uploads = _prepare(writer, files, Path(scratch))
         keys.validate(uploads)
         is_private = _settle_privacy(writer)
-        if uploads and not is_private:
+        if uploads and not is_private and not writer.dry_run:
             log.info("The bucket is not shown to keep originals private, so they go without their location")
         for key, path in uploads.items():
             if key.startswith(originals.FOLDER) and not is_private:
