@@ -2,8 +2,8 @@ import hashlib
 import io
 import json
 import os
-from pathlib import Path
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 import requests
