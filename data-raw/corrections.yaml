@@ -62,7 +62,7 @@ confirmed_culverts:
   changes: [structures]
 linked_assessments:
   defect: An assessment vanishes if another is linked to the same crossing, or if its link names one that is gone.
-  keys: [quirks.shared_link_drops_assessment, quirks.broken_link_drops_assessment]
+  keys: [quirks.shared_link_drops_assessment, quirks.link_hides_later_assessment, quirks.broken_link_drops_assessment]
   changes: [structures]
 culverts_on_rivers:
   defect: A culvert on an unmapped creek is put on the large river beside it, and blocks that.

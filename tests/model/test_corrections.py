@@ -142,6 +142,15 @@ def test_two_assessments_of_one_crossing_both_stay_and_ids_work_in_either_form(d
     assert [c.barrier_status for c in drawing.run().crossings()] == ["PASSABLE", "BARRIER", "PASSABLE"]
 
 
+def test_of_two_assessments_that_links_put_in_one_place_the_later_stays(drawing):
+    river = drawing.river(reach(1000))
+    culvert = drawing.culvert(river, 500)
+    for result, date, offset in (("PASSABLE", "2012-08-01", 2), ("BARRIER", "2024-08-01", 9)):
+        record = drawing.assessment(river, 500.5, result, offset=offset, assessment_date=date)
+        drawing.add(LINKS, stream_crossing_id=record, modelled_crossing_id=culvert)
+    assert [c.barrier_status for c in drawing.run().crossings()] == ["BARRIER"]
+
+
 def test_a_blank_or_unknown_status_is_unknown_and_any_case_is_read(drawing):
     river = drawing.river(reach(4000))
     drawing.assessment(river, 300, " Barrier")

@@ -100,3 +100,20 @@ def test_cutting_off_far_ends_keeps_everything_within_the_distance():
         for row, whole in enumerate(relation.lists(names, order)):
             assert ";".join(names[other[point == row][:3]]) == ";".join(whole.split(";")[:3]), seed
     assert dropped > 0
+
+
+def test_a_relation_cut_at_the_first_stop_equals_walking_each_list():
+    for seed in range(60):
+        points, others = random_case(seed)
+        at_points, at_others = positions(points, others)
+        order, stops = at_others.upward_order()[::-1], np.random.default_rng(seed).random(len(others)) < 0.2
+        expected = set()
+        for point, is_related in enumerate(literal_matrix(is_downstream, points, others, 1, True)):
+            for other in order[is_related[order]]:
+                expected.add((point, other))
+                if stops[other]:
+                    break
+        cut = downstream(at_points, at_others, 1, inclusive=True).until(order, stops)
+        assert set(zip(*cut.pairs(), strict=True)) == expected, seed
+        counts = np.bincount([other for _, other in expected], minlength=len(others))
+        assert cut.reversed().count().tolist() == counts.tolist(), seed

@@ -29,6 +29,7 @@ quirks:
   unknown_structure_deletes_crossing: true
   unknown_status_is_kept: true
   shared_link_drops_assessment: true
+  link_hides_later_assessment: true
   broken_link_drops_assessment: true
   upstream_species_need_own_observation: true
   blank_discharge_limits_fail: true

@@ -25,6 +25,7 @@ _FORMAT = 2
 # A whole bundle of format 1 had these defects, and no switch for them.
 _QUIRKS_OF_FORMAT_1 = (
     "gentle_class_displaces_steep",
+    "link_hides_later_assessment",
     "broken_link_drops_assessment",
     "unknown_structure_deletes_crossing",
     "unknown_status_is_kept",

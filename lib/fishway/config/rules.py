@@ -130,6 +130,7 @@ class Quirks(Part):
     rearing_gap_limit_is_exclusive: bool = False
     blank_discharge_limits_fail: bool = False
     gentle_class_displaces_steep: bool = False
+    link_hides_later_assessment: bool = False
     broken_link_drops_assessment: bool = False
     unknown_structure_deletes_crossing: bool = False
     unknown_status_is_kept: bool = False

@@ -93,6 +93,8 @@ def _matching(cfg: Config, streams: Streams, records: Table, modelled: Table) ->
     automatic = _best_candidates(rule, streams, records, points, modelled)
     automatic = automatic.take(~is_linked[automatic.record])
     matches = concat(manual, _one_for_each_spot(rule, streams, records, automatic).sort("record"))
+    if not cfg.quirks.link_hides_later_assessment:
+        matches = matches.sort(-ranks(records.assessment_date)[matches.record])
     matches = matches.distinct(streams.features.blue_line_key[matches.host], "measure").sort("record")
     return records.assign(is_linked=is_linked), concat(manual, automatic), matches
 
