@@ -39,7 +39,8 @@ PLACES = {
     "longer_reach": "SELECT {longer} FROM fresh.streams_vw WHERE {headwater} AND access_bt > 0",
 }
 PARTS = {
-    "unassessed": "crossing_source = 'MODELLED CROSSINGS' AND barrier_status = 'POTENTIAL' AND blue_line_key = watershed_key",
+    "unassessed": """crossing_source = 'MODELLED CROSSINGS' AND barrier_status = 'POTENTIAL'
+        AND blue_line_key = watershed_key""",
     "assessed": """crossing_source = 'PSCIS' AND modelled_crossing_id IS NOT NULL
         AND stream_crossing_id NOT IN (SELECT stream_crossing_id FROM bcfishpass.user_pscis_barrier_status)""",
     "lone_gradient": """barrier_source = 'GRADIENT' AND cardinality(blocks_species) > 0 AND downstream_route_measure > 9
