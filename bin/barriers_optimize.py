@@ -18,7 +18,7 @@ from fishway.errors import UsageError
 from fishway.plan import arguments
 
 if TYPE_CHECKING:
-    from fishway.plan.planning import AreaProblem
+    from fishway.plan.optimize.planning import AreaProblem
 
 log = logging.getLogger("fishway.plan")
 
@@ -93,13 +93,13 @@ def parse_args() -> argparse.Namespace:
 def problem_of_the_model(args: argparse.Namespace, weights: dict[str, float]) -> "AreaProblem":
     from fishway import db
     from fishway.config import load_config
-    from fishway.plan import costs, files, planning
     from fishway.plan.area import choose_area
+    from fishway.plan.optimize import costs, planning, user_sheets
 
     cfg = load_config(args.config, args.schema)
     assumptions = planning.Assumptions(
-        files.amount(args.default_cost or str(DEFAULT_COST), "--default-cost"),
-        files.amount(args.passability or "0", "--passability", 1),
+        user_sheets.amount(args.default_cost or str(DEFAULT_COST), "--default-cost"),
+        user_sheets.amount(args.passability or "0", "--passability", 1),
         costs.read_estimates(args.costs, cfg) if args.costs else {},
         args.ignore_below,
         args.force_in,
@@ -115,9 +115,9 @@ def problem_of_the_model(args: argparse.Namespace, weights: dict[str, float]) ->
 def main() -> int:
     args = parse_args()
 
-    from fishway import drafts
-    from fishway.plan import barrier_table, baseline, files, optimize, report
-    from fishway.plan.text import stale_notice
+    from fishway.files import drafts
+    from fishway.files.terminal import stale_notice
+    from fishway.plan.optimize import barrier_table, baseline, outcome, solver, user_sheets
 
     inputs = [path for path in (args.costs, args.table) if path]
     for path in args.out:
@@ -131,8 +131,11 @@ def main() -> int:
             log.info("Would write %s", path)
         args.out, args.plot = [], None
 
-    budget, weights = files.amount(args.budget, "--budget"), files.weights(args.weights or "")
-    gap, seconds = files.amount(args.gap, "--gap", 100), files.amount(args.time_limit, "--time-limit")
+    budget, weights = user_sheets.amount(args.budget, "--budget"), user_sheets.weights(args.weights or "")
+    gap, seconds = (
+        user_sheets.amount(args.gap, "--gap", 100),
+        user_sheets.amount(args.time_limit, "--time-limit"),
+    )
     if args.table:
         problem = barrier_table.read_barrier_table(args.table).weighted(weights)
         sets, stale = baseline.ranked_sets(problem), []
@@ -141,20 +144,20 @@ def main() -> int:
         of_the_model = problem_of_the_model(args, weights)
         problem, sets, stale = of_the_model.problem, of_the_model.sets, of_the_model.stale
 
-    plan = optimize.best_plan(problem, budget, gap_pct=gap, seconds=seconds)
-    result = report.summary(problem, plan, sets) | ({"stale_groups": stale} if stale else {})
+    plan = solver.best_plan(problem, budget, gap_pct=gap, seconds=seconds)
+    result = outcome.summary(problem, plan, sets) | ({"stale_groups": stale} if stale else {})
     unit, listing = "", f"Repair: {' '.join(plan.repair) or 'nothing'}"
     if not args.table:
-        from fishway.plan import writers
+        from fishway.files import writers
 
         repairs = of_the_model.repairs(plan)
         unit, listing = " weighted km" if weights else " km", writers.columns_as_text(repairs, HEADINGS)
         for path in args.out:
             writers.write_table(repairs, path, LAYER)
-    words = f"{stale_notice(stale)}{listing}\n\n{report.in_words(result, unit)}"
+    words = f"{stale_notice(stale)}{listing}\n\n{outcome.in_words(result, unit)}"
     print(json.dumps(result) if args.json else words, flush=True)
     if args.plot:
-        from fishway.plan import plot
+        from fishway.plan.optimize import plot
 
         figure = plot.draw(problem, plan, sets, unit.strip(), seconds)
         if stale:

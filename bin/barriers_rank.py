@@ -36,11 +36,11 @@ def main() -> int:
     )
     args = arguments.parse(parser)
 
-    from fishway import db, drafts
+    from fishway import db
     from fishway.config import load_config
-    from fishway.plan import writers
+    from fishway.files import drafts, writers
+    from fishway.files.terminal import stale_notice
     from fishway.plan.ranking import rank_barriers
-    from fishway.plan.text import stale_notice
 
     for path in args.out:
         drafts.check_replaceable(path, LAYER, replace=args.replace)

@@ -57,13 +57,13 @@ def main() -> int:
         print(f"Would measure {args.cases} on {args.size:,} features, in the embedded databases bench_*")
         return 0
 
-    from fishway.bench import cases, dataset, report
+    from fishway.bench import cases, dataset, measurements
     from fishway.config import load_config
 
     rig = dataset.Rig(Path(__file__).resolve().parent, load_config("standard"), args.runs)
     bench = cases.Bench(rig, args.size, args.jobs, args.src, cli.comma_list(args.cases) or ["all"])
     figures = dataset.results_folder() / time.strftime("%Y%m%dT%H%M%S.csv")
-    print(report.machine(), flush=True)
+    print(measurements.machine(), flush=True)
     for name, case in bench.cases.items():
         log.info("Measuring: %s", name)
         result = case()

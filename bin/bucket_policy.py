@@ -9,7 +9,7 @@ import _fishway_venv  # noqa: F401
 import json
 
 from fishway import cli, data_env
-from fishway.publish import bucket, policies
+from fishway.publish.bucket import policies, s3
 
 
 def main() -> int:
@@ -19,14 +19,14 @@ def main() -> int:
     which.add_argument("--public", action="store_true", help="the bucket policy that lets anyone read")
     which.add_argument("--cors", action="store_true", help="the bucket's CORS configuration")
     args = parser.parse_args()
-    aws = bucket.endpoint_url() is None
+    aws = s3.endpoint_url() is None
     if args.cors:
         document = policies.CORS
     elif args.public:
-        document = policies.public_policy(bucket.bucket_name(), aws=aws)
+        document = policies.public_policy(s3.bucket_name(), aws=aws)
     else:
         environment = data_env.checked(args.env or data_env.required())
-        document = policies.writer_policy(bucket.bucket_name(), environment, aws=aws)
+        document = policies.writer_policy(s3.bucket_name(), environment, aws=aws)
     print(json.dumps(document, indent=2))
     return 0
 

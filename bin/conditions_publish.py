@@ -7,8 +7,8 @@ import logging
 
 from fishway import cli, data_env, db, settings
 from fishway.config import load_config
-from fishway.publish import commands, conditions
-from fishway.publish.bucket import Writer
+from fishway.publish.bucket import commands, conditions
+from fishway.publish.bucket.s3 import Writer
 
 
 def main() -> int:

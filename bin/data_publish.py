@@ -4,9 +4,9 @@
 import _fishway_venv  # noqa: F401
 
 from fishway import cli
-from fishway.publish import commands
-from fishway.publish.bucket import Writer
-from fishway.publish.safeguards import Consent
+from fishway.publish.bucket import commands
+from fishway.publish.bucket.s3 import Writer
+from fishway.publish.bucket.safeguards import Consent
 
 
 def main() -> int:
@@ -19,7 +19,7 @@ def main() -> int:
     args = parser.parse_args()
     writer = Writer(dry_run=args.dry_run)
     from fishway.config import load_config
-    from fishway.publish.publishing import publish
+    from fishway.publish.bucket.publishing import publish
 
     release = publish(
         writer,

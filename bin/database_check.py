@@ -19,8 +19,8 @@ def main() -> int:
 
     from fishway import db
     from fishway.config import load_config
-    from fishway.sources.audit import Finding
     from fishway.sources.audit.database import check_database
+    from fishway.sources.findings import Finding
 
     cfg = load_config(args.config, args.schema)
     try:

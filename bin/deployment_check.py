@@ -4,16 +4,16 @@
 import _fishway_venv  # noqa: F401
 
 from fishway import cli
-from fishway.publish.checks import deployment, report
+from fishway.publish.checks import deployment, verdicts
 
 
 def main() -> int:
-    parser = report.parser(__doc__)
+    parser = verdicts.parser(__doc__)
     parser.add_argument(
         "--origin", default=deployment.ORIGIN, help="the map's origin, if CORS allows only some"
     )
     args = parser.parse_args()
-    return report.report(args, lambda site: deployment.check_deployment(site, args.origin))
+    return verdicts.report(args, lambda site: deployment.check_deployment(site, args.origin))
 
 
 if __name__ == "__main__":

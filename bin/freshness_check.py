@@ -4,11 +4,11 @@
 import _fishway_venv  # noqa: F401
 
 from fishway import cli
-from fishway.publish.checks import freshness, report
+from fishway.publish.checks import freshness, verdicts
 
 
 def main() -> int:
-    return report.report(report.parser(__doc__).parse_args(), freshness.check_freshness)
+    return verdicts.report(verdicts.parser(__doc__).parse_args(), freshness.check_freshness)
 
 
 if __name__ == "__main__":

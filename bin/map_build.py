@@ -49,7 +49,7 @@ def main() -> int:
     from fishway import db
     from fishway.config import load_config
     from fishway.embedded import postgres
-    from fishway.plan.map import server, site
+    from fishway.publish.map import server, site
 
     out = Path(args.out or paths.project_dir() / ".fishway" / "map").absolute()
     # Before the build, which can be long, so that a busy port is known at once.

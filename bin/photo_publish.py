@@ -11,8 +11,8 @@ from pathlib import Path
 
 from fishway import cli, db
 from fishway.config import load_config
-from fishway.publish import commands, conditions, originals, photos
-from fishway.publish.bucket import Writer
+from fishway.publish.bucket import commands, conditions, originals, photos
+from fishway.publish.bucket.s3 import Writer
 
 
 def main() -> int:

@@ -4,8 +4,8 @@
 import _fishway_venv  # noqa: F401
 
 from fishway import cli
-from fishway.publish import commands
-from fishway.publish.safeguards import Consent
+from fishway.publish.bucket import commands
+from fishway.publish.bucket.safeguards import Consent
 
 
 def main() -> int:
@@ -17,7 +17,7 @@ def main() -> int:
     )
     args = parser.parse_args()
     from fishway.config import load_config
-    from fishway.publish.publishing import check_ahead
+    from fishway.publish.bucket.publishing import check_ahead
 
     cfg = load_config(args.config, args.schema)
     check_ahead(cfg, args.wsgs, Consent(args.drop), before_fetch=args.before_fetch)

@@ -11,7 +11,7 @@ from fishway import cli
 
 def main() -> int:
     args = cli.parser(__doc__, writes=True).parse_args()
-    from fishway.publish.rehearsal import PLAN, rehearse
+    from fishway.publish.bucket.rehearsal import PLAN, rehearse
 
     if args.dry_run:
         print(PLAN)

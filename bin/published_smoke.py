@@ -4,11 +4,11 @@
 import _fishway_venv  # noqa: F401
 
 from fishway import cli
-from fishway.publish.checks import report, smoke
+from fishway.publish.checks import smoke, verdicts
 
 
 def main() -> int:
-    return report.report(report.parser(__doc__).parse_args(), smoke.check_files_open)
+    return verdicts.report(verdicts.parser(__doc__).parse_args(), smoke.check_files_open)
 
 
 if __name__ == "__main__":

@@ -7,8 +7,8 @@ from tabulate import tabulate
 
 from fishway import cli
 from fishway.publish import documents
-from fishway.publish.bucket import Bucket
-from fishway.publish.retention import Retention, survey
+from fishway.publish.bucket.retention import Retention, survey
+from fishway.publish.bucket.s3 import Bucket
 
 
 def main() -> int:

@@ -4,8 +4,8 @@
 import _fishway_venv  # noqa: F401
 
 from fishway import cli
-from fishway.publish import commands, releases
-from fishway.publish.bucket import Writer
+from fishway.publish.bucket import commands, releases
+from fishway.publish.bucket.s3 import Writer
 
 
 def main() -> int:

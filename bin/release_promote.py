@@ -4,9 +4,9 @@
 import _fishway_venv  # noqa: F401
 
 from fishway import cli
-from fishway.publish import commands, releases
-from fishway.publish.bucket import Writer
-from fishway.publish.safeguards import Consent
+from fishway.publish.bucket import commands, releases
+from fishway.publish.bucket.s3 import Writer
+from fishway.publish.bucket.safeguards import Consent
 
 
 def main() -> int:

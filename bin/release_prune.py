@@ -8,9 +8,9 @@ environment's own conditions, photos and history.
 import _fishway_venv  # noqa: F401
 
 from fishway import cli
-from fishway.publish import commands
-from fishway.publish.bucket import Writer
-from fishway.publish.retention import Retention, prune
+from fishway.publish.bucket import commands
+from fishway.publish.bucket.retention import Retention, prune
+from fishway.publish.bucket.s3 import Writer
 
 
 def main() -> int:

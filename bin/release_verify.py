@@ -4,11 +4,11 @@
 import _fishway_venv  # noqa: F401
 
 from fishway import cli
-from fishway.publish.checks import integrity, report
+from fishway.publish.checks import integrity, verdicts
 
 
 def main() -> int:
-    parser = report.parser(__doc__)
+    parser = verdicts.parser(__doc__)
     parser.add_argument("--release", help="a candidate's id, to hold against the served release")
     parser.add_argument(
         "--max-shrink",
@@ -24,7 +24,7 @@ def main() -> int:
         help="read the files only if the pointer moved in the last N hours",
     )
     args = parser.parse_args()
-    return report.report(
+    return verdicts.report(
         args, lambda site: integrity.check_release(site, args.release, args.max_shrink, args.hash_hours)
     )
 

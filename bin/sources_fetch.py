@@ -37,7 +37,7 @@ def main() -> int:
     from fishway import db
     from fishway.compare.snapshot import load_reference, loaded_groups
     from fishway.sources.fetch import account
-    from fishway.sources.fetch.run import fetch_reference, fetch_sources, reference_due
+    from fishway.sources.fetch.fetching import fetch_reference, fetch_sources, reference_due
 
     with db.connect() as conn:
         fetched = fetch_sources(

@@ -15,8 +15,8 @@ def main() -> int:
     args = parser.parse_args()
 
     from fishway import db
-    from fishway.sources.load_report import list_sources, sources_text
-    from fishway.sources.origins import changed_files
+    from fishway.sources.ledger.load_report import list_sources, sources_text
+    from fishway.sources.ledger.origins import changed_files
 
     with db.connect() as conn:
         listed, changed = list_sources(conn), changed_files(conn)

@@ -28,8 +28,8 @@ def main() -> int:
         parser.error("give a file or folder, as in: make load SRC=path/to/inputs")
 
     from fishway import db
+    from fishway.sources.ledger.load_report import changes_text
     from fishway.sources.load import load_sources
-    from fishway.sources.load_report import changes_text
 
     with db.connect() as conn:
         results = load_sources(conn, args.paths, args.species, replace=args.replace, dry_run=args.dry_run)

@@ -17,8 +17,8 @@ def main() -> int:
         parser.error("give a file or folder, as in: make unload SRC=path/to/fixes.csv")
 
     from fishway import db
-    from fishway.sources.load_report import changes_text
-    from fishway.sources.unload import unload_sources
+    from fishway.sources.ledger.load_report import changes_text
+    from fishway.sources.load.unload import unload_sources
 
     with db.connect() as conn:
         results = unload_sources(conn, args.paths, dry_run=args.dry_run)

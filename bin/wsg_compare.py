@@ -49,7 +49,7 @@ def parse_args() -> argparse.Namespace:
 def main() -> int:
     args = parse_args()
 
-    from fishway.compare import ComparisonError, groups, rollup, table
+    from fishway.compare import ComparisonError, agreement, groups, rollup
     from fishway.config import load_config
 
     cfg = load_config(args.config, args.schema)
@@ -74,7 +74,7 @@ def main() -> int:
         log.info("Rollup: %s", result.rollup)
     for wsg, error in result.errors.items():
         log.error("%s: %s", wsg, cli.describe(error))
-    low = table.agreement_under(result.rows, args.fail_under or 0)
+    low = agreement.agreement_under(result.rows, args.fail_under or 0)
     for row in low:
         log.error(
             "%s %s: mapping codes agree on %s%%, under %g%%.",

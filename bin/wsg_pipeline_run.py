@@ -8,7 +8,7 @@ from fishway.config import load_config
 from fishway.errors import UsageError
 from fishway.pipeline.declarations import PHASES
 from fishway.pipeline.dispatch import dispatch, exit_status, plan
-from fishway.pipeline.run import read_run
+from fishway.pipeline.inputs.run import read_run
 from fishway.sources.corrections import report_fates
 
 

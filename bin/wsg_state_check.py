@@ -15,7 +15,7 @@ from dataclasses import asdict
 from fishway import cli, db, settings
 from fishway.config import load_config
 from fishway.pipeline.state import WsgState, wsg_states
-from fishway.sources.origins import changed_files
+from fishway.sources.ledger.origins import changed_files
 
 log = logging.getLogger("fishway")
 

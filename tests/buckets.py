@@ -8,8 +8,8 @@ from unittest import mock
 import boto3
 from PIL import Image
 
-from fishway.publish import releases
-from fishway.publish.bucket import Writer
+from fishway.publish.bucket import releases
+from fishway.publish.bucket.s3 import Writer
 
 
 def client(service="s3"):

@@ -10,8 +10,8 @@ import psutil
 
 from fishway import db
 from fishway.config import load_config
-from fishway.pipeline import schema
-from fishway.pipeline.layout import STAGE_TABLES
+from fishway.store import output_schema
+from fishway.store.layout import STAGE_TABLES
 from support import script_command
 
 PATIENCE_SECONDS = 90  # only so that a fault fails the test instead of hanging it
@@ -75,7 +75,7 @@ class Gate:
 
     def __enter__(self):
         self.holder, self.watcher = db.connect(self.url), db.connect(self.url)
-        schema.ensure(self.holder, load_config())
+        output_schema.ensure(self.holder, load_config())
         self.holder.execute(f"BEGIN; LOCK fresh.{STAGE_TABLES['model'][-1]} IN SHARE MODE")
         return self
 

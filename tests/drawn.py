@@ -9,7 +9,8 @@ from psycopg.rows import namedtuple_row
 
 from fishway.config import load_config
 from fishway.pipeline import stages
-from fishway.pipeline.run import prepared, read_run
+from fishway.pipeline.inputs.run import read_run
+from fishway.pipeline.preparation import prepared
 from fishway.pipeline.state import read_fingerprints
 from fishway.source_tables import PRESENCE_SPECIES, SOURCE_TABLES
 

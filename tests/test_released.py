@@ -50,10 +50,13 @@ def test_make_dispatch_keeps_every_row_and_gives_the_results_of_a_new_database(n
     old_url, new_url = new_database(released.released_url()), new_database()
     with db.connect(old_url) as old:
         tables = [(table.schema, table.name) for table in SOURCE_TABLES.values()]
-        tables = [table for table in [*tables, ("bcfishpass", "user_observations")] if db.table_exists(old, *table)]
+        tables = [
+            table for table in [*tables, ("bcfishpass", "user_observations")] if db.table_exists(old, *table)
+        ]
         sources, own_barriers = source_rows(old, tables), old.execute(OWN_BARRIERS).fetchall()
         cabd_points = {
-            table: old.execute(f"SELECT geom, cabd_id FROM cabd.{table}").fetchall() for table in ("dams", "waterfalls")
+            table: old.execute(f"SELECT geom, cabd_id FROM cabd.{table}").fetchall()
+            for table in ("dams", "waterfalls")
         }
         assert [row[1] for row in own_barriers] == list(released.OWN_BARRIERS)
 

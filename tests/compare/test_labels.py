@@ -5,12 +5,12 @@ import pytest
 
 from fishway import db
 from fishway.compare import replay
+from fishway.compare.agreement import agreement_under
 from fishway.compare.differences import differences, with_corrections
 from fishway.compare.groups import compare_groups
-from fishway.compare.segments import Segments
+from fishway.compare.sides import Segments
 from fishway.compare.snapshot import load_reference
 from fishway.compare.step import comparison_step
-from fishway.compare.table import agreement_under
 from fishway.config import load_config
 from fishway.pipeline.dispatch import dispatch
 from fishway.sources.load import load_sources

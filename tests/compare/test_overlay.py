@@ -3,11 +3,11 @@ from itertools import pairwise
 
 import pytest
 
+from fishway.compare.agreement import agreement_under, compare_segments
 from fishway.compare.differences import differences
 from fishway.compare.disagreements import disagreeing_reaches
 from fishway.compare.rollup import totals
-from fishway.compare.segments import Segments
-from fishway.compare.table import agreement_under, compare_segments
+from fishway.compare.sides import Segments
 from fishway.compare.taxonomy import load_taxonomy
 from fishway.errors import UsageError
 

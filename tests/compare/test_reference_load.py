@@ -8,9 +8,9 @@ import pytest
 import shapely
 
 from fishway import db
+from fishway.compare.agreement import compare_segments
 from fishway.compare.references import find_reference
 from fishway.compare.snapshot import load_reference, loaded_groups
-from fishway.compare.table import compare_segments
 from fishway.errors import UsageError
 from support import reference_data, run_script, scratch_database
 

@@ -6,11 +6,11 @@ import yaml
 
 from dispatching import stored_rows
 from fishway import db
-from fishway.config import corrections, load_config
-from fishway.config.reading import BUNDLES
+from fishway.config import defect_switches, load_config
+from fishway.config.loading import BUNDLES
 from fishway.errors import UsageError
 from fishway.pipeline.dispatch import dispatch
-from fishway.pipeline.run import read_run
+from fishway.pipeline.inputs.run import read_run
 from support import ROOT, reference_case
 
 
@@ -219,12 +219,13 @@ def test_the_corrections_are_all_that_parts_standard_from_bcfishpass():
     standard, exact, names = (
         load_config(),
         load_config("bcfishpass"),
-        [each.name for each in corrections.every()],
+        [each.name for each in defect_switches.every()],
     )
-    assert corrections.undone(standard, names).digest == exact.digest
-    assert corrections.made(exact, names).digest == standard.digest
-    assert corrections.made_by(standard) == corrections.made_by(load_config("default")) == corrections.every()
-    assert corrections.made_by(exact) == []
+    assert defect_switches.undone(standard, names).digest == exact.digest
+    assert defect_switches.made(exact, names).digest == standard.digest
+    for corrected in (standard, load_config("default")):
+        assert defect_switches.made_by(corrected) == defect_switches.every()
+    assert defect_switches.made_by(exact) == []
 
 
 @pytest.mark.parametrize(
@@ -247,5 +248,5 @@ def test_the_reference_bundle_with_no_schema_keeps_out_of_fresh():
 def test_the_docs_give_each_correction_in_its_own_words():
     page = (ROOT / "docs" / "bundles.md").read_text()
     assert [
-        each.name for each in corrections.every() if f"| `{each.name}` | {each.defect} |" not in page
+        each.name for each in defect_switches.every() if f"| `{each.name}` | {each.defect} |" not in page
     ] == []

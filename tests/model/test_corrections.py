@@ -9,8 +9,9 @@ from fishway.model import pscis
 from fishway.model.gradient import _firsts
 from fishway.model.group import Group
 from fishway.model.placing import streams_of
-from fishway.pipeline.reading import read_inputs
-from fishway.pipeline.run import read_run, surveyed
+from fishway.pipeline.inputs.reading import read_inputs
+from fishway.pipeline.inputs.run import read_run
+from fishway.pipeline.preparation import surveyed
 from fishway.table import Table
 
 LINKS = "pscis_modelledcrossings_streams_xref"

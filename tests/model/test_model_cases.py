@@ -4,7 +4,7 @@ import pytest
 
 from fishway import db
 from fishway.config import load_config
-from fishway.config.totals import below_barriers
+from fishway.config.total_names import below_barriers
 from fishway.pipeline.dispatch import dispatch
 from fishway.sources.load import load_sources
 from support import reference_case, reference_data

@@ -114,7 +114,10 @@ def test_fixes_to_dams_count_except_in_bcfishpass(drawing):
     river = drawing.river(reach(1000))
     drawing.add("cabd_passability_status_updates", cabd_id=drawing.dam(river, 200), passability_status_code=3)
     drawing.add("cabd_additions", river, 600, feature_type="dams", barrier_ind=True)
-    assert drawing.run(bundle="bcfishpass").along(river, "mapping_code_co") == {0: "SPAWN;NONE", 200: "SPAWN;DAM"}
+    assert drawing.run(bundle="bcfishpass").along(river, "mapping_code_co") == {
+        0: "SPAWN;NONE",
+        200: "SPAWN;DAM",
+    }
     assert drawing.run().along(river, "mapping_code_co") == {
         0: "SPAWN;NONE",
         600: "SPAWN;DAM",

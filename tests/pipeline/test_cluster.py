@@ -103,7 +103,7 @@ def test_workers_with_other_code_or_another_database_are_refused_by_name(
 
 
 def test_a_scheduler_that_is_not_there_is_named(loaded_url, monkeypatch):
-    monkeypatch.setattr("fishway.pipeline.cluster._CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr("fishway.pipeline.workers.cluster._CONNECT_SECONDS", 0.2)
     address = f"tcp://127.0.0.1:{free_port()}"
     with pytest.raises(UsageError, match=f"Cannot reach the Dask scheduler {address}"):
         dispatch(loaded_url, load_config(), ["all"], scheduler=address)

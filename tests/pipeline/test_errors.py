@@ -10,9 +10,9 @@ from fishway import db
 from fishway.config import load_config
 from fishway.embedded.postgres import free_port
 from fishway.errors import UsageError
-from fishway.pipeline import schema
 from fishway.pipeline.dispatch import dispatch
 from fishway.pipeline.state import wsg_states
+from fishway.store import output_schema
 from support import ROOT, run_script
 
 
@@ -50,7 +50,7 @@ def test_a_fault_in_the_database_is_named(url, change, wsg, message):
         with pytest.raises(UsageError) as error:
             dispatch(url, load_config(), [wsg])
         assert message in str(error.value)
-        assert schema.version(conn, "fresh") == 0
+        assert output_schema.version(conn, "fresh") == 0
 
 
 def test_an_unreachable_database_is_named_without_its_password():

@@ -8,11 +8,11 @@ from dispatching import stored_rows
 from fishway import db
 from fishway.config import load_config
 from fishway.errors import UsageError
-from fishway.pipeline import fingerprints
 from fishway.pipeline.dispatch import dispatch
-from fishway.pipeline.layout import SURVEY_TABLES
+from fishway.pipeline.inputs import fingerprints
 from fishway.pipeline.state import wsg_states
 from fishway.sources.load import load_sources
+from fishway.store.layout import SURVEY_TABLES
 from support import run_script
 
 STREAMS = "whse_basemapping.fwa_stream_networks_sp"

@@ -8,10 +8,11 @@ import pytest
 
 from fishway import cli
 from fishway.errors import UsageError
-from fishway.plan import arguments, files
-from fishway.plan.barrier_table import read_barrier_table
-from fishway.plan.costs import Estimate, read_estimates
-from fishway.plan.optimize import best_plan
+from fishway.plan import arguments
+from fishway.plan.optimize import user_sheets
+from fishway.plan.optimize.barrier_table import read_barrier_table
+from fishway.plan.optimize.costs import Estimate, read_estimates
+from fishway.plan.optimize.solver import best_plan
 from support import run_script
 
 OPTIPASS = Path(__file__).with_name("optipass.csv")
@@ -73,7 +74,7 @@ Passability;ID;Downstream ID;Cost;Habitat
 
 def test_a_table_may_have_several_targets_with_passabilities_of_their_own(saved):
     table = "id,downstream_id,cost,habitat_CO,habitat_bt,passability,passability_bt\nA,,1,2,4,0.5,0.25\n"
-    problem = read_barrier_table(saved(table)).weighted(files.weights("CO = 3"))
+    problem = read_barrier_table(saved(table)).weighted(user_sheets.weights("CO = 3"))
     assert best_plan(problem, 0).habitat == 3 * 2 * 0.5 + 4 * 0.25
     with pytest.raises(UsageError, match="no st to weight"):
         problem.weighted({"st": 1})
@@ -174,7 +175,7 @@ def test_an_optipass_file_is_read_as_it_is_with_its_partial_repairs(saved, headi
 
 def test_an_amount_with_one_comma_missing_is_refused():
     with pytest.raises(UsageError, match="could be 2000000 or 2000"):
-        files.amount("2000,000", "--budget")
+        user_sheets.amount("2000,000", "--budget")
 
 
 def test_a_tilde_is_the_home_folder_or_else_part_of_the_name(monkeypatch):
@@ -183,9 +184,9 @@ def test_a_tilde_is_the_home_folder_or_else_part_of_the_name(monkeypatch):
 
 
 def test_amounts_weights_and_places_are_read_as_people_type_them():
-    amounts = [files.amount(text, "budget") for text in ("$250,000", "250 000", "2.5e5", "250000.0")]
+    amounts = [user_sheets.amount(text, "budget") for text in ("$250,000", "250 000", "2.5e5", "250000.0")]
     assert np.array_equal(amounts, [250_000] * 4)
     assert arguments.places("-126.5, 54.4; 12,3a-4 ;7:80") == ["-126.5, 54.4", "12", "3a-4", "7:80"]
     for text in ("co", "co=1,CO=2", "co=-1", "co=nan"):
         with pytest.raises(UsageError):
-            files.weights(text)
+            user_sheets.weights(text)

@@ -10,10 +10,10 @@ import pytest
 from drawn import reach
 from fishway.errors import UsageError
 from fishway.plan.area import choose_area
-from fishway.plan.costs import Estimate
 from fishway.plan.explain import explain
-from fishway.plan.optimize import best_plan
-from fishway.plan.planning import Assumptions, area_problem
+from fishway.plan.optimize.costs import Estimate
+from fishway.plan.optimize.planning import Assumptions, area_problem
+from fishway.plan.optimize.solver import best_plan
 from fishway.plan.ranking import rank_barriers
 from fishway.plan.scenario import run_scenario
 from fishway.publish.export import map_data

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from fishway.errors import UsageError
-from fishway.plan import frontier
-from fishway.plan.baseline import follow_ranking, ranked_sets
-from fishway.plan.optimize import best_plan, best_plans
-from fishway.plan.problem import Problem
+from fishway.plan.optimize import frontier
+from fishway.plan.optimize.baseline import follow_ranking, ranked_sets
+from fishway.plan.optimize.problem import Problem
+from fishway.plan.optimize.solver import best_plan, best_plans
 from fishway.plan.tree import dci_diadromous, dci_potamodromous, tree_of
 from fishway.table import objects
 

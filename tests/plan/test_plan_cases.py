@@ -8,7 +8,7 @@ from fishway import db
 from fishway.config import load_config
 from fishway.errors import UsageError
 from fishway.pipeline.dispatch import dispatch
-from fishway.plan.costs import read_estimates
+from fishway.plan.optimize.costs import read_estimates
 from fishway.plan.ranking import rank_barriers
 from fishway.plan.scenario import run_scenario
 from fishway.sources.load import load_sources

@@ -3,11 +3,11 @@ import pytest
 from fishway import db
 from fishway.errors import UsageError
 from fishway.pipeline.dispatch import dispatch
-from fishway.plan import files
 from fishway.plan.area import choose_area
-from fishway.plan.costs import Estimate
-from fishway.plan.optimize import best_plan
-from fishway.plan.planning import Assumptions, area_problem
+from fishway.plan.optimize import user_sheets
+from fishway.plan.optimize.costs import Estimate
+from fishway.plan.optimize.planning import Assumptions, area_problem
+from fishway.plan.optimize.solver import best_plan
 from fishway.plan.scenario import run_scenario
 
 FIXES = {
@@ -150,8 +150,8 @@ def test_weights_add_up_each_species_habitat(model, cfg, dam):
 
 def test_weights_take_the_names_and_groups_that_species_do(model, cfg):
     def weights(text):
-        area = choose_area(model, cfg, species=list(files.weights(text)))
-        return area_problem(model, area, Assumptions(1), weights=files.weights(text)).problem.weights
+        area = choose_area(model, cfg, species=list(user_sheets.weights(text)))
+        return area_problem(model, area, Assumptions(1), weights=user_sheets.weights(text)).problem.weights
 
     assert weights("Coho = 3 bull trout=0.5") == weights("co=3, bt:0.5") == {"co": 3, "bt": 0.5}
     assert weights("salmon=2") == dict.fromkeys(cfg.totals.species_groups["salmon"], 2)

@@ -5,10 +5,10 @@ from functools import cached_property
 from pathlib import Path
 
 from fishway import paths, settings
-from fishway.bench import groups
+from fishway.bench import group_cases
 from fishway.bench.dataset import Dataset, Rig
+from fishway.bench.measurements import Report
 from fishway.bench.province import PROVINCE_FEATURES, PROVINCE_GROUPS, Province
-from fishway.bench.report import Report
 from fishway.errors import UsageError, did_you_mean
 
 _SMALL_FEATURES = 2167
@@ -19,10 +19,12 @@ class Bench:
     def __init__(self, rig: Rig, size: int, jobs: int, source: Path | None, chosen: list[str]) -> None:
         self.rig, self.size, self.jobs, self.source = rig, size, jobs, source
         known: dict[str, Callable[[], Report]] = {
-            "small": lambda: groups.one_group(self._real("small", "bulkley", _SMALL_FEATURES), seconds=3),
-            "typical": lambda: groups.one_group(self._typical, floors=4),
+            "small": lambda: group_cases.one_group(
+                self._real("small", "bulkley", _SMALL_FEATURES), seconds=3
+            ),
+            "typical": lambda: group_cases.one_group(self._typical, floors=4),
             "scaling": self._scaling,
-            "optimize": lambda: groups.optimize(self._typical),
+            "optimize": lambda: group_cases.optimize(self._typical),
             # The floor needs a model, so the load is reported after the run that follows it.
             "province": lambda: self._province.province(),
             "load": lambda: self._province.load(),
@@ -48,7 +50,7 @@ class Bench:
 
     @property
     def _group_features(self) -> int:
-        return min(groups.TYPICAL_FEATURES, self.size // 10)
+        return min(group_cases.TYPICAL_FEATURES, self.size // 10)
 
     @property
     def _typical(self) -> Dataset:
@@ -58,7 +60,7 @@ class Bench:
 
     def _scaling(self) -> Report:
         features = self._group_features
-        return groups.scaling(
+        return group_cases.scaling(
             self._generated("one_group", features, 1),
             self._generated("ten_groups", 10 * features, 10),
             self._generated("large_group", 10 * features, 1),

@@ -10,8 +10,8 @@ from psycopg import sql
 from fishway import db
 from fishway.bench.dataset import FLOOR_GROUPS, Dataset
 from fishway.bench.floor import Floor
+from fishway.bench.measurements import Figure, Report
 from fishway.bench.process import Run
-from fishway.bench.report import Figure, Report
 
 log = logging.getLogger(__name__)
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
+from fishway.compare.agreement import Values, value_reader
 from fishway.compare.overlay import overlay
-from fishway.compare.segments import Codes, Segments
-from fishway.compare.table import Values, value_reader
+from fishway.compare.sides import Codes, Segments
 
 TOGETHER = "SEVERAL_CORRECTIONS"  # all of them give the reference's value, but no one of them decides it
 

@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fishway import db
+from fishway.compare.agreement import HABITAT_TYPES, MAPPING_CODE
 from fishway.compare.differences import Difference
 from fishway.compare.overlay import ROUNDING_M
-from fishway.compare.segments import split_column
-from fishway.compare.table import HABITAT_TYPES, MAPPING_CODE
-from fishway.drafts import replacing
+from fishway.compare.sides import split_column
+from fishway.files.drafts import replacing
 
 LAYER = "disagreements"
 

@@ -7,20 +7,20 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fishway import cli, db
+from fishway.compare.agreement import Row
 from fishway.compare.disagreements import LAYER, Reach, disagreeing_reaches, write_geopackage
 from fishway.compare.references import find_reference
 from fishway.compare.rollup import write_rollup
 from fishway.compare.step import EXPECTED_ERRORS, ComparisonStep, comparison_step, defects_to_label, reading
-from fishway.compare.table import Row
 from fishway.compare.taxonomy import load_taxonomy
 from fishway.config import Config
-from fishway.drafts import check_replaceable
 from fishway.errors import FishwayError, UsageError
-from fishway.pipeline.groups import resolve_wsgs
-from fishway.pipeline.modelled import modelled_groups
-from fishway.pipeline.run import read_run
-from fishway.pipeline.schema import check_owner
+from fishway.files.drafts import check_replaceable
+from fishway.pipeline.inputs.modelled import modelled_groups
+from fishway.pipeline.inputs.run import read_run
+from fishway.pipeline.inputs.run_groups import resolve_wsgs
 from fishway.pipeline.state import states
+from fishway.store.output_schema import check_owner
 
 if TYPE_CHECKING:
     from fishway.pipeline.dispatch import GroupResult

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
+from fishway.compare.agreement import HABITAT_TYPES, UNEXPLAINED, Row, agreement_pct, measured_row
 from fishway.compare.differences import Difference
-from fishway.compare.segments import split_column
-from fishway.compare.table import HABITAT_TYPES, UNEXPLAINED, Row, agreement_pct, measured_row
+from fishway.compare.sides import split_column
 
 
 @dataclass

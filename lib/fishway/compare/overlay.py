@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from math import inf
 from operator import itemgetter
 
-from fishway.compare.segments import Codes, Segment
+from fishway.compare.sides import Codes, Segment
 
 # Neighbouring features of the Freshwater Atlas overlap or part by up to 3 mm. That is not a difference.
 ROUNDING_M = 0.01

@@ -13,12 +13,12 @@ import numpy as np
 from pydantic import BaseModel
 
 from fishway import db
-from fishway.compare.segments import POSITION, Segments, is_mapping_code
-from fishway.config import Config, corrections
+from fishway.compare.sides import POSITION, Segments, is_mapping_code
+from fishway.config import Config, defect_switches
 from fishway.config.bundle import BUILT_SOURCES
 from fishway.pipeline.declarations import RULE_PHASES, Phase, stage_inputs
-from fishway.pipeline.reading import read_inputs
-from fishway.pipeline.run import Run
+from fishway.pipeline.inputs.reading import read_inputs
+from fishway.pipeline.inputs.run import Run
 from fishway.pipeline.stages import Tables, apply
 from fishway.table import Table, coalesce, concat, is_in, matching_pairs
 
@@ -61,8 +61,8 @@ class _Phases:
 
     def tables(self, defects: Defects, **given: Table) -> Tables:
         """The inputs, with `given` in place of some, and all that is made of them. Call first with no defects."""
-        cfg = corrections.undone(
-            self.run.cfg, [each.name for each in corrections.every() if each.label in defects]
+        cfg = defect_switches.undone(
+            self.run.cfg, [each.name for each in defect_switches.every() if each.label in defects]
         )
         tables = self.inputs | self._shared(given)
         for phase in self.phases:

@@ -4,8 +4,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from fishway.compare import saved
-from fishway.compare.step import ComparisonStep
-from fishway.compare.table import (
+from fishway.compare.agreement import (
     MAPPING_CODE,
     NOT_COMPARED,
     UNEXPLAINED,
@@ -14,6 +13,7 @@ from fishway.compare.table import (
     in_order,
     measured_row,
 )
+from fishway.compare.step import ComparisonStep
 
 SHOWN = ("wsg", "species", "habitat_type", "model_km", "reference_km", "diff_pct", "agreement_pct", "label")
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from fishway import settings
-from fishway.compare.table import Row
+from fishway.compare.agreement import Row
 
 FORMAT = 2
 _WORDS = ("wsg", "species", "habitat_type", "label", "corrections")

@@ -11,7 +11,7 @@ from psycopg import sql
 
 from fishway import db, waits
 from fishway.compare.references.bcfishpass import SNAPSHOT_SCHEMA
-from fishway.compare.segments import GROUP, POSITION, VIEW, StreamsView, is_mapping_code
+from fishway.compare.sides import GROUP, POSITION, VIEW, StreamsView, is_mapping_code
 from fishway.compare.snapshot_files import SnapshotFile, open_snapshot
 from fishway.errors import UsageError
 

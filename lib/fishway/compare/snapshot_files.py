@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from fishway.compare.segments import GROUP, POSITION, VIEW, VIEW_TABLES, check_columns, code_columns
+from fishway.compare.sides import GROUP, POSITION, VIEW, VIEW_TABLES, check_columns, code_columns
 from fishway.errors import UsageError
 
 _ID = "segmented_stream_id"

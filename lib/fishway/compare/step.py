@@ -12,15 +12,15 @@ import psycopg
 
 from fishway import cli, db
 from fishway.compare import ComparisonError, saved
+from fishway.compare.agreement import MAPPING_CODE, Row, compare_segments
 from fishway.compare.differences import Difference, differences, with_corrections
 from fishway.compare.labels import labelled
 from fishway.compare.references import Reference, find_reference
 from fishway.compare.references.schema import SchemaReference
-from fishway.compare.segments import Segments, StreamsView
-from fishway.compare.table import MAPPING_CODE, Row, compare_segments
-from fishway.config import Config, corrections
+from fishway.compare.sides import Segments, StreamsView
+from fishway.config import Config, defect_switches
 from fishway.errors import FishwayError
-from fishway.pipeline.run import read_run
+from fishway.pipeline.inputs.run import read_run
 from fishway.waits import LockWaitError
 
 if TYPE_CHECKING:
@@ -167,7 +167,7 @@ def defects_to_label(conn: db.Connection, cfg: Config, reference: Reference) -> 
     has_defects = reference.name == BCFISHPASS or (
         isinstance(reference, SchemaReference) and reference.bundles(conn) == [BCFISHPASS]
     )
-    made = corrections.made_by(cfg) if has_defects else []
+    made = defect_switches.made_by(cfg) if has_defects else []
     return {each.label: each.defect for each in made if each.changes & _COMPARED}
 
 

@@ -7,7 +7,7 @@ import yaml
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from fishway import paths
-from fishway.compare.table import NOT_COMPARED, UNEXPLAINED, WITHIN_TOLERANCE, Row
+from fishway.compare.agreement import NOT_COMPARED, UNEXPLAINED, WITHIN_TOLERANCE, Row
 from fishway.errors import UsageError
 
 

@@ -1,6 +1,6 @@
 """Bundles: the species, rules and thresholds that a run uses."""
 
 from fishway.config.bundle import Config
-from fishway.config.reading import load_config
+from fishway.config.loading import load_config
 
 __all__ = ["Config", "load_config"]

@@ -4,8 +4,8 @@ from collections.abc import Collection
 from pathlib import Path
 
 from fishway.errors import UsageError, did_you_mean
+from fishway.files import spreadsheet
 from fishway.source_tables import THRESHOLD_COLUMNS
-from fishway.sources import spreadsheet
 
 Limits = dict[str, dict[str, float]]  # by species, then by threshold
 

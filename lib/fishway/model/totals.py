@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from fishway.config.totals import access_totals, below_barriers
+from fishway.config.total_names import access_totals, below_barriers
 from fishway.model.access import TOLERANCE_M
 from fishway.model.barrier_sets import first_ids
 from fishway.model.branches import each_alone, upstream_lists

@@ -8,7 +8,7 @@ import json
 import numpy as np
 
 from fishway.config.bundle import Config
-from fishway.config.totals import access_totals, habitat_totals
+from fishway.config.total_names import access_totals, habitat_totals
 from fishway.model import habitat
 from fishway.model.access import accessible
 from fishway.model.areas import Areas

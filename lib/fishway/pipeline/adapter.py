@@ -9,14 +9,15 @@ from psycopg import sql
 from fishway import db
 from fishway.config import Config
 from fishway.config.bundle import BUILT_SOURCES, STRUCTURE_SETS
-from fishway.config.reading import check_schema_name
+from fishway.config.loading import check_schema_name
 from fishway.errors import UsageError, did_you_mean
 from fishway.model import barrier_sets
 from fishway.model.effects import has_effect
 from fishway.model.natural import FALLS, GRADIENT, SUBSURFACE, USER_DEFINITE
-from fishway.pipeline import schema
-from fishway.pipeline.locks import lock_for_transaction
-from fishway.pipeline.run import Run, read_run, surveyed
+from fishway.pipeline.inputs.run import Run, read_run
+from fishway.pipeline.preparation import surveyed
+from fishway.store import output_schema
+from fishway.store.locks import lock_for_transaction
 from fishway.table import Table, concat, objects
 from fishway.table_io import read_table, write_table
 
@@ -53,14 +54,14 @@ def project_barriers(
     groupings = groupings or {}
     _check(cfg, groupings)
     run = read_run(conn, cfg)
-    schema.check_migrated(conn, cfg.schema)
-    schema.check_owner(conn, cfg.in_schema(into))
+    output_schema.check_migrated(conn, cfg.schema)
+    output_schema.check_owner(conn, cfg.in_schema(into))
     of_species = list(groupings or [*cfg.access_models, *_species_sets(conn, cfg)])
     counts = dict.fromkeys([*of_species, *_BY_SOURCE, *_OF_STRUCTURES], 0)
     with conn.transaction(force_rollback=dry_run):
         lock_for_transaction(conn, into, "projection")
         run = surveyed(conn, run)
-        schema.create_if_absent(conn, into)
+        output_schema.create_if_absent(conn, into)
         for name in counts:
             _create(conn, into, name)
         for wsg in run.loaded:
@@ -115,7 +116,7 @@ def _create(conn: db.Connection, into: str, name: str) -> None:
     is_ours = db.value(
         conn,
         "SELECT obj_description(to_regclass(%s), 'pg_class') = %s",
-        [table.as_string(), schema.PROJECTION_MARK],
+        [table.as_string(), output_schema.PROJECTION_MARK],
     )
     if is_ours:
         conn.execute(sql.SQL("DELETE FROM {}").format(table))  # TRUNCATE would lock readers out
@@ -129,7 +130,7 @@ def _create(conn: db.Connection, into: str, name: str) -> None:
                 "pipeline/projected_table",
                 table=table,
                 key=f"barriers_{name}_id",
-                mark=sql.Literal(schema.PROJECTION_MARK),
+                mark=sql.Literal(output_schema.PROJECTION_MARK),
             )
         )
 

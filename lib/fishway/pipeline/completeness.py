@@ -4,7 +4,7 @@ import numpy as np
 
 from fishway.network.codes import positions
 from fishway.network.relations import upstream
-from fishway.pipeline.run import Outlet, Run
+from fishway.pipeline.inputs.run import Outlet, Run
 from fishway.table import Column, Mask, Table, null_if_blank, objects
 
 

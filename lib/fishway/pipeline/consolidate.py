@@ -9,15 +9,17 @@ from psycopg import sql
 from fishway import db
 from fishway.config import Config
 from fishway.errors import FishwayError, UsageError
-from fishway.pipeline import fingerprints, schema, upkeep
 from fishway.pipeline.declarations import stage_inputs
 from fishway.pipeline.dispatch import dispatch
-from fishway.pipeline.inputs import RESULTS, current_digests
-from fishway.pipeline.layout import STAGE_TABLES, slice_filter
-from fishway.pipeline.locks import lock_for_transaction
-from fishway.pipeline.modelled import modelled_groups
-from fishway.pipeline.run import Run, prepared, read_run
+from fishway.pipeline.inputs import fingerprints
+from fishway.pipeline.inputs.modelled import modelled_groups
+from fishway.pipeline.inputs.queries import RESULTS, current_digests
+from fishway.pipeline.inputs.run import Run, read_run
+from fishway.pipeline.preparation import prepared
 from fishway.pipeline.state import row_counts, stage_faults, stored_slices
+from fishway.store import output_schema, upkeep
+from fishway.store.layout import STAGE_TABLES, slice_filter
+from fishway.store.locks import lock_for_transaction
 
 log = logging.getLogger(__name__)
 
@@ -52,11 +54,11 @@ def consolidate(
     """
     with db.connect(url) as conn, db.connect(from_url) as other, db.snapshot(other):
         try:
-            species = schema.recorded(other, cfg.schema, "assumed_species") or ()
-            has_own = schema.recorded(conn, cfg.schema, "assumed_species")
+            species = output_schema.recorded(other, cfg.schema, "assumed_species") or ()
+            has_own = output_schema.recorded(conn, cfg.schema, "assumed_species")
             run = read_run(conn, cfg, () if has_own else species, replace=replace)
             # A handover deletes results, so it is rehearsed: a merge that is refused must cost nothing.
-            if dry_run or schema.other_owner(conn, cfg):
+            if dry_run or output_schema.other_owner(conn, cfg):
                 with conn.transaction(force_rollback=True):
                     merged = _merge(conn, other, run, wsgs, replace, is_rehearsal=True)
                 if dry_run:
@@ -120,14 +122,14 @@ def _refuse(faults: list[str]) -> None:
 
 def _offered(other: db.Connection, run: Run, words: list[str] | None) -> list[str]:
     name = run.cfg.schema
-    version = schema.recorded(other, name, "version")
+    version = output_schema.recorded(other, name, "version")
     if version is None:
         raise UsageError(f"It has no Fishway results in schema {name}. Give its CONFIG= or SCHEMA=.")
-    if version != schema.VERSION:
+    if version != output_schema.VERSION:
         raise UsageError(
-            f"Its schema version is {version}, not {schema.VERSION}. Run the same Fishway on both hosts."
+            f"Its schema version is {version}, not {output_schema.VERSION}. Run the same Fishway on both hosts."
         )
-    if owner := schema.other_owner(other, run.cfg):
+    if owner := output_schema.other_owner(other, run.cfg):
         raise UsageError(
             f"Its schema {name} belongs to bundle {owner}, not {run.cfg.name}. Give CONFIG={owner}."
         )

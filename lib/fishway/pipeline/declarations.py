@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from fishway.pipeline.inputs import INPUTS
+from fishway.pipeline.inputs.queries import INPUTS
 
 
 @dataclass(frozen=True)

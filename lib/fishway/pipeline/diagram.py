@@ -1,7 +1,7 @@
 """The pipeline as a Mermaid diagram, from the phases' own declarations."""
 
-from fishway.pipeline import layout
 from fishway.pipeline.declarations import LOAD, PERSIST, PHASES, RULE_PHASES
+from fishway.store import layout
 
 _START, _END = "<!-- make dag: start -->", "<!-- make dag: end -->"
 

@@ -12,20 +12,14 @@ from psycopg import sql
 from fishway import cli, db, waits
 from fishway.config import Config
 from fishway.errors import UsageError
-from fishway.pipeline import schema, upkeep
-from fishway.pipeline.journal import Journal
-from fishway.pipeline.run import (
-    Run,
-    check_presence,
-    prepared,
-    read_run,
-    warn_of_gaps,
-    warn_of_unapplied_species,
-)
+from fishway.pipeline.inputs.run import Run, check_presence, read_run, warn_of_gaps, warn_of_unapplied_species
+from fishway.pipeline.preparation import prepared
 from fishway.pipeline.state import read_fingerprints, retired_slices, stage_faults, states, up_to_date
-from fishway.pipeline.tasks import COMPARE, Comparison, Outcome, Task
-from fishway.pipeline.workers import Workers
+from fishway.pipeline.workers.journal import Journal
+from fishway.pipeline.workers.pool import Workers
+from fishway.pipeline.workers.tasks import COMPARE, Comparison, Outcome, Task
 from fishway.source_tables import STREAMS
+from fishway.store import output_schema, upkeep
 
 log = logging.getLogger(__name__)
 
@@ -124,18 +118,18 @@ def plan(
     run, words = read_run(conn, cfg, species, replace=replace), list(wsgs)
     asked = _largest_first(conn, run, run.chosen(words))
     check_presence(conn, run)
-    if owner := schema.other_owner(conn, cfg):
+    if owner := output_schema.other_owner(conn, cfg):
         log.info(
             "Would delete the results of bundle %s from %s, and hand it to %s", owner, cfg.schema, cfg.name
         )
         compare = "would run" if comparison else "skipped"
         return [GroupResult(wsg, "would run", compare, "the schema changes hands") for wsg in asked]
-    version = schema.version(conn, cfg.schema)
-    if 0 < version < schema.VERSION:
+    version = output_schema.version(conn, cfg.schema)
+    if 0 < version < output_schema.VERSION:
         log.info("Would upgrade schema %s, which would then belong to bundle %s", cfg.schema, cfg.name)
     with conn.transaction(force_rollback=True):  # finding the states may derive the drainage again
         found = states(conn, run, asked)
-        if "all" in map(str.lower, words) and version == schema.VERSION:
+        if "all" in map(str.lower, words) and version == output_schema.VERSION:
             for stage, wsg in retired_slices(conn, run):
                 if stage == "model":
                     log.info(
@@ -164,7 +158,7 @@ def _largest_first(conn: db.Connection, run: Run, wsgs: list[str]) -> list[str]:
 def _workers(conn: db.Connection, url: str, jobs: int, scheduler: str | None) -> Workers:
     if not scheduler:
         return Workers(conn, url, jobs)
-    from fishway.pipeline.cluster import ClusterWorkers  # Dask takes a second to import
+    from fishway.pipeline.workers.cluster import ClusterWorkers  # Dask takes a second to import
 
     return ClusterWorkers(conn, url, scheduler)
 

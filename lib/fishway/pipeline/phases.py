@@ -10,16 +10,19 @@ from contextlib import contextmanager
 
 from fishway import db
 from fishway.config import Config
-from fishway.config.reading import check_schema_name
-from fishway.pipeline import fingerprints, locks, stages
+from fishway.config.loading import check_schema_name
+from fishway.pipeline import stages
 from fishway.pipeline.adapter import read_projected_sets
 from fishway.pipeline.declarations import PHASES, stage_inputs
-from fishway.pipeline.inputs import Digests, current_digests
-from fishway.pipeline.reading import read_inputs
-from fishway.pipeline.run import Run, prepared, read_run, surveyed
+from fishway.pipeline.inputs import fingerprints
+from fishway.pipeline.inputs.queries import Digests, current_digests
+from fishway.pipeline.inputs.reading import read_inputs
+from fishway.pipeline.inputs.run import Run, read_run
+from fishway.pipeline.preparation import prepared, surveyed
 from fishway.pipeline.slices import replace_slice
 from fishway.pipeline.state import read_fingerprints, stage_faults
 from fishway.pipeline.working import Working
+from fishway.store import locks
 
 
 def setup(

@@ -10,10 +10,11 @@ from psycopg.types.json import Jsonb
 
 from fishway import db
 from fishway.config.bundle import BUILT_SOURCES
-from fishway.pipeline import fingerprints, layout, locks
-from fishway.pipeline.inputs import Digests
-from fishway.pipeline.run import Run
-from fishway.pipeline.schema import check_owner
+from fishway.pipeline.inputs import fingerprints
+from fishway.pipeline.inputs.queries import Digests
+from fishway.pipeline.inputs.run import Run
+from fishway.store import layout, locks
+from fishway.store.output_schema import check_owner
 from fishway.table import Table, is_in
 from fishway.table_io import write_table
 

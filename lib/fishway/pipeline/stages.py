@@ -16,16 +16,17 @@ from fishway.model.branches import upstream_lists
 from fishway.model.crossing_reports import crossing_reports
 from fishway.model.group import Group
 from fishway.model.totals import Totals
-from fishway.pipeline import fingerprints, layout, locks
 from fishway.pipeline.completeness import with_unloaded
 from fishway.pipeline.declarations import RULE_PHASES, Phase, stage_inputs
-from fishway.pipeline.inputs import Digests
+from fishway.pipeline.inputs import fingerprints
+from fishway.pipeline.inputs.queries import Digests
+from fishway.pipeline.inputs.reading import each_input
+from fishway.pipeline.inputs.run import Run
 from fishway.pipeline.overlap import Handover, in_background
-from fishway.pipeline.packing import stored_segments, stored_totals, without_shared_tail
-from fishway.pipeline.reading import each_input
-from fishway.pipeline.run import Run
 from fishway.pipeline.slices import replace_slice
 from fishway.pipeline.state import read_fingerprints
+from fishway.store import layout, locks
+from fishway.store.packing import stored_segments, stored_totals, without_shared_tail
 from fishway.table import Table, is_in
 from fishway.table_io import read_table
 

@@ -9,11 +9,13 @@ from psycopg import sql
 
 from fishway import db
 from fishway.config import Config
-from fishway.pipeline import fingerprints, layout, schema
 from fishway.pipeline.declarations import stage_inputs
-from fishway.pipeline.inputs import Digests, current_digests
-from fishway.pipeline.run import Run, is_surveyed, read_run, surveyed
+from fishway.pipeline.inputs import fingerprints
+from fishway.pipeline.inputs.queries import Digests, current_digests
+from fishway.pipeline.inputs.run import Run, is_surveyed, read_run
+from fishway.pipeline.preparation import surveyed
 from fishway.source_tables import STREAMS
+from fishway.store import layout, output_schema
 
 NEVER_RUN = "not modelled yet"
 _SHOWN = 3
@@ -89,12 +91,12 @@ def retired_slices(conn: db.Connection, run: Run) -> list[tuple[str, str]]:
 
 def states(conn: db.Connection, run: Run, wsgs: list[str]) -> dict[str, WsgState]:
     name = run.cfg.schema
-    if not (version := schema.version(conn, name)):
+    if not (version := output_schema.version(conn, name)):
         return {wsg: WsgState(wsg, "missing", NEVER_RUN) for wsg in wsgs}
     models = stored_slices(conn, run, "model", wsgs)
     faults: dict[str, Fault | None]
     totals: dict[str, Fault] = {}
-    if version < schema.VERSION:
+    if version < output_schema.VERSION:
         faults = dict.fromkeys(models, Fault("stale", "an earlier release built it"))
     elif not is_surveyed(conn, run) and db.value(conn, "SHOW transaction_read_only") == "on":
         reason = "the streams or observations were edited or loaded again, or what was derived from them"

@@ -7,12 +7,13 @@ from psycopg import sql
 
 from fishway import db
 from fishway.network.drainage import drainage
-from fishway.pipeline import layout, reading, schema
 from fishway.pipeline.gaps import find_gaps
-from fishway.pipeline.inputs import filled
-from fishway.pipeline.locks import lock_for_transaction
-from fishway.pipeline.run import Run, is_surveyed
+from fishway.pipeline.inputs import reading
+from fishway.pipeline.inputs.queries import filled
+from fishway.pipeline.inputs.run import Run, is_surveyed
 from fishway.source_tables import STREAMS
+from fishway.store import layout, output_schema
+from fishway.store.locks import lock_for_transaction
 from fishway.table_io import read_table, write_table
 
 log = logging.getLogger(__name__)
@@ -29,15 +30,15 @@ def survey(conn: db.Connection, run: Run, *, force: bool = False) -> None:
         elif is_surveyed(conn, run):
             return
         conn.execute("SET LOCAL work_mem = '512MB'")
-        if force or schema.recorded(conn, name, "survey_signal") != signal:
+        if force or output_schema.recorded(conn, name, "survey_signal") != signal:
             log.debug("Deriving the drainage between groups from the streams")
             _survey_streams(conn, run)
-            schema.record(conn, name, "survey_signal", signal)
+            output_schema.record(conn, name, "survey_signal", signal)
         dates, count = run.lifting_limits
         _on_each(conn, "DELETE FROM {}", name, ("leading_observations",))
         conn.execute(filled(run, "pipeline/survey_observations"), {"dates": dates, "count": count})
         _on_each(conn, "ANALYZE {}", name, ("leading_observations",))
-        schema.record(conn, name, "observations_signal", run.observations_signal)
+        output_schema.record(conn, name, "observations_signal", run.observations_signal)
 
 
 def _survey_streams(conn: db.Connection, run: Run) -> None:

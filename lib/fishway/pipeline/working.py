@@ -9,9 +9,9 @@ from psycopg.types.json import Jsonb
 from fishway import db, waits
 from fishway.config import Config
 from fishway.errors import UsageError
-from fishway.pipeline import schema
-from fishway.pipeline.catalogue import row_signal
 from fishway.pipeline.declarations import PHASES, Phase
+from fishway.pipeline.inputs.catalogue import row_signal
+from fishway.store import output_schema
 from fishway.table import Table
 from fishway.table_io import column_types, read_table, write_table
 
@@ -45,7 +45,7 @@ class Working:
         return f"working_{self.wsg.lower()}"
 
     def reset(self) -> None:
-        schema.create_if_absent(self.conn, self.name)
+        output_schema.create_if_absent(self.conn, self.name)
         made = [table for phase in PHASES.values() for table in phase.writes]
         if not db.table_exists(self.conn, self.name, _LOG):
             if theirs := [table for table in made if db.table_exists(self.conn, self.name, table)]:

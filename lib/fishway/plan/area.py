@@ -8,16 +8,16 @@ from psycopg import sql
 
 from fishway import db
 from fishway.config import Config, load_config
-from fishway.config.reading import BUNDLES, STANDARD
+from fishway.config.loading import BUNDLES, STANDARD
 from fishway.errors import UsageError
-from fishway.pipeline import schema
-from fishway.pipeline.modelled import modelled_groups
-from fishway.pipeline.run import Run, read_run
+from fishway.files.terminal import some_of
+from fishway.pipeline.inputs.modelled import modelled_groups
+from fishway.pipeline.inputs.run import Run, read_run
 from fishway.pipeline.state import WsgState, states
 from fishway.plan.places import BLOCKING, as_stored, locate, with_groups_above
 from fishway.plan.start_points import TABLE, StartPoints, at_or_above, read_start_points
 from fishway.plan.targets import chosen_species
-from fishway.plan.text import some_of
+from fishway.store import output_schema
 from fishway.table import Mask, Table, concat, is_in
 from fishway.table_io import read_table
 
@@ -56,7 +56,7 @@ class Area:
 
 
 def require_model(conn: db.Connection, cfg: Config) -> None:
-    if not schema.version(conn, cfg.schema):
+    if not output_schema.version(conn, cfg.schema):
         raise UsageError(
             f"Nothing is modelled in the schema {cfg.schema}. Run `make dispatch WSGS=...` first."
         )

@@ -9,6 +9,7 @@ import pandas as pd
 from fishway import db
 from fishway.config import Config
 from fishway.errors import UsageError
+from fishway.files.terminal import marked_stale
 from fishway.plan import area as areas
 from fishway.plan.area import Area
 from fishway.plan.gains import Gains, Measure, read_gains
@@ -16,7 +17,6 @@ from fishway.plan.places import describe_crossings, groups_above
 from fishway.plan.sets import rank_sets
 from fishway.plan.start_points import BARRIERS_BELOW
 from fishway.plan.targets import STAGES
-from fishway.plan.text import marked_stale
 from fishway.table import Column, Table, is_in, objects
 
 log = logging.getLogger(__name__)

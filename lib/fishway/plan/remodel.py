@@ -4,10 +4,10 @@ import numpy as np
 
 from fishway import db
 from fishway.model.barrier_sets import CROSSINGS
-from fishway.pipeline import inputs
 from fishway.pipeline.declarations import PHASES, stage_inputs
-from fishway.pipeline.reading import read_inputs
-from fishway.pipeline.run import Run
+from fishway.pipeline.inputs import queries
+from fishway.pipeline.inputs.reading import read_inputs
+from fishway.pipeline.inputs.run import Run
 from fishway.pipeline.stages import Tables, apply
 from fishway.table import Table, concat, is_in
 from fishway.table_io import read_table
@@ -26,7 +26,7 @@ def remodel(conn: db.Connection, run: Run, wsg: str, added: Table | None = None)
     tables, _ = read_inputs(conn, run, wsg, [name for name in stage_inputs("model") if name not in _UNHASHED])
     for name in _UNHASHED:
         tables[name] = read_table(
-            conn, inputs.filled(run, f"inputs/{name}"), inputs.parameters(run) | {"wsgs": [wsg]}
+            conn, queries.filled(run, f"pipeline/inputs/{name}"), queries.parameters(run) | {"wsgs": [wsg]}
         )
     if added is not None:
         tables["other_barriers"] = concat(tables["other_barriers"], added)

@@ -10,6 +10,7 @@ import numpy as np
 from fishway import db
 from fishway.config import Config
 from fishway.errors import UsageError
+from fishway.files.terminal import as_text, some_of, stale_notice
 from fishway.model.access import TOLERANCE_M, accessible
 from fishway.network.codes import positions
 from fishway.network.relations import downstream
@@ -20,7 +21,6 @@ from fishway.plan.places import BLOCKING, as_stored, describe_crossings, locate
 from fishway.plan.remodel import remodel
 from fishway.plan.start_points import BARRIERS_BELOW
 from fishway.plan.targets import STAGE_LABELS, STAGES
-from fishway.plan.text import as_text, some_of, stale_notice
 from fishway.plan.tree import dci_diadromous, dci_potamodromous
 from fishway.table import Table, concat, is_in, objects
 

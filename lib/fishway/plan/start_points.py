@@ -9,7 +9,7 @@ from fishway.model.access import TOLERANCE_M
 from fishway.model.placing import POSITION
 from fishway.network.codes import positions
 from fishway.network.relations import upstream
-from fishway.pipeline.run import Run
+from fishway.pipeline.inputs.run import Run
 from fishway.plan.places import BLOCKING, as_stored, describe_crossings, with_groups_above
 from fishway.source_tables import STREAMS
 from fishway.table import Mask, Table, concat, is_in, objects

@@ -6,9 +6,9 @@ import numpy as np
 import shapely
 from numpy.random import Generator
 
-from fishway.synthetic.folder import Rows, measured_wkb
+from fishway.synthetic.basin_folder import Rows, measured_wkb
 from fishway.synthetic.skeleton import Skeleton
-from fishway.synthetic.streams import FIRST_BLUE_LINE_KEY, Streams
+from fishway.synthetic.stream_lines import FIRST_BLUE_LINE_KEY, Streams
 
 _POLYGON_TABLES = {
     "L": "fwa_lakes_poly",

@@ -12,10 +12,10 @@ from tqdm import tqdm
 from fishway.errors import UsageError
 from fishway.source_tables import SOURCE_TABLES
 from fishway.synthetic.atlas import atlas_rows
-from fishway.synthetic.folder import Folder
+from fishway.synthetic.basin_folder import Folder
 from fishway.synthetic.sites import ROAD_CODES, Sites
 from fishway.synthetic.skeleton import Skeleton, build_skeleton, cut_groups
-from fishway.synthetic.streams import Outlet, build_streams
+from fishway.synthetic.stream_lines import Outlet, build_streams
 
 FEATURES_MAX = 10_000_000
 GROUP_FEATURES = range(50, 1_000_001)  # on average

@@ -9,9 +9,9 @@ import shapely
 from numpy.random import Generator
 
 from fishway.source_tables import PRESENCE_SPECIES, SOURCE_TABLES
-from fishway.synthetic.folder import Rows, measured_wkb
+from fishway.synthetic.basin_folder import Rows, measured_wkb
 from fishway.synthetic.skeleton import landscape
-from fishway.synthetic.streams import Streams
+from fishway.synthetic.stream_lines import Streams
 
 Tables = Iterator[tuple[str, Rows]]
 

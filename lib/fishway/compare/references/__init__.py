@@ -14,7 +14,7 @@ from importlib import import_module
 from typing import Protocol
 
 from fishway import db
-from fishway.compare.segments import Segments
+from fishway.compare.sides import Segments
 from fishway.errors import UsageError
 
 log = logging.getLogger(__name__)

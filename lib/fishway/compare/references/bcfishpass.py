@@ -9,7 +9,7 @@ from fishway import db, settings
 from fishway.compare import ComparisonError
 from fishway.compare.references import Reference
 from fishway.compare.references.schema import SchemaReference
-from fishway.compare.segments import VIEW, Segments, StreamsView
+from fishway.compare.sides import VIEW, Segments, StreamsView
 from fishway.errors import UsageError
 
 log = logging.getLogger(__name__)

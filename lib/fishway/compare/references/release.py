@@ -8,9 +8,9 @@ from typing import Any
 
 from fishway import db, keys, settings
 from fishway.compare import ComparisonError
-from fishway.compare.segments import GROUP, POSITION, Segments, code_columns, is_mapping_code
+from fishway.compare.sides import GROUP, POSITION, Segments, code_columns, is_mapping_code
 from fishway.errors import FishwayError, UsageError
-from fishway.ranged_file import RangedFile
+from fishway.files.ranged_file import RangedFile
 
 USAGE = "release:ID"
 STREAMS = "streams.parquet"
@@ -42,12 +42,11 @@ class ReleaseReference:
 
     @contextmanager
     def _streams(self) -> Iterator[Any]:
-        from fishway.publish import bucket, documents, site
+        from fishway.publish import documents
+        from fishway.publish.bucket import public, s3
 
         try:
-            reader = (
-                bucket.Bucket() if settings.get("S3_BUCKET") else site.Site(releases_url=_public_folder())
-            )
+            reader = s3.Bucket() if settings.get("S3_BUCKET") else public.Site(releases_url=_public_folder())
             size = documents.read_manifest(reader, self.release).artifacts[STREAMS].size_bytes
             yield RangedFile(partial(reader.read_range, keys.in_release(self.release, STREAMS)), size)
         except FishwayError as error:

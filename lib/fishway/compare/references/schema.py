@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from psycopg import sql
 
 from fishway import db
-from fishway.compare.segments import VIEW, Segments, StreamsView
+from fishway.compare.sides import VIEW, Segments, StreamsView
 
 USAGE = "schema:NAME"
 

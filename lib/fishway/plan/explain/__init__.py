@@ -8,19 +8,20 @@ import numpy as np
 from fishway import db
 from fishway.config import Config
 from fishway.errors import UsageError
+from fishway.files.terminal import printable
 from fishway.model.connectivity import Connections
 from fishway.pipeline.declarations import PHASES
-from fishway.pipeline.run import read_run, surveyed
+from fishway.pipeline.inputs.run import read_run
+from fishway.pipeline.preparation import surveyed
 from fishway.plan import area as areas
-from fishway.plan.explain.access import AccessReasons, structures_below
+from fishway.plan.explain.access_reasons import AccessReasons, structures_below
 from fishway.plan.explain.crossing import habitat_above
-from fishway.plan.explain.habitat import HabitatReasons
+from fishway.plan.explain.habitat_reasons import HabitatReasons
 from fishway.plan.explain.wording import measured, metres
 from fishway.plan.places import as_stored, describe_crossings, locate
 from fishway.plan.remodel import remodel
 from fishway.plan.start_points import BARRIERS_BELOW, read_start_points
 from fishway.plan.targets import chosen_species
-from fishway.plan.text import printable
 from fishway.table import Table
 
 

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 from fishway import keys
 from fishway.errors import FishwayError
-from fishway.publish import conditions, documents, photos
-from fishway.publish.checks.report import Result, Skipped, attempt
-from fishway.publish.site import NotFound, Site
+from fishway.publish import documents
+from fishway.publish.bucket import conditions, photos
+from fishway.publish.bucket.public import NotFound, Site
+from fishway.publish.checks.verdicts import Result, Skipped, attempt
 
 ORIGIN = "https://map.invalid"  # only ever sent as a header
 MUTABLE_SECONDS = 300

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from fishway import keys
-from fishway.publish.checks.report import Result
+from fishway.publish.bucket.public import Site
+from fishway.publish.checks.verdicts import Result
 from fishway.publish.documents import BuildState
-from fishway.publish.site import Site
 from fishway.sources.fetch.versions import check_versions
 
 

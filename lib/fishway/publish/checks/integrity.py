@@ -6,9 +6,9 @@ from datetime import timedelta
 from fishway import keys
 from fishway.errors import FishwayError, UsageError
 from fishway.publish import documents
-from fishway.publish.checks.report import Result, Skipped, attempt
+from fishway.publish.bucket.public import NotFound, Site
+from fishway.publish.checks.verdicts import Result, Skipped, attempt
 from fishway.publish.documents import Artifact, Manifest
-from fishway.publish.site import NotFound, Site
 
 MAX_SHRINK_PCT = 10.0
 MAX_HASH_HOURS = 24 * 366

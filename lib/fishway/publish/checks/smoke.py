@@ -9,11 +9,11 @@ from itertools import islice
 
 from fishway import cli, keys
 from fishway.errors import FishwayError
+from fishway.files.ranged_file import RangedFile
 from fishway.publish import documents
-from fishway.publish.checks.report import Result, Skipped, attempt
+from fishway.publish.bucket.public import TIMEOUT_SECONDS, Site
+from fishway.publish.checks.verdicts import Result, Skipped, attempt
 from fishway.publish.documents import Artifact
-from fishway.publish.site import TIMEOUT_SECONDS, Site
-from fishway.ranged_file import RangedFile
 
 _GDAL_OPTIONS = {
     "GDAL_DISABLE_READDIR_ON_OPEN": "EMPTY_DIR",

@@ -7,8 +7,7 @@ from typing import Any
 
 from fishway import db
 from fishway.config import Config
-from fishway.publish import disk
-from fishway.publish.export import additions, folder, layers, manifest, selection
+from fishway.publish.export import additions, disk, folder, layers, manifest, selection
 from fishway.publish.export.map_data import write_map_data
 from fishway.publish.export.qgis_styles import add_styles
 from fishway.publish.export.summary import write_summary

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from fishway.pipeline.modelled import groups_draining_through, modelled_groups
+from fishway.pipeline.inputs.modelled import groups_draining_through, modelled_groups
 from fishway.plan import ranking
 from fishway.plan.area import empty_area
 from fishway.plan.gains import Measure, read_gains

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from fishway import authorship, drafts
 from fishway.errors import FishwayError, UsageError
+from fishway.files import authorship, drafts
 from fishway.publish.documents import MANIFEST, file_digest
 from fishway.publish.export.additions import GEOPACKAGE, edited_layers
 

@@ -4,12 +4,12 @@ import json
 from pathlib import Path
 from typing import Any
 
-from fishway.pipeline.catalogue import read_catalogue
-from fishway.pipeline.fingerprints import MODEL_VERSION
+from fishway.pipeline.inputs.catalogue import read_catalogue
+from fishway.pipeline.inputs.fingerprints import MODEL_VERSION
 from fishway.publish.documents import MANIFEST, file_digest
 from fishway.publish.export.folder import HAS_ADDITIONS, Draft
 from fishway.publish.export.selection import Snapshot
-from fishway.sources.fetch.catalogue import credits
+from fishway.sources.fetch.published_files import credits
 
 _SYNTHETIC_CREDIT = {
     "dataset": "synthetic",

@@ -12,8 +12,8 @@ from psycopg import sql
 from fishway import db
 from fishway.config import Config
 from fishway.errors import FishwayError, UsageError
-from fishway.pipeline.modelled import groups_draining_through
-from fishway.pipeline.run import Run, read_run
+from fishway.pipeline.inputs.modelled import groups_draining_through
+from fishway.pipeline.inputs.run import Run, read_run
 from fishway.pipeline.state import states
 from fishway.plan.area import doubts
 from fishway.synthetic import ROOT_CODE
@@ -35,9 +35,9 @@ class Snapshot:
     stale_outside: list[str]  # not among the groups, but behind their totals or ranks
 
     def query(self, name: str, **parts: str | sql.Composable) -> sql.Composed:
-        """sql/export/<name>.sql, with `{schema}` and `{groups}` filled in."""
+        """sql/publish/export/<name>.sql, with `{schema}` and `{groups}` filled in."""
         groups = sql.SQL("{}::text[]").format(sql.Literal(self.groups))
-        return db.query(f"export/{name}", schema=self.cfg.schema, groups=groups, **parts)
+        return db.query(f"publish/export/{name}", schema=self.cfg.schema, groups=groups, **parts)
 
     def batches(self, statement: sql.Composed, size: int) -> Iterator[list[tuple[Any, ...]]]:
         """The rows of a query, `size` at a time; the rest wait on the server."""

@@ -8,13 +8,14 @@ from psycopg import sql
 
 from fishway import db, settings
 from fishway.errors import UsageError
-from fishway.pipeline import groups, schema
-from fishway.pipeline.catalogue import Catalogue
+from fishway.pipeline.inputs import run_groups
+from fishway.pipeline.inputs.catalogue import Catalogue
 from fishway.source_tables import SOURCE_TABLES, STREAMS
-from fishway.sources.audit.findings import Finding, Rule
-from fishway.sources.audit.server import grant
+from fishway.sources.audit.server_checks import grant
+from fishway.sources.findings import Finding, Rule
 from fishway.sources.kinds import GROUP, KINDS, METHOD, PRESENCE
-from fishway.sources.locate import REFERENCES
+from fishway.sources.ledger.locate import REFERENCES
+from fishway.store import output_schema
 
 _FETCH = "Get them with `make fetch WSGS=…` or `make load SRC=…`."
 _SIZES = {
@@ -33,7 +34,7 @@ def coverage_faults(conn: db.Connection, catalogue: Catalogue, output: str) -> I
     species_given = bool(settings.get("SPECIES"))
     shrunken = []
     with suppress(psycopg.errors.InsufficientPrivilege):  # reported with the rights on the output schema
-        species_given = species_given or bool(schema.recorded(conn, output, "assumed_species"))
+        species_given = species_given or bool(output_schema.recorded(conn, output, "assumed_species"))
         shrunken = list(_shrunken(conn, catalogue, output))
     yield from shrunken
     if PRESENCE.name not in catalogue.columns and not species_given:
@@ -46,17 +47,17 @@ def coverage_faults(conn: db.Connection, catalogue: Catalogue, output: str) -> I
     )
     cure = "Unless they leave the province there, get the groups below with `make fetch WSGS=…`."
     try:
-        neighbours = groups.neighbours_only(conn)
+        neighbours = run_groups.neighbours_only(conn)
     except psycopg.errors.InsufficientPrivilege:
         yield grant(conn, "fishway", ["fishway.context_groups"])
         return
     yield from Rule("missing_outlets", problem, cure, "group").broken(
         conn, STREAMS.name, table=catalogue.relation(STREAMS.name), neighbours=sql.Literal(neighbours)
     )
-    loaded = groups.groups_in(conn, catalogue, STREAMS.name)
+    loaded = run_groups.groups_in(conn, catalogue, STREAMS.name)
     yield from _unmatched_fixes(conn, catalogue, loaded)
     with suppress(UsageError):  # an unknown method is reported with the other wrong values
-        methods = groups.read_methods(conn, catalogue, loaded)
+        methods = run_groups.read_methods(conn, catalogue, loaded)
         run = {wsg: methods[wsg] for wsg in loaded if wsg in methods}
         yield from _uncovered(conn, catalogue, run, species_given)
 
@@ -125,6 +126,8 @@ def _published_values(conn: db.Connection, table: str, column: str) -> list[str]
     """Values that only fetched fixes have. Those cover the province, and are not the user's to correct."""
     with suppress(psycopg.errors.InsufficientPrivilege):
         if db.value(conn, "SELECT to_regproc('fishway.fix_rows') IS NOT NULL"):
-            rows = conn.execute(db.query("audit/published_values"), {"table": table, "column": column})
+            rows = conn.execute(
+                db.query("sources/audit/published_values"), {"table": table, "column": column}
+            )
             return [value for (value,) in rows]
     return []

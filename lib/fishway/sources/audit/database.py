@@ -5,10 +5,10 @@ import logging
 from fishway import db
 from fishway.config import Config
 from fishway.sources.audit.coverage import coverage_faults
-from fishway.sources.audit.findings import Finding
-from fishway.sources.audit.server import output_faults, server_faults
+from fishway.sources.audit.server_checks import output_faults, server_faults
 from fishway.sources.audit.tables import inspect_tables
-from fishway.sources.audit.values import wrong_values
+from fishway.sources.findings import Finding
+from fishway.sources.plausibility import wrong_values
 
 log = logging.getLogger(__name__)
 

@@ -7,15 +7,15 @@ import psycopg
 from psycopg import sql
 
 from fishway import db
-from fishway.pipeline.catalogue import Catalogue
+from fishway.pipeline.inputs.catalogue import Catalogue
 from fishway.source_tables import SOURCE_TABLES, STREAMS, SourceTable
-from fishway.sources.audit.findings import Finding, identifier
-from fishway.sources.audit.server import grant, role
+from fishway.sources.audit.server_checks import grant, role
+from fishway.sources.findings import Finding, identifier
 from fishway.sources.kinds import GROUP, KINDS, PRESENCE
 
 SMALL_TABLE_ROWS = 50_000  # no slower to scan than to search
 
-# The columns by which sql/inputs/ looks rows up, in the tables that are large for the province.
+# The columns by which sql/pipeline/inputs/ looks rows up, in the tables that are large for the province.
 _SEARCHED_BY = {
     STREAMS.name: f"{GROUP} blue_line_key linear_feature_id geom",
     "fwa_waterbodies": "waterbody_key",
@@ -101,7 +101,7 @@ def _shape_faults(
 
 
 def _search_faults(conn: db.Connection, table: SourceTable) -> Iterator[Finding]:
-    facts = conn.execute(db.query("audit/table_facts"), {"schema": table.schema, "name": table.name})
+    facts = conn.execute(db.query("sources/audit/table_facts"), {"schema": table.schema, "name": table.name})
     hides_rows, is_stored, has_statistics, indexed = facts.fetchall()[0]
     if hides_rows:
         cure = f"Check that its policies show {role(conn)} every row."

@@ -35,7 +35,7 @@ def wordings() -> dict[str, dict[str, Any]]:
 
 
 def place_of(table: str, row: dict[str, Any]) -> str:
-    """Where the user finds a row of a query in sql/corrections/: its file, tab and line."""
+    """Where the user finds a row of a query in sql/sources/corrections/: its file, tab and line."""
     if not row["origin"]:
         return f"{table}, typed in SQL"
     file = row["sheet"] or PurePath(row["origin"]).name
@@ -43,7 +43,7 @@ def place_of(table: str, row: dict[str, Any]) -> str:
 
 
 def worded(table: str, row: dict[str, Any]) -> Fate:
-    """The fate of a row of a query in sql/corrections/, whose columns fill in the wording."""
+    """The fate of a row of a query in sql/sources/corrections/, whose columns fill in the wording."""
     wording = wordings()[row["fate"]]
     cause, cure = (wording[part].format_map(row).rstrip(".") for part in ("cause", "cure"))
     where = row["origin"], place_of(table, row), row["line"], row["wsg"]

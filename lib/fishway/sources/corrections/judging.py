@@ -9,10 +9,10 @@ from psycopg.rows import dict_row
 from psycopg.types.json import Jsonb
 
 from fishway import db
-from fishway.config import corrections
+from fishway.config import defect_switches
 from fishway.model.lifting import CONTROL_M
 from fishway.model.natural import FALLS, GRADIENT, SUBSURFACE, USER_DEFINITE
-from fishway.pipeline.run import Run
+from fishway.pipeline.inputs.run import Run
 from fishway.pipeline.state import stage_faults
 from fishway.source_tables import SOURCE_TABLES
 from fishway.sources.corrections.fate import Fate, place_of, worded, wordings
@@ -46,7 +46,7 @@ def judge(conn: db.Connection, run: Run, tables: dict[str, bool], unchanged: lis
     ]
     why_not_placed(conn, run, unplaced)
 
-    defects = {each.name: each.defect for each in corrections.every()}
+    defects = {each.name: each.defect for each in defect_switches.every()}
     fates = []
     for table, row in rows:
         if row["fate"] == NOT_PLACED and (before := known.get((table, row["subject"]))):
@@ -80,33 +80,33 @@ def _unread(kind: Kind) -> list[str]:
 
 
 def query_name(kind: Kind) -> str:
-    """The query in sql/corrections/ that judges a fix table's rows."""
+    """The query in sql/sources/corrections/ that judges a fix table's rows."""
     return "group_settings" if kind in (METHOD, PRESENCE) else kind.name
 
 
 def _filled(run: Run, kind: Kind, name: str) -> sql.Composed:
-    """A query of sql/corrections/, with the tables and the shared parts that it names filled in."""
+    """A query of sql/sources/corrections/, with the tables and the shared parts that it names filled in."""
     parts: dict[str, sql.Composable] = {
         "schema": sql.Identifier(run.cfg.schema),
         "table": sql.Identifier(kind.schema, kind.name),
     }
-    for _, part, _, _ in Formatter().parse(db.sql_text(f"corrections/{name}")):
+    for _, part, _, _ in Formatter().parse(db.sql_text(f"sources/corrections/{name}")):
         if part in SOURCE_TABLES:
             parts[part] = run.catalogue.relation(part)
         elif part and part not in parts:
             parts[part] = _filled(run, kind, f"shared/{part}")
-    return db.query(f"corrections/{name}", **parts)
+    return db.query(f"sources/corrections/{name}", **parts)
 
 
 def _parameters(conn: db.Connection, run: Run) -> dict[str, Any]:
     cfg = run.cfg
-    corrected = corrections.made_by(cfg)
+    corrected = defect_switches.made_by(cfg)
     return {
         "loaded": run.loaded,
         "modelled": sorted(_stored_groups(conn, run, "model")),
         "presence": Jsonb({wsg: sorted(species) for wsg, species in run.presence.items()}),
         "aliases": Jsonb(cfg.observation_aliases),
-        "defects": [each.name for each in corrections.every() if each not in corrected],
+        "defects": [each.name for each in defect_switches.every() if each not in corrected],
         "natural_sources": [GRADIENT, FALLS, SUBSURFACE, USER_DEFINITE],
         "control_m": CONTROL_M,
         # Further than an automatic match could put an assessment.

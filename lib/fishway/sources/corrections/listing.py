@@ -11,10 +11,11 @@ from psycopg import sql
 from fishway import cli, db
 from fishway.config import Config
 from fishway.errors import FishwayError
-from fishway.pipeline import schema
-from fishway.pipeline.locks import lock_for_transaction
-from fishway.pipeline.run import read_run, surveyed
+from fishway.pipeline.inputs.run import read_run
+from fishway.pipeline.preparation import surveyed
 from fishway.sources.corrections.fate import Fate
+from fishway.store import output_schema
+from fishway.store.locks import lock_for_transaction
 
 log = logging.getLogger(__name__)
 
@@ -38,11 +39,13 @@ def report_fates(conn: db.Connection, cfg: Config, wsgs: Iterable[str]) -> None:
 
 
 def _say(conn: db.Connection, schema_name: str, wsgs: list[str]) -> None:
-    statement = db.query("corrections/first_few", schema=schema_name, columns=_COLUMNS)
+    statement = db.query("sources/corrections/first_few", schema=schema_name, columns=_COLUMNS)
     shown = [Fate(*row) for row in conn.execute(statement, [wsgs, LINES_SHOWN])]
     for fate in shown:
         log.warning("%s", fate)
-    [(idle, surprising, waiting, groups)] = conn.execute(db.query("corrections/summary", schema=schema_name))
+    [(idle, surprising, waiting, groups)] = conn.execute(
+        db.query("sources/corrections/summary", schema=schema_name)
+    )
     if idle + surprising > len(shown):
         counts = f"In all, {idle:,} of your rows have no effect, and {surprising:,} a surprising one"
         log.warning("%s. See them all in %s.%s.", counts, schema_name, VIEW)
@@ -62,16 +65,18 @@ def update_fates(conn: db.Connection, cfg: Config) -> list[Fate]:
 
 def _refresh(conn: db.Connection, cfg: Config) -> bool:
     """Judge the rows again if need be. False if this database keeps no list."""
-    if not db.value(conn, db.query("corrections/is_available")) or not db.table_exists(
+    if not db.value(conn, db.query("sources/corrections/is_available")) or not db.table_exists(
         conn, cfg.schema, TABLE
     ):
         return False
     if not db.table_exists(conn, "fishway", "origins"):
-        from fishway.sources.upgrade import upgrade_registry
+        from fishway.sources.ledger.upgrade import upgrade_registry
 
         upgrade_registry(conn)
-    signal = f"{cfg.name} {cfg.digest} {db.value(conn, db.query('corrections/signal', schema=cfg.schema))}"
-    judged = json.loads(schema.recorded(conn, cfg.schema, "fates_signal") or "{}")
+    signal = (
+        f"{cfg.name} {cfg.digest} {db.value(conn, db.query('sources/corrections/signal', schema=cfg.schema))}"
+    )
+    judged = json.loads(output_schema.recorded(conn, cfg.schema, "fates_signal") or "{}")
     if judged.get("signal") != signal:
         _judge_again(conn, cfg, signal, judged.get("barriers", {}))
     return True
@@ -82,7 +87,9 @@ def _judge_again(conn: db.Connection, cfg: Config, signal: str, barriers_before:
     statement = sql.SQL("SELECT watershed_group_code, fingerprint FROM {}.wsg_state WHERE stage = 'barriers'")
     barriers: dict[str, str] = dict(conn.execute(statement.format(sql.Identifier(cfg.schema))).fetchall())
     before, fates = _stored(conn, cfg.schema), []
-    tables: dict[str, bool] = dict(conn.execute(db.query("corrections/tables_with_own_rows")).fetchall())
+    tables: dict[str, bool] = dict(
+        conn.execute(db.query("sources/corrections/tables_with_own_rows")).fetchall()
+    )
     if tables:
         from fishway.sources.corrections.judging import judge  # needs numpy, which an idle dispatch does not
 
@@ -99,7 +106,9 @@ def _judge_again(conn: db.Connection, cfg: Config, signal: str, barriers_before:
         with conn.cursor().copy(sql.SQL("COPY {} ({}, noted_at) FROM STDIN").format(table, _COLUMNS)) as copy:
             for fate in fates:
                 copy.write_row([*fate, noted_at.get((fate.source_table, fate.subject), now)])
-        schema.record(conn, cfg.schema, "fates_signal", json.dumps({"signal": signal, "barriers": barriers}))
+        output_schema.record(
+            conn, cfg.schema, "fates_signal", json.dumps({"signal": signal, "barriers": barriers})
+        )
 
 
 def _stored(conn: db.Connection, schema_name: str) -> dict[Fate, datetime]:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from fishway import db
-from fishway.pipeline.run import Run
+from fishway.pipeline.inputs.run import Run
 
 NOT_PLACED = "not_placed"
 REASONS = (NOT_PLACED, "no_stream", "culvert_on_river", "implausible", "duplicate", "dropped_by_link")
@@ -29,7 +29,7 @@ def why_not_placed(conn: db.Connection, run: Run, rows: list[dict[str, Any]]) ->
 def _matches(conn: db.Connection, run: Run, wsg: str) -> dict[int, Any]:
     from fishway.model import pscis
     from fishway.model.placing import streams_of
-    from fishway.pipeline.reading import read_inputs
+    from fishway.pipeline.inputs.reading import read_inputs
 
     names = ("features", "neighbour_features", "pscis_records", "modelled_crossings")
     features, neighbours, records, modelled = read_inputs(conn, run, wsg, names)[0].values()

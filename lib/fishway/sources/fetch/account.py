@@ -1,7 +1,7 @@
 """What a fetch did, or would do, in words."""
 
 from fishway.sources.fetch.downloads import size_text
-from fishway.sources.fetch.run import Fetched
+from fishway.sources.fetch.fetching import Fetched
 from fishway.sources.fetch.scope import Groups
 from fishway.sources.fetch.updates import Due
 

@@ -14,7 +14,7 @@ from tqdm import tqdm
 from fishway import paths, settings
 from fishway.errors import FishwayError
 from fishway.sources.fetch import contents, remote
-from fishway.sources.fetch.catalogue import Source
+from fishway.sources.fetch.published_files import Source
 from fishway.sources.fetch.remote import Interruption, Stamp
 
 log = logging.getLogger(__name__)

@@ -7,7 +7,7 @@ from pathlib import Path
 import pyarrow.parquet as pq
 import shapely
 
-from fishway.sources.fetch import catalogue, downloads
+from fishway.sources.fetch import downloads, published_files
 from fishway.sources.fetch.summaries import read_columns, summary
 
 log = logging.getLogger(__name__)
@@ -20,7 +20,9 @@ _GROUP = "watershed_group_code"
 
 def neighbours(folder: Path) -> dict[str, list[str]]:
     """Every group's code, in order, with the groups that lie beside it. `folder` keeps the answer."""
-    return summary(catalogue.group_list_url(), _neighbours, folder / downloads.NOTES / "neighbours.json")
+    return summary(
+        published_files.group_list_url(), _neighbours, folder / downloads.NOTES / "neighbours.json"
+    )
 
 
 def _neighbours(file: pq.ParquetFile) -> dict[str, list[str]]:

@@ -13,7 +13,7 @@ import urllib3
 from tqdm import tqdm
 
 from fishway.errors import FishwayError, UsageError
-from fishway.ranged_file import RangedFile
+from fishway.files.ranged_file import RangedFile
 
 log = logging.getLogger(__name__)
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from fishway import db
 from fishway.errors import UsageError, did_you_mean
 from fishway.source_tables import STREAMS
-from fishway.sources.fetch import catalogue, outlines
-from fishway.sources.fetch.drainage import Drainage, trace_drainage
+from fishway.sources.fetch import outlines, published_files
+from fishway.sources.fetch.published_drainage import Drainage, trace_drainage
 
 log = logging.getLogger(__name__)
 
@@ -48,7 +48,7 @@ def groups_needed(wsgs: list[str], folder: Path) -> tuple[Groups, Drainage]:
         faults = (f'"{code}" is not a watershed group.{did_you_mean(code, province)}' for code in unknown)
         raise UsageError("\n".join(faults))
     log.info("Finding which groups drain through which")
-    drainage = trace_drainage(catalogue.sources()[STREAMS.qualified].files_for(province), folder)
+    drainage = trace_drainage(published_files.sources()[STREAMS.qualified].files_for(province), folder)
     below = drainage.all_below(asked)
     modelled = below.union(asked)
     above = drainage.just_above(modelled)
@@ -67,10 +67,10 @@ def context_after(conn: db.Connection, groups: Groups, loaded: set[str]) -> set[
 def record_scope(conn: db.Connection, drainage: Drainage, context: set[str]) -> None:
     """Store the province's drainage, and every group that is loaded only as a neighbour."""
     if not all(db.table_exists(conn, "fishway", name) for name in _TABLES):
-        conn.execute(db.query("fetch/create_drainage"))
+        conn.execute(db.query("sources/fetch/create_drainage"))
     pairs = [(upper, lower) for upper, below in drainage.through.items() for lower in below]
     columns = {"upper": [upper for upper, _ in pairs], "lower": [lower for _, lower in pairs]}
-    conn.execute(db.query("fetch/record_drainage"), columns)
+    conn.execute(db.query("sources/fetch/record_drainage"), columns)
     outlets = {name: column.tolist() for name, column in drainage.outlets.columns.items()}
-    conn.execute(db.query("fetch/record_outlets"), outlets)
-    conn.execute(db.query("fetch/record_context"), {"groups": sorted(context)})
+    conn.execute(db.query("sources/fetch/record_outlets"), outlets)
+    conn.execute(db.query("sources/fetch/record_context"), {"groups": sorted(context)})

@@ -10,8 +10,8 @@ from typing import Any
 from fishway.errors import FishwayError
 from fishway.source_tables import STREAMS
 from fishway.sources.fetch import downloads, remote
-from fishway.sources.fetch.catalogue import Source
 from fishway.sources.fetch.downloads import Download, size_text
+from fishway.sources.fetch.published_files import Source
 from fishway.sources.fetch.remote import NotPublishedError, Stamp
 
 log = logging.getLogger(__name__)

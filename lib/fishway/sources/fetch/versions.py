@@ -10,9 +10,9 @@ from psycopg.rows import dict_row
 
 from fishway import db
 from fishway.errors import FishwayError
-from fishway.sources.fetch import catalogue, downloads, remote
-from fishway.sources.fetch.catalogue import Source
+from fishway.sources.fetch import downloads, published_files, remote
 from fishway.sources.fetch.downloads import Download
+from fishway.sources.fetch.published_files import Source
 
 
 @dataclass(frozen=True)
@@ -28,9 +28,9 @@ class Version:
 
 def record(conn: db.Connection, table: str, groups: list[str], download: Download) -> None:
     if not db.table_exists(conn, "fishway", "downloads"):
-        conn.execute(db.query("fetch/create_downloads"))
+        conn.execute(db.query("sources/fetch/create_downloads"))
     row = {"table": table, "parts": groups or [""], **asdict(download)}
-    conn.execute(db.query("fetch/record_download"), row)
+    conn.execute(db.query("sources/fetch/record_download"), row)
 
 
 def forget(conn: db.Connection, tables: list[str]) -> None:
@@ -43,14 +43,14 @@ def recorded_versions(conn: db.Connection) -> list[dict[str, Any]]:
     """Each version of a file that is in the database, with the groups loaded from it, as plain data."""
     if not db.table_exists(conn, "fishway", "downloads"):
         return []
-    return conn.cursor(row_factory=dict_row).execute(db.query("fetch/recorded_versions")).fetchall()
+    return conn.cursor(row_factory=dict_row).execute(db.query("sources/fetch/recorded_versions")).fetchall()
 
 
 def check_versions(recorded: list[dict[str, Any]]) -> list[Version]:
     """Ask after each file of `recorded_versions`, at the address that it came from."""
     if not recorded:
         return []
-    sources = catalogue.sources()
+    sources = published_files.sources()
     hosts_down: dict[str, FishwayError] = {}
 
     def check(index: int) -> Version:

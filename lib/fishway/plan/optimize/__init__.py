@@ -1,0 +1,1 @@
+"""The best repairs for a budget."""

@@ -1,0 +1,1 @@
+"""Releases, conditions and photos in an S3-compatible bucket."""

@@ -1,0 +1,97 @@
+"""Geometry from a layer's projection to another."""
+
+import json
+import warnings
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+import pyarrow as pa
+
+from fishway.errors import UsageError
+from fishway.sources.read.coordinates import looks_like_degrees, looks_like_utm
+from fishway.sources.read.file_layers import BC_ALBERS, Layer
+
+
+def in_bc_albers(wkb: pa.Array, layer: Layer) -> pa.Array:
+    """The very same bytes where the layer is in BC Albers already."""
+    crs = _crs(layer)
+    if crs == BC_ALBERS or _transformer(crs, BC_ALBERS).source_crs.to_2d().to_epsg() == 3005:
+        return wkb
+    import shapely
+
+    return pa.array(shapely.to_wkb(reprojected(wkb, layer, BC_ALBERS), flavor="iso"), pa.binary())
+
+
+def reprojected(wkb: pa.Array, layer: Layer, target: str) -> Any:
+    """Shapely geometries. Z is kept as it is, and M is dropped."""
+    import pyproj
+    import shapely
+
+    transformer = _transformer(_crs(layer), target)
+
+    try:
+        with warnings.catch_warnings(action="ignore"):  # of coordinates that are not numbers
+            return _moved(shapely.from_wkb(wkb.to_pylist()), transformer)
+    except (pyproj.exceptions.ProjError, shapely.errors.GEOSException, NotImplementedError) as error:
+        raise UsageError(
+            f"{layer.label} has geometry that cannot be taken from {transformer.source_crs.name}; "
+            f"is that its true projection? {error}"
+        ) from None
+
+
+def wkb_in_bc_albers(geometry: Any, epsg: int) -> bytes:
+    """One shapely geometry that is in the projection `epsg`. A ValueError if it cannot be projected."""
+    import pyproj
+    import shapely
+
+    if f"EPSG:{epsg}" != BC_ALBERS:
+        try:
+            geometry = _moved(geometry, _transformer(f"EPSG:{epsg}", BC_ALBERS))
+        except pyproj.exceptions.ProjError:
+            raise ValueError("the geometry is not all in one projection") from None
+    return shapely.to_wkb(geometry, flavor="iso")
+
+
+def check_label(wkb: pa.Array, layer: Layer) -> None:
+    """Refuse geometry, given in BC Albers, whose first rows are plainly in some other projection."""
+    import shapely
+
+    with warnings.catch_warnings(action="ignore"), suppress(NotImplementedError):  # curves
+        points = shapely.get_coordinates(shapely.from_wkb(wkb[:20].to_pylist(), on_invalid="ignore"))[:1000]
+        for name, looks_so in (("degrees", looks_like_degrees), ("UTM", looks_like_utm)):
+            if len(points) and all(looks_so(x, y) for x, y in points):
+                raise UsageError(
+                    f"{layer.label} is taken to be in BC Albers, but its coordinates are in {name}. "
+                    "Assign it its true projection, and save it again."
+                )
+
+
+def _moved(geometry: Any, transformer: Any) -> Any:
+    import shapely
+
+    def move(x: Any, y: Any, *z: Any) -> tuple[Any, ...]:
+        return (*transformer.transform(x, y, errcheck=True), *z)
+
+    return shapely.transform(geometry, move, include_z=None, interleaved=False)
+
+
+def _crs(layer: Layer) -> str:
+    if not layer.crs:
+        raise UsageError(
+            f"{layer.label} does not say what its projection is. A shapefile needs its .prj file."
+        )
+    if isinstance(layer.crs, str):
+        return layer.crs
+    identity = layer.crs.get("id")
+    return f"{identity['authority']}:{identity['code']}" if identity else json.dumps(layer.crs)
+
+
+@cache
+def _transformer(source: str, target: str) -> Any:
+    import pyproj
+
+    try:
+        return pyproj.Transformer.from_crs(source, target, always_xy=True)
+    except pyproj.exceptions.ProjError:
+        raise UsageError(f"The projection {source[:80]} is not a known one.") from None

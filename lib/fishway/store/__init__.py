@@ -1,0 +1,1 @@
+"""The output schema: its migrations, layout, packing, views, upkeep and locks."""

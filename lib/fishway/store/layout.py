@@ -1,0 +1,83 @@
+"""Which tables each stage stores, and the columns that a bundle's species add to them."""
+
+from psycopg import sql
+
+from fishway.config import Config
+from fishway.config.bundle import BUILT_SOURCES, STRUCTURE_SETS
+from fishway.config.total_names import access_totals, below_barriers
+
+STAGE_TABLES = {
+    "barriers": ("barriers", "crossings", "observations_above"),
+    "model": (
+        "streams",
+        "segment_outcomes",
+        "downstream_lists",
+        "upstream_lists",
+        "list_pieces",
+        "crossings_context",
+        "shared_tails",
+        "upstream_parts",
+        "barrier_branches",
+    ),
+    "totals": ("crossings_totals",),
+}
+# What groups know of one another, derived from the streams and then from the observations.
+STREAM_SURVEY_TABLES = (
+    *("wsg_network", "wsg_lines", "wsg_drainage", "wsg_gaps", "wsg_meeting_codes", "shared_waterbodies"),
+)
+SURVEY_TABLES = (*STREAM_SURVEY_TABLES, "leading_observations")
+FLAGS = ("dam_dnstr_ind", "dam_hydro_dnstr_ind", "remediated_dnstr_ind")
+UPSTREAM_LISTS = ("observation_key_upstr", "obsrvtn_species_codes_upstr")
+
+
+def is_built_barrier() -> sql.Composed:
+    """True of the rows of `barriers` that a run made, and false of any that a user typed in."""
+    condition = "(barrier_source = ANY ({}::text[]) OR coalesce(attributes ? 'source_table', false))"
+    return sql.SQL(condition).format(sql.Literal(BUILT_SOURCES))
+
+
+def slice_filter(table: str) -> sql.Composable:
+    """Which of a group's rows in a table belong to its slice."""
+    return is_built_barrier() if table == "barriers" else sql.SQL("true")
+
+
+def model_lists(cfg: Config) -> list[str]:
+    return [f"barriers_{name}_dnstr" for name in cfg.access_models]
+
+
+def downstream_lists(cfg: Config) -> list[str]:
+    structures = [f"barriers_{name}_dnstr" for name in STRUCTURE_SETS]
+    return [*structures, *model_lists(cfg), "crossings_dnstr", "species_codes_dnstr"]
+
+
+def access_columns(cfg: Config) -> list[str]:
+    return [f"access_{subject}" for subject in cfg.access_subjects]
+
+
+def mapping_columns(cfg: Config) -> list[str]:
+    return [f"mapping_code_{subject}" for subject in cfg.mapping_subjects]
+
+
+def in_hundredths(cfg: Config) -> list[str]:
+    """The totals that are rounded to two decimals, and so fit in half the bytes as whole numbers."""
+    below = below_barriers(cfg)
+    return [each for name in access_totals(cfg) for each in (name, below[name])]
+
+
+def bundle_columns(cfg: Config) -> dict[str, dict[str, str]]:
+    """For each table, the name and type of each column that depends on the bundle."""
+    access, lists = dict.fromkeys(access_columns(cfg), "integer"), dict.fromkeys(model_lists(cfg), "text")
+    totals = {name: "double precision" for pair in below_barriers(cfg).items() for name in pair}
+    totals |= dict.fromkeys(in_hundredths(cfg), "integer")
+    for name in cfg.access_models:
+        totals[f"barriers_anthropogenic_{name}_upstr"] = "text"
+        totals[f"barriers_anthropogenic_{name}_upstr_count"] = "integer"
+    return {
+        "segment_outcomes": access
+        | dict.fromkeys(cfg.habitat_columns, "integer")
+        | dict.fromkeys(mapping_columns(cfg), "text"),
+        "downstream_lists": lists,
+        "crossings_context": access | lists,
+        "barrier_branches": {f"barriers_anthropogenic_{name}_upstr": "text" for name in cfg.access_models},
+        "crossings_totals": totals,
+    }

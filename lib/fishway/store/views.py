@@ -1,0 +1,73 @@
+"""The views that give the stored results bcfishpass's names and shapes."""
+
+from collections.abc import Iterable
+
+from psycopg import sql
+
+from fishway import db
+from fishway.config import Config
+from fishway.store import layout
+
+
+def view_definitions(cfg: Config) -> sql.Composed:
+    """Column names are safe to write as they stand: a bundle's codes are checked when it is read."""
+    lists = {name: f"d.{name}" for name in layout.downstream_lists(cfg)}
+    lists["crossings_dnstr"] = "d.crossings_head || crossings_tail"
+    lists["observation_key_upstr"] = (
+        db.query("store/views/observation_keys", schema=cfg.schema).as_string().strip()
+    )
+    lists["obsrvtn_species_codes_upstr"] = "u.obsrvtn_species_codes_upstr"
+    habitat = [
+        f"CASE WHEN o.access_{name.partition('_')[2]} = -9 THEN -9 ELSE o.{name} END AS {name}"
+        for name in cfg.habitat_columns
+    ]
+    views = [
+        db.query(
+            "store/views/streams",
+            schema=cfg.schema,
+            lists_as_text=_listed(f"{value} AS {name}" for name, value in lists.items()),
+            lists_as_arrays=_listed(
+                f"string_to_array({value}, ';') AS {name}" for name, value in lists.items()
+            ),
+            access=_listed(f"o.{name}" for name in layout.access_columns(cfg)),
+            habitat_or_absent=_leading(habitat),
+            mapping_codes=_leading(f"o.{name}" for name in layout.mapping_columns(cfg)),
+        ),
+        db.query("store/views/crossings", schema=cfg.schema, of_the_bundle=_listed(_crossing_columns(cfg))),
+    ]
+    for code in cfg.habitat_species:
+        views.append(
+            db.query(
+                "store/views/habitat",
+                schema=cfg.schema,
+                view=f"streams_habitat_{code}",
+                spawning=sql.SQL(f"o.spawning_{code}"),
+                rearing=sql.SQL(f"o.rearing_{code}" if cfg.species[code].rearing else "0"),
+            )
+        )
+    return sql.Composed(views)
+
+
+def _crossing_columns(cfg: Config) -> list[str]:
+    columns = layout.bundle_columns(cfg)
+    # bcfishpass words one count differently from its fellows.
+    renamed = {"barriers_anthropogenic_bt_upstr_count": "barriers_anthropogenic_upstr_bt_count"}
+    listed, hundredths = (
+        [f"x.{name}" for name in columns["crossings_context"]],
+        set(layout.in_hundredths(cfg)),
+    )
+    for name in columns["crossings_totals"]:
+        if name.endswith("_count"):
+            listed.append(f"coalesce(t.{name}, 0) AS {renamed.get(name, name)}")
+        else:
+            listed.append(f"t.{name} / 100::float8 AS {name}" if name in hundredths else f"t.{name}")
+    return listed
+
+
+def _listed(expressions: Iterable[str]) -> sql.SQL:
+    return sql.SQL(", ".join(expressions))
+
+
+def _leading(expressions: Iterable[str]) -> sql.SQL:
+    """A list that may be empty, and that more columns follow."""
+    return sql.SQL("".join(f"{expression}, " for expression in expressions))
