@@ -2,7 +2,7 @@
 
 import hashlib
 from functools import cached_property
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, StringConstraints, model_validator
 
@@ -57,9 +57,44 @@ class Config(rules.Part):
 
     @cached_property
     def digest(self) -> str:
-        """Of everything that can change a result, so not of names."""
-        content = self.model_dump_json(exclude={"name", "description", "output_schema"})
-        return hashlib.sha256(content.encode()).hexdigest()[:16]
+        """A hash of all that can change a stored result: not of names, nor of what only plans read."""
+        return self._hash(species={"__all__": {"name": True, "rearing": {"weights"}}})
+
+    @cached_property
+    def planning_digest(self) -> str:
+        """A hash of all that can change a plan, a map or an export."""
+        return self._hash()
+
+    def _hash(self, **left_out: Any) -> str:
+        names = dict.fromkeys(("name", "description", "output_schema"), True)
+        return hashlib.sha256(self.model_dump_json(exclude=names | left_out).encode()).hexdigest()[:16]
+
+    @property
+    def needs_gradients(self) -> bool:
+        """Whether any rule reads a slope, and so cannot be applied to streams with no elevations."""
+        has_limit = any(model.gradient_limit is not None for model in self.access_models.values())
+        slopes_close = has_limit and self.barrier_sources.get("GRADIENT") == "closes"
+        traces_to_a_slope = any(
+            (each.spawning and each.spawning.near_lake) or (each.rearing and each.rearing.needs_spawning)
+            for each in self.species.values()
+        )
+        return slopes_close or traces_to_a_slope or any(rule.gradient for rule in self._habitat_rules)
+
+    @property
+    def needs_sizes(self) -> bool:
+        """Whether any rule reads channel width or discharge."""
+        return any(rule.size for rule in self._habitat_rules)
+
+    @property
+    def needs_presence(self) -> bool:
+        """Whether any species depends on `wsg_species_presence`, instead of being present everywhere."""
+        return any(
+            code in PRESENCE_SPECIES or species.presence_if_unlisted for code, species in self.species.items()
+        )
+
+    @property
+    def _habitat_rules(self) -> list[rules.Spawning | rules.RearingRule]:
+        return [rule for species in self.species.values() for rule in species.habitat_rules]
 
     @property
     def habitat_species(self) -> list[str]:
@@ -138,11 +173,11 @@ class Config(rules.Part):
         spawning, rearing = species.spawning, species.rearing
         if not spawning:
             return ["rearing needs a spawning entry too, even an empty one"] if rearing else []
-        rearing_rules = [*rearing.rules, *(rearing.on_spawning_rules or [])] if rearing else []
-        channels = {spawning.channel, *(rule.channel for rule in rearing_rules)}
+        channels = {rule.channel for rule in species.habitat_rules}
         faults = [f'there is no channel "{name}"' for name in sorted(channels - set(self.channels))]
         if spawning.near_lake and (not rearing or rearing.needs_spawning):
             faults.append("spawning near a lake needs rearing with needs_spawning: false")
-        if code not in self.base_thresholds and not species.thresholds.model_fields_set:
+        has_thresholds = code in self.base_thresholds or species.thresholds.model_fields_set
+        if not has_thresholds and any(rule.gradient or rule.size for rule in species.habitat_rules):
             faults.append("it has habitat rules but no thresholds")
         return faults

@@ -1,9 +1,10 @@
 """The parts of a bundle. docs/bundles.md says what each key means."""
 
+import math
 from datetime import date
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, field_validator
 
 # These become parts of column names, which PostgreSQL cuts at 63 characters.
 Code = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]{0,15}$")]
@@ -47,6 +48,8 @@ class NearLake(Part):
 
 class Spawning(Part):
     channel: str = "strict"
+    gradient: bool = True
+    size: bool = True
     discharge: Literal["range", "open"] = "range"
     river_skips_min_width: bool = True
     near_lake: NearLake | None = None
@@ -88,6 +91,12 @@ class Species(Part):
     rearing: Rearing | None = None
     thresholds: Thresholds = Field(default_factory=Thresholds)
 
+    @property
+    def habitat_rules(self) -> list[Spawning | RearingRule]:
+        """Every rule that tests a segment for this species."""
+        rearing = [*self.rearing.rules, *(self.rearing.on_spawning_rules or [])] if self.rearing else []
+        return [self.spawning, *rearing] if self.spawning else []
+
 
 class ObservationLift(Part):
     species: list[Code]
@@ -106,16 +115,23 @@ class AccessModel(Part):
     species: list[Code]
     also_counts: list[Code] = []
     summary: Code | None = None
-    gradient_limit: Annotated[float, Field(gt=0, le=1)]
+    gradient_limit: Annotated[float, Field(gt=0, le=1)] | None
     observations: ObservationLift | None = None
     known_habitat: HabitatLift | None = None
     position_ids: bool = False
     user_barriers_need_presence: bool = False
     barriers_only_in_groups: list[Capitals] | None = None
 
+    @field_validator("gradient_limit", mode="before")
+    @classmethod
+    def _none_is_no_limit(cls, limit: object) -> object:
+        """It must be said in a word, so that a limit which was forgotten does not open every slope."""
+        return None if isinstance(limit, str) and limit.lower() == "none" else limit
+
     @property
     def gradient_limit_pct(self) -> float:
-        return round(self.gradient_limit * 100, 6)
+        """The slope that is a barrier, from 0 to 100; infinite if none is."""
+        return math.inf if self.gradient_limit is None else round(self.gradient_limit * 100, 6)
 
 
 class Quirks(Part):

@@ -29,7 +29,10 @@ def access(
     fish = own_observations(group, observations)
     segments, at_barriers, at_fish, at_fish_above = positions(streams, barrier_sets, fish, observations_above)
     below = downstream(segments, at_barriers, TOLERANCE_M, inclusive=True)
-    columns = _downstream_lists(group, barrier_sets, below, at_barriers)
+    lists = _ListsBelow(barrier_sets, below, at_barriers)
+    columns = lists.of_structures()
+    for name in group.cfg.access_models:
+        columns[f"barriers_{name}_dnstr"] = lists.of(name, if_none="" if group.has_model(name) else None)
 
     fish_upstream = upstream(segments, at_fish, TOLERANCE_M)
     seen = _species_upstream(
@@ -52,6 +55,16 @@ def access(
     return {"streams_access": Table(segmented_stream_id=streams.segmented_stream_id, **columns)}
 
 
+def structure_labels(streams: Table, barrier_sets: Table) -> Table:
+    """The columns of `streams_access` that a structure's status can change, with a row for each of `streams`.
+
+    It reads only the positions of `streams`, and only the sets of structures among `barrier_sets`.
+    """
+    segments, at_barriers = positions(streams, barrier_sets)
+    below = downstream(segments, at_barriers, TOLERANCE_M, inclusive=True)
+    return Table(**_ListsBelow(barrier_sets, below, at_barriers).of_structures())
+
+
 def own_observations(group: Group, observations: Table) -> Table:
     return kept_observations(group, observations.take(observations.watershed_group_code == group.wsg))
 
@@ -60,30 +73,30 @@ def accessible(streams_access: Table, subject: str) -> Mask:
     return streams_access[f"access_{subject}"] > BLOCKED
 
 
-def _downstream_lists(
-    group: Group, sets: Table, below: Relation, at_barriers: Positions
-) -> dict[str, Column]:
-    nearest_first = at_barriers.upward_order()[::-1]
+class _ListsBelow:
+    """The barriers below each segment, nearest first."""
 
-    def listed(name: str, if_none: str | None = None) -> Column:
-        lists = below.among(sets.barrier_set == name).lists(sets.id, nearest_first)
+    def __init__(self, sets: Table, below: Relation, at_barriers: Positions) -> None:
+        self.sets, self.below = sets, below
+        self.nearest_first = at_barriers.upward_order()[::-1]
+
+    def of(self, name: str, if_none: str | None = None) -> Column:
+        lists = self.below.among(self.sets.barrier_set == name).lists(self.sets.id, self.nearest_first)
         return null_if_blank(lists, if_none)
 
-    def ids(name: str) -> set[str]:
-        return set(sets.id[sets.barrier_set == name].tolist())
+    def of_structures(self) -> dict[str, Column]:
+        columns = {f"barriers_{name}_dnstr": self.of(name) for name in STRUCTURE_SETS}
+        nearest = first_ids(columns["barriers_anthropogenic_dnstr"])
+        repaired = self._ids("remediations") - self._ids("anthropogenic")
+        return columns | {
+            "crossings_dnstr": self.of(CROSSINGS),
+            "dam_dnstr_ind": is_in(nearest, self._ids("dams")),
+            "dam_hydro_dnstr_ind": is_in(nearest, self._ids("dams_hydro")),
+            "remediated_dnstr_ind": is_in(first_ids(self.of("remediations")), repaired),
+        }
 
-    columns = {f"barriers_{name}_dnstr": listed(name) for name in STRUCTURE_SETS}
-    for name in group.cfg.access_models:
-        columns[f"barriers_{name}_dnstr"] = listed(name, "" if group.has_model(name) else None)
-    nearest = first_ids(columns["barriers_anthropogenic_dnstr"])
-    return columns | {
-        "crossings_dnstr": listed(CROSSINGS),
-        "dam_dnstr_ind": is_in(nearest, ids("dams")),
-        "dam_hydro_dnstr_ind": is_in(nearest, ids("dams_hydro")),
-        "remediated_dnstr_ind": is_in(
-            first_ids(listed("remediations")), ids("remediations") - ids("anthropogenic")
-        ),
-    }
+    def _ids(self, name: str) -> set[str]:
+        return set(self.sets.id[self.sets.barrier_set == name].tolist())
 
 
 def _species_upstream(

@@ -9,10 +9,12 @@ import numpy as np
 from fishway.model import evidence
 from fishway.model.barrier_sets import structure_sets
 from fishway.model.crossings import BARRIER_SOURCES
+from fishway.model.effects import is_blocking
 from fishway.model.group import Group
 from fishway.model.lifting import Lifting
 from fishway.model.placing import PLACE, POSITION
-from fishway.table import Column, Table, coalesce, concat, is_in, objects
+from fishway.model.statuses import STATUSES
+from fishway.table import Column, Table, concat, is_in, objects
 
 COLUMNS = (
     *("barrier_id", "barrier_source", "barrier_subtype", "passability", "blocks_species"),
@@ -68,9 +70,8 @@ def _natural(group: Group, barriers: Table, lifting: Lifting) -> Table:
 
 def _structures(group: Group, crossings: Table) -> Table:
     source = objects(BARRIER_SOURCES[name] for name in crossings.crossing_source.tolist())
-    passability = coalesce(crossings.barrier_status, "UNKNOWN")
-    passability[~is_in(passability, ("BARRIER", "POTENTIAL", "PASSABLE"))] = "UNKNOWN"
-    blocks = is_in(passability, ("BARRIER", "POTENTIAL"))
+    passability = np.where(is_in(crossings.barrier_status, STATUSES), crossings.barrier_status, "UNKNOWN")
+    blocks = is_blocking(passability)
     return crossings.assign(
         barrier_id=source + ":" + crossings.aggregated_crossings_id,
         barrier_source=source,

@@ -133,8 +133,7 @@ class Connections:
         below = (
             marked(len(streams), way_down.segment)
             & (reachable | (rule.below_is_lenient and not group.by_discharge))
-            & habitat.gentle(group, streams, group.thresholds[code].spawn_gradient_max)
-            & habitat.spawning_size(group, code, streams, discharge)
+            & habitat.passes(habitat.spawning_limits(group, code, streams, discharge))
         )
         above = (
             self.suitable[f"spawning_{code}"] & upstream(self.segments[lakes], self.segments).reversed().any()

@@ -5,7 +5,14 @@ import json
 import numpy as np
 
 from fishway.config.bundle import Config
-from fishway.table import Mask, Table, is_in
+from fishway.table import Column, Mask, Table, is_in
+
+BLOCKING = ("BARRIER", "POTENTIAL")  # the statuses of a structure that is taken to stop fish
+
+
+def is_blocking(statuses: Column) -> Mask:
+    """Whether a structure of each barrier status is taken to stop fish."""
+    return is_in(statuses, BLOCKING)
 
 
 def has_effect(cfg: Config, barriers: Table, effect: str) -> Mask:

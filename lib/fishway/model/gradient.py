@@ -1,5 +1,6 @@
 """Gradient barriers: where the slope over the next stretch of stream enters a steep class."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -14,10 +15,9 @@ from fishway.table import Table, concat, is_in, lookup, starts_run
 def gradient_barriers(group: Group, streams: Streams) -> Table:
     """The first sample of each run of one class, in classes steep enough to stop some species."""
     features = streams.features
-    classes, samples = group.cfg.gradient.classes, _samples(group, streams)
-    limits = {model.gradient_limit_pct for model in group.cfg.access_models.values()}
-    firsts = _with_limits(group, samples, limits - set(classes))
-    steep = firsts.take(firsts.gradient_class >= min(limits))
+    limits = {model.gradient_limit_pct for model in group.cfg.access_models.values()} - {math.inf}
+    firsts = _with_limits(group, _samples(group, streams), limits - set(group.cfg.gradient.classes))
+    steep = firsts.take(firsts.gradient_class >= min(limits, default=math.inf))
     # Rounding can move a barrier off its first vertex and onto the feature below, whose codes it takes.
     measure = steep.downstream_route_measure
     host = last_starting_by(

@@ -37,13 +37,22 @@ def spawning_rule(group: Group, code: str) -> Spawning:
 def spawning_tests(group: Group, code: str, streams: Table, reachable: Mask) -> Tests:
     """Reachable stream that is gentle enough and large enough to spawn in."""
     rule = spawning_rule(group, code)
-    return _method_test(group, streams) | {
+    tests = _method_test(group, streams) | {
         "presence": np.full(len(streams), group.has_species(code)),
         "access": reachable | (rule.ignores_barriers_by_discharge and group.by_discharge),
         "channel": channel(group, rule.channel, streams),
-        "gradient": gentle(group, streams, group.thresholds[code].spawn_gradient_max),
-        "size": spawning_size(group, code, streams, rule.discharge),
     }
+    return tests | spawning_limits(group, code, streams, rule.discharge)
+
+
+def spawning_limits(group: Group, code: str, streams: Table, discharge: str) -> Tests:
+    """The tests of gradient and size, of those that the species' rule asks for."""
+    rule, tests = spawning_rule(group, code), {}
+    if rule.gradient:
+        tests["gradient"] = gentle(group, streams, group.thresholds[code].spawn_gradient_max)
+    if rule.size:
+        tests["size"] = _spawning_size(group, code, streams, discharge)
+    return tests
 
 
 def _method_test(group: Group, streams: Table) -> Tests:
@@ -51,7 +60,7 @@ def _method_test(group: Group, streams: Table) -> Tests:
     return {} if group.models_habitat else {"method": np.zeros(len(streams), dtype=bool)}
 
 
-def spawning_size(group: Group, code: str, streams: Table, discharge: str) -> Mask:
+def _spawning_size(group: Group, code: str, streams: Table, discharge: str) -> Mask:
     limits, rule = group.thresholds[code], spawning_rule(group, code)
     reaches = np.greater if group.cfg.quirks.spawning_minimum_is_exclusive else np.greater_equal
     if uses_discharge(group, limits.spawn_mad_min):

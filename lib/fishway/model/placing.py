@@ -39,7 +39,7 @@ class Streams:
 
     def place(self, host: Index, measure: Column) -> Table:
         """Points at measures on features, with those features' codes."""
-        geom = points_to_ewkb(self.lines.at(host, measure))
+        geom = points_to_ewkb(self.lines.at(host, measure), self.lines.srid)
         return self.features.select(*PLACE).take(host).assign(downstream_route_measure=measure, geom=geom)
 
     def holds(self, host: Index, measure: Column) -> Mask:

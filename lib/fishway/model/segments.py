@@ -8,7 +8,7 @@ import numpy as np
 from fishway.model.barrier_sets import CROSSINGS, barrier_sets, species_set
 from fishway.model.evidence import kept_observations
 from fishway.model.group import Group
-from fishway.network.codes import is_connected
+from fishway.network.codes import is_connected, is_isolated
 from fishway.network.lines import Lines, M, Z
 from fishway.network.measures import last_starting_by, rounded
 from fishway.table import Column, Table, concat, is_in, lookup, objects, sort_order, starts_run
@@ -86,12 +86,9 @@ def _network(group: Group, features: Table, attributes: Table, waterbodies: Tabl
 
 
 def _warn_of_broken_codes(group: Group, features: Table) -> None:
-    codes = zip(features.wscode_ltree.tolist(), features.localcode_ltree.tolist(), strict=True)
-    broken = [
-        local
-        for code, local in codes
-        if not (code or "").startswith("999") and (not local or code not in (local, local.rpartition(".")[0]))
-    ]
+    rows = ~is_isolated(features)
+    codes = zip(features.wscode_ltree[rows].tolist(), features.localcode_ltree[rows].tolist(), strict=True)
+    broken = [local for code, local in codes if not local or code not in (local, local.rpartition(".")[0])]
     if null := broken.count(None):
         log.warning("%s: features left out: %d with no local code.", group.wsg, null)
     if malformed := len(broken) - null:

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from fishway.table import Column, Index, Mask, Table, sort_order
+from fishway.table import Column, Index, Mask, Table, is_in, sort_order
 
 NULL = -1
+ISOLATED = "999"
 
 
 class CodeBook:
@@ -88,6 +89,14 @@ def positions(*tables: Table) -> list[Positions]:
 
 
 def is_connected(table: Table) -> Mask:
-    """Rows with a local code, off the isolated lines that the Atlas codes 999."""
-    codes = zip(table.wscode_ltree.tolist(), table.localcode_ltree.tolist(), strict=True)
-    return np.array([bool(local and code) and code[:3] != "999" for code, local in codes], dtype=bool)
+    """The rows that have both codes, and are not on an isolated line."""
+    has_codes = table.wscode_ltree.astype(bool) & table.localcode_ltree.astype(bool)
+    return has_codes & ~is_isolated(table)
+
+
+def is_isolated(table: Table) -> Mask:
+    """The rows whose watershed code has the first label that the Atlas keeps for lines off the network."""
+    isolated = [
+        code for code in set(table.wscode_ltree.tolist()) if code and code.partition(".")[0] == ISOLATED
+    ]
+    return is_in(table.wscode_ltree, isolated)

@@ -9,10 +9,8 @@ import numpy as np
 from fishway.errors import UsageError
 from fishway.table import Column, Index, expand, objects
 
-SRID = 3005
 _ZM_AND_SRID = 0xE0000000
-_POINT_HEADER = struct.pack("<BII", 1, _ZM_AND_SRID | 1, SRID)
-_LINE_HEADER = struct.pack("<BII", 1, _ZM_AND_SRID | 2, SRID)
+_POINT, _LINE = (struct.pack("<BI", 1, _ZM_AND_SRID | kind) for kind in (1, 2))
 X, Y, Z, M = range(4)
 
 
@@ -20,20 +18,23 @@ X, Y, Z, M = range(4)
 class Lines:
     vertices: Column  # one row of x, y, z, m for each vertex
     offsets: Index  # line i is vertices[offsets[i]:offsets[i + 1]]
+    srid: int
 
     @classmethod
     def from_ewkb(cls, geometries: Column) -> "Lines":
         blobs = geometries.tolist()
-        if not all(blob and len(blob) >= 77 and blob.startswith(_LINE_HEADER) for blob in blobs):
-            raise UsageError(f"Every stream must be a LineString with Z and M, in EPSG:{SRID}.")
+        srid = blobs[0][5:9] if blobs and blobs[0] else bytes(4)
+        header = _LINE + srid
+        if not all(blob and len(blob) >= 77 and blob.startswith(header) for blob in blobs):
+            raise UsageError("Every stream must be a LineString with Z and M, and all in one projection.")
         counts = np.fromiter(map(len, blobs), dtype=np.int64, count=len(blobs)) // 32
         vertices = np.frombuffer(b"".join([blob[13:] for blob in blobs]), dtype="<f8").reshape(-1, 4)
-        return cls(vertices, np.concatenate([[0], np.cumsum(counts)]))
+        return cls(vertices, np.concatenate([[0], np.cumsum(counts)]), int.from_bytes(srid, "little"))
 
     def to_ewkb(self) -> Column:
         data, bounds = self.vertices.ravel().view(np.uint8).data, (self.offsets * 32).tolist()
         counts = np.diff(self.offsets).tolist()
-        headers = {count: _LINE_HEADER + struct.pack("<I", count) for count in set(counts)}
+        headers = {count: _LINE + struct.pack("<II", self.srid, count) for count in set(counts)}
         return objects(
             headers[count] + data[start:stop]
             for count, start, stop in zip(counts, bounds, bounds[1:], strict=False)
@@ -93,7 +94,7 @@ class Lines:
         offsets = np.concatenate([[0], np.cumsum(last_edge + 2 - first_edge)])
         vertices[offsets[:-1][~is_first]] = self._between(first_edge[~is_first], start[~is_first])
         vertices[offsets[1:][~is_last] - 1] = self._between(last_edge[~is_last], end[~is_last])
-        return Lines(vertices, offsets)
+        return Lines(vertices, offsets, self.srid)
 
     @cached_property
     def _measures(self) -> Column:
@@ -122,6 +123,7 @@ class Lines:
         return points
 
 
-def points_to_ewkb(points: Column) -> Column:
-    data = points.tobytes()
-    return objects(_POINT_HEADER + data[start : start + 32] for start in range(0, len(data), 32))
+def points_to_ewkb(points: Column, srid: int) -> Column:
+    """Rows of x, y, z and m as EWKB."""
+    header, data = _POINT + struct.pack("<I", srid), points.tobytes()
+    return objects(header + data[start : start + 32] for start in range(0, len(data), 32))

@@ -4,9 +4,12 @@ from decimal import Decimal
 
 import numpy as np
 
+from fishway.errors import UsageError
 from fishway.table import Column, Index, Table
 
 _FIRST_BLUE_LINE_KEY = 354087610
+_METRES_PER_LINE = 10**7
+_LARGEST_BLUE_LINE_KEY = 9 * 10**11  # its ids still fit in 64 bits
 
 
 def rounded(values: Column, decimals: int = 0) -> Column:
@@ -19,9 +22,15 @@ def rounded(values: Column, decimals: int = 0) -> Column:
 
 
 def position_ids(points: Table) -> Column:
-    """bcfishpass's id for a place: its blue line and whole metre."""
-    line = points.blue_line_key.astype(np.int64) - _FIRST_BLUE_LINE_KEY
-    return line * 10**7 + np.rint(points.downstream_route_measure).astype(np.int64)
+    """bcfishpass's id for each place, from its blue line and whole metre. Raises UsageError if one has none."""
+    line, metre = points.blue_line_key, np.rint(points.downstream_route_measure)
+    too_large = (np.abs(line) > _LARGEST_BLUE_LINE_KEY) | (metre >= _METRES_PER_LINE)
+    if too_large.any():
+        raise UsageError(
+            f"Blue line {int(line[too_large][0])}, at {metre[too_large][0]:,.0f} m, cannot be given an id: keys go "
+            f"up to {_LARGEST_BLUE_LINE_KEY:,} and measures stay under {_METRES_PER_LINE:,} m. Correct it."
+        )
+    return (line.astype(np.int64) - _FIRST_BLUE_LINE_KEY) * _METRES_PER_LINE + metre.astype(np.int64)
 
 
 def last_starting_by(line: Column, measure: Column, piece_line: Column, piece_start: Column) -> Index:

@@ -1,11 +1,11 @@
 """What a repair would open: a crossing's figures, as the ranking and the map give them."""
 
 from fishway import db
+from fishway.model.effects import BLOCKING
 from fishway.plan import area as areas
 from fishway.plan.area import Area
 from fishway.plan.explain.wording import indented
 from fishway.plan.gains import Measure, read_gains
-from fishway.plan.places import BLOCKING
 from fishway.plan.start_points import TABLE
 from fishway.plan.targets import STAGE_LABELS
 from fishway.table import Table
