@@ -9,18 +9,19 @@ from typing import Any
 import pyarrow as pa
 
 from fishway.errors import UsageError
+from fishway.frame import ATLAS, Frame
 from fishway.sources.read.coordinates import looks_like_degrees, looks_like_utm
-from fishway.sources.read.file_layers import BC_ALBERS, Layer
+from fishway.sources.read.file_layers import Layer
 
 
-def in_bc_albers(wkb: pa.Array, layer: Layer) -> pa.Array:
-    """The very same bytes where the layer is in BC Albers already."""
-    crs = _crs(layer)
-    if crs == BC_ALBERS or _transformer(crs, BC_ALBERS).source_crs.to_2d().to_epsg() == 3005:
+def in_frame(wkb: pa.Array, layer: Layer, frame: Frame = ATLAS) -> pa.Array:
+    """The layer's WKB in the frame's projection: the very same bytes where it is in that already."""
+    crs = crs_of(layer)
+    if crs == frame.crs or _transformer(crs, frame.crs).source_crs.to_2d().to_epsg() == frame.srid:
         return wkb
     import shapely
 
-    return pa.array(shapely.to_wkb(reprojected(wkb, layer, BC_ALBERS), flavor="iso"), pa.binary())
+    return pa.array(shapely.to_wkb(reprojected(wkb, layer, frame.crs), flavor="iso"), pa.binary())
 
 
 def reprojected(wkb: pa.Array, layer: Layer, target: str) -> Any:
@@ -28,7 +29,7 @@ def reprojected(wkb: pa.Array, layer: Layer, target: str) -> Any:
     import pyproj
     import shapely
 
-    transformer = _transformer(_crs(layer), target)
+    transformer = _transformer(crs_of(layer), target)
 
     try:
         with warnings.catch_warnings(action="ignore"):  # of coordinates that are not numbers
@@ -40,29 +41,32 @@ def reprojected(wkb: pa.Array, layer: Layer, target: str) -> Any:
         ) from None
 
 
-def wkb_in_bc_albers(geometry: Any, epsg: int) -> bytes:
+def wkb_in_frame(geometry: Any, epsg: int, frame: Frame = ATLAS) -> bytes:
     """One shapely geometry that is in the projection `epsg`. A ValueError if it cannot be projected."""
     import pyproj
     import shapely
 
-    if f"EPSG:{epsg}" != BC_ALBERS:
+    if epsg != frame.srid:
         try:
-            geometry = _moved(geometry, _transformer(f"EPSG:{epsg}", BC_ALBERS))
+            geometry = _moved(geometry, _transformer(f"EPSG:{epsg}", frame.crs))
         except pyproj.exceptions.ProjError:
             raise ValueError("the geometry is not all in one projection") from None
     return shapely.to_wkb(geometry, flavor="iso")
 
 
-def check_label(wkb: pa.Array, layer: Layer) -> None:
-    """Refuse geometry, given in BC Albers, whose first rows are plainly in some other projection."""
+def check_label(wkb: pa.Array, layer: Layer, frame: Frame = ATLAS) -> None:
+    """Refuse geometry, given in the frame's projection, whose first rows are plainly in some other."""
     import shapely
 
+    # An imported network's projection is itself a UTM zone.
+    others = {"degrees": looks_like_degrees} | ({"UTM": looks_like_utm} if frame.is_atlas else {})
+    stated = "BC Albers" if frame.is_atlas else frame.crs
     with warnings.catch_warnings(action="ignore"), suppress(NotImplementedError):  # curves
         points = shapely.get_coordinates(shapely.from_wkb(wkb[:20].to_pylist(), on_invalid="ignore"))[:1000]
-        for name, looks_so in (("degrees", looks_like_degrees), ("UTM", looks_like_utm)):
-            if len(points) and all(looks_so(x, y) for x, y in points):
+        for name, looks_so in others.items():
+            if len(points) and all(looks_so(x, y, frame) for x, y in points):
                 raise UsageError(
-                    f"{layer.label} is taken to be in BC Albers, but its coordinates are in {name}. "
+                    f"{layer.label} is taken to be in {stated}, but its coordinates are in {name}. "
                     "Assign it its true projection, and save it again."
                 )
 
@@ -76,7 +80,8 @@ def _moved(geometry: Any, transformer: Any) -> Any:
     return shapely.transform(geometry, move, include_z=None, interleaved=False)
 
 
-def _crs(layer: Layer) -> str:
+def crs_of(layer: Layer) -> str:
+    """The projection that the layer states, as pyproj takes it."""
     if not layer.crs:
         raise UsageError(
             f"{layer.label} does not say what its projection is. A shapefile needs its .prj file."
@@ -95,3 +100,6 @@ def _transformer(source: str, target: str) -> Any:
         return pyproj.Transformer.from_crs(source, target, always_xy=True)
     except pyproj.exceptions.ProjError:
         raise UsageError(f"The projection {source[:80]} is not a known one.") from None
+
+
+in_bc_albers, wkb_in_bc_albers = in_frame, wkb_in_frame
