@@ -10,6 +10,7 @@ from fishway import paths
 # In the results, a crossing's id is its number in its own table plus one of these.
 MODELLED_IDS_FROM = 1_000_000_000
 USER_IDS_FROM = 1_200_000_000
+SITE_IDS_FROM = 1_300_000_000  # a visited site that has neither a PSCIS id nor a modelled crossing
 SPECIES_NOTE = "Given with SPECIES"  # marks the presence rows that no file gave
 
 # Every command reads the file as it starts, and the loader in C is several times quicker.
@@ -27,6 +28,7 @@ class SourceTable:
     columns: dict[str, str]  # name: PostgreSQL type
     cost_if_absent: str
     is_expected: bool = True  # False if most databases do without it, so its absence is not worth a word
+    may_lack: tuple[str, ...] = ()  # columns that read as null where the stored table has none
 
     @property
     def qualified(self) -> str:
@@ -40,8 +42,15 @@ def with_types(columns: list[str]) -> dict[str, str]:
 
 def _table(qualified: str, declared: dict[str, Any]) -> SourceTable:
     schema, name = qualified.split(".")
-    columns = with_types(declared["columns"])
-    return SourceTable(schema, name, columns, declared["cost_if_absent"], declared.get("is_expected", True))
+    may_lack = declared.get("may_lack", [])
+    return SourceTable(
+        schema,
+        name,
+        with_types(declared["columns"] + may_lack),
+        declared["cost_if_absent"],
+        declared.get("is_expected", True),
+        tuple(may_lack),
+    )
 
 
 _TABLES = [_table(name, declared) for name, declared in DECLARATIONS.items() if "cost_if_absent" in declared]

@@ -126,5 +126,5 @@ def test_degrees_are_read_as_crews_write_them(tmp_path, text):
 def test_reading_a_csv_imports_nothing_heavy():
     """Every script reads its bundle's thresholds this way when it starts."""
     heavy = "{'numpy', 'pyarrow', 'openpyxl', 'psycopg'}"
-    code = f"import sys, fishway.sources.spreadsheet; print({heavy} & set(sys.modules))"
+    code = f"import sys, fishway.files.spreadsheet; print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

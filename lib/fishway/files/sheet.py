@@ -61,6 +61,8 @@ class Sheet:
     # Set these before reading any value. Without them, every column counts but ids, names and notes.
     number_columns: Collection[str] | None = None
     date_columns: Collection[str] | None = None
+    headings: list[str] = field(default_factory=list)  # as typed
+    places: dict[str, int] = field(default_factory=dict)  # where each column is; the rows share it
     _remarks: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
 
     def fault(self, line: int, message: str) -> None:
@@ -69,6 +71,12 @@ class Sheet:
     @property
     def faults(self) -> list[str]:
         return [f"{self.label}, line {line}: {message}" for line, message in sorted(self.problems)]
+
+    def name_columns(self, header: list[str]) -> None:
+        """Give the columns these names, from left to right. One with a blank name is not read."""
+        self.columns = [name for name in header if name]
+        self.places.clear()
+        self.places.update(places_of(header))
 
     def remark(self, line: int, message: str) -> None:
         """Note something about a row that is no fault, such as why it is left out."""

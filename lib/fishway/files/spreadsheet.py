@@ -1,4 +1,4 @@
-"""The one reader of users' CSV and xlsx files: it finds the header, and keeps each row's line number."""
+"""The one reader of users' CSV files and workbooks: it finds the header, and keeps each row's line number."""
 
 import csv
 import io
@@ -8,21 +8,22 @@ import sys
 import warnings
 import zipfile
 import zlib
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 from fishway import text_files
 from fishway.errors import UsageError
 from fishway.files import limits
-from fishway.files.sheet import Cells, Row, Sheet, places_of
+from fishway.files.sheet import Cells, Row, Sheet
 
 __all__ = ["WORKBOOK_SUFFIXES", "Row", "Sheet", "column_name", "read_sheet", "read_sheets", "refuse"]
 
 log = logging.getLogger(__name__)
 
-WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls")
 SEPARATORS = ",;\t|"
 R_BLANK = "NA"
 _TITLE_ROWS = 30
@@ -74,14 +75,25 @@ def read_sheet(path: Path, required: Collection[str], aliases: Mapping[str, str]
     return sheet
 
 
-def read_sheets(path: Path, known: Collection[str], aliases: Mapping[str, str] | None = None) -> list[Sheet]:
-    """Every visible sheet of a file. The header is the early row that names the most `known` columns."""
+def read_sheets(
+    path: Path,
+    known: Collection[str],
+    aliases: Mapping[str, str] | None = None,
+    computed: Collection[str] = (),
+) -> list[Sheet]:
+    """Every visible sheet of a CSV file or a workbook.
+
+    Args:
+        known: Column names. The header is the early row that has the most of them.
+        aliases: Other headings, each with the column that it stands for.
+        computed: Columns that the caller can work out, so that a formula with no saved value is a blank there.
+    """
     if not path.is_file():
         raise UsageError(f"There is no file {path}.")
     limits.SHEET_BYTES.check(path.stat().st_size, path.name)
     names = {name: name for name in known} | dict(aliases or {})
     if path.suffix.lower() in WORKBOOK_SUFFIXES:
-        return _workbook_sheets(path, names)
+        return _workbook_sheets(path, names, computed)
     text = text_files.decode(path.read_bytes(), path.name)
     if "\0" in text:
         raise UsageError(f"{path.name} is not a text file. Save it as CSV or as xlsx.")
@@ -115,21 +127,26 @@ def _csv_lines(text: str, separator: str) -> Iterator[_Line]:
             yield line, values
 
 
-def _workbook_sheets(path: Path, names: Mapping[str, str]) -> list[Sheet]:
+def _workbook_sheets(path: Path, names: Mapping[str, str], computed: Collection[str]) -> list[Sheet]:
     from fishway.files.workbook import open_tabs
 
     sheets, tally = [], _Tally(path.name)
     try:
         # openpyxl warns of styles and data validation that it drops, which only matters when saving.
         with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
-            tabs = open_tabs(file, path)
+            if zipfile.is_zipfile(path):
+                tabs: Sequence[Any] = open_tabs(file, path)
+            else:
+                from fishway.files.old_workbook import open_old_tabs
+
+                tabs = open_old_tabs(path)
             for tab in tabs:
                 label = f"{path.name} [{tab.title}]" if len(tabs) > 1 else path.name
                 if tab.is_hidden:
                     log.warning("%s is a hidden tab, so it is left out.", label)
                     continue
                 sheet = _filled(Sheet(label, tab.title), tab.rows(), names, tally)
-                _refuse_formulas(sheet, tab.unsaved_formulas)
+                _note_formulas(sheet, tab.unsaved_formulas, computed)
                 for line in tab.hidden_rows:
                     sheet.remark(line, "hidden or filtered in the workbook, and read all the same")
                 sheets.append(sheet)
@@ -142,23 +159,30 @@ def _workbook_sheets(path: Path, names: Mapping[str, str]) -> list[Sheet]:
         TypeError,
         OSError,
     ) as error:
-        raise UsageError(f"{path.name} cannot be read as an xlsx workbook: {error}") from None
+        raise UsageError(f"{path.name} cannot be read as a workbook: {error}") from None
     if not sheets:
         raise UsageError(f"{path.name} has no visible tab.")
     return sheets
 
 
-def _refuse_formulas(sheet: Sheet, unsaved: Mapping[int, list[str]]) -> None:
-    for line, places in unsaved.items():
+def _note_formulas(sheet: Sheet, unsaved: Mapping[int, list[int]], computed: Collection[str]) -> None:
+    from openpyxl.utils import get_column_letter
+
+    excused = {place for place, heading in enumerate(sheet.headings) if column_name(heading) in computed}
+    excused |= {place for column, place in sheet.places.items() if column in computed}
+    faulty = set()
+    for line, columns in unsaved.items():
+        cells = [f"{get_column_letter(column)}{line}" for column in columns if column - 1 not in excused]
+        if not cells:
+            continue
         what = (
-            f"cell {places[0]} is a formula"
-            if len(places) == 1
-            else f"cells {', '.join(places)} are formulas"
+            f"cell {cells[0]} is a formula" if len(cells) == 1 else f"cells {', '.join(cells)} are formulas"
         )
         sheet.fault(
             line, f"{what} with no saved value: open the workbook in a spreadsheet program and save it."
         )
-    sheet.rows = [row for row in sheet.rows if row.line not in unsaved]
+        faulty.add(line)
+    sheet.rows = [row for row in sheet.rows if row.line not in faulty]
 
 
 def _header(lines: list[_Line], names: Mapping[str, str]) -> tuple[tuple[int, int], int]:
@@ -188,14 +212,14 @@ def _filled(sheet: Sheet, source: Iterable[_Line], names: Mapping[str, str], tal
     if isinstance(headings, str):
         raise UsageError(f"{sheet.label}, line {header_line}: {headings}")
     header = named_columns(headings, names)
-    sheet.columns = [name for name in header if name]
+    sheet.headings = headings
+    sheet.name_columns(header)
     limits.SHEET_COLUMNS.check(len(sheet.columns), sheet.label)
     for name in {name for name in sheet.columns if name in names and sheet.columns.count(name) > 1}:
         sheet.fault(header_line, f"there are two columns named {name}.")
     for line, values in first[:index]:
         if isinstance(values, str) or sum(map(bool, values)) > 1:  # more than a title
             sheet.remark(line, "left out, being above the header")
-    places = places_of(header)
     for line, values in chain(first[index + 1 :], lines):
         if isinstance(values, str):
             tally.add(0)
@@ -204,11 +228,11 @@ def _filled(sheet: Sheet, source: Iterable[_Line], names: Mapping[str, str], tal
             if len(values) > len(header):
                 values = _with_r_points_whole(values)
             tally.add(len(values))
-            _add_row(sheet, line, values, places, len(header))
+            _add_row(sheet, line, values, len(header))
     return sheet
 
 
-def _add_row(sheet: Sheet, line: int, values: list[str], places: Mapping[str, int], width: int) -> None:
+def _add_row(sheet: Sheet, line: int, values: list[str], width: int) -> None:
     if values[0].startswith("# "):
         sheet.remark(line, "left out as a comment")
     elif any(values[width:]) or (not sheet.title and len(values) >= 2 * width - 1 > 4):
@@ -216,7 +240,7 @@ def _add_row(sheet: Sheet, line: int, values: list[str], places: Mapping[str, in
         sheet.fault(line, f"{len(values)} cells under {width} headings. {cause}")
     else:
         # Most cells repeat, and interning keeps one copy of each.
-        cells = Cells(places, ["" if text == R_BLANK else sys.intern(text) for text in values])
+        cells = Cells(sheet.places, ["" if text == R_BLANK else sys.intern(text) for text in values])
         if any(cells.filled()):
             sheet.rows.append(Row(line, cells))
         else:

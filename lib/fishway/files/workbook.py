@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import IO, Any
 
 import openpyxl
-from openpyxl.utils import get_column_letter
 
 # openpyxl's public readers fill every gap with empty cells, and show a formula or its value but not both.
 from openpyxl.worksheet._reader import FORMULA_TAG, VALUE_TAG, WorkSheetParser
@@ -24,7 +23,7 @@ class Tab:
     _source: Any
     _was_never_calculated: bool
     # These two fill as the rows are read.
-    unsaved_formulas: dict[int, list[str]] = field(default_factory=dict)  # row: its cells, such as C2
+    unsaved_formulas: dict[int, list[int]] = field(default_factory=dict)  # row: its columns, from 1
     hidden_rows: list[int] = field(default_factory=list)
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
@@ -41,8 +40,9 @@ class Tab:
             for line, found in parser.parse():
                 is_hidden = parser.row_dimensions.pop(str(line), {}).get("hidden") in ("1", "true")
                 if unsaved := [cell["column"] for cell in found if self._is_unsaved(cell)]:
-                    self.unsaved_formulas[line] = [f"{get_column_letter(column)}{line}" for column in unsaved]
-                texts = {cell["column"]: text for cell in found if (text := _text(cell["value"]))}
+                    self.unsaved_formulas[line] = unsaved
+                saved = (cell for cell in found if cell["column"] not in unsaved)
+                texts = {cell["column"]: text for cell in saved if (text := cell_text(cell["value"]))}
                 if not texts:
                     continue
                 if is_hidden:
@@ -78,7 +78,8 @@ def open_tabs(file: IO[bytes], path: Path) -> list[Tab]:
     ]
 
 
-def _text(value: object) -> str:
+def cell_text(value: object) -> str:
+    """A cell's value as a person would type it without ambiguity."""
     if isinstance(value, float):
         # An exponent or exactly three decimals would be taken for what a person typed ambiguously.
         return str(int(value)) if value.is_integer() else re.sub(r"(\.\d{3})$", r"\g<1>0", repr(value))

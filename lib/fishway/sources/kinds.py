@@ -31,7 +31,9 @@ def _kind(qualified: str, declared: dict[str, Any]) -> Kind:
     return Kind(
         schema,
         name,
-        columns=with_types(declared["columns"] + declared.get("also_kept", [])),
+        columns=with_types(
+            declared["columns"] + declared.get("may_lack", []) + declared.get("also_kept", [])
+        ),
         required=tuple(
             column for column in declared["columns"] if column not in declared.get("optional", [])
         ),

@@ -64,4 +64,4 @@ def test_a_path_with_nothing_to_load_says_so(loaded, tmp_path):
     assert "There is no file or folder" in refusal(loaded, tmp_path / "missing")
     assert "holds nothing that can be loaded" in refusal(loaded, tmp_path)
     assert "Cannot tell" in refusal(loaded, kit.write(tmp_path / "costs.csv", "cabd_id,cost", "a,1"))
-    assert "Save it as xlsx or CSV" in refusal(loaded, kit.write(tmp_path / "old.xls", "x"))
+    assert "Save it as xlsx or CSV" in refusal(loaded, kit.write(tmp_path / "old.ods", "x"))

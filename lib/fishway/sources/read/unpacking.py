@@ -18,10 +18,10 @@ GDAL_SUFFIXES = (".gpkg", ".gdb", ".shp", ".fgb", ".geojson", ".json")
 PARQUET_SUFFIXES = (".parquet", ".geoparquet")
 SHEET_SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOK_SUFFIXES)
 _READABLE = (*GDAL_SUFFIXES, *PARQUET_SUFFIXES, *SHEET_SUFFIXES, ".csv.gz")
-_OTHER_SPREADSHEETS = (".xls", ".ods", ".numbers")
+_OTHER_SPREADSHEETS = (".ods", ".numbers")
 _SHAPEFILE_PARTS = (".shp", ".shx", ".dbf", ".prj", ".cpg")
 _SIDECAR = re.compile(r"\.(shx|dbf|prj|cpg|sbn|sbx|qix|qmd|qpj|shp\.xml|aux\.xml)$|-(wal|shm|journal)$")
-FORMATS = "GeoPackage, FileGDB, shapefile, FlatGeobuf, GeoJSON, GeoParquet, CSV or xlsx, zipped or not"
+FORMATS = "GeoPackage, FileGDB, shapefile, FlatGeobuf, GeoJSON, GeoParquet, CSV or Excel, zipped or not"
 
 
 @dataclass(frozen=True)
