@@ -62,7 +62,7 @@ class Stream:
 
 def _config(bundle):
     """A schema belongs to one bundle, and `fresh` is the standard one's here."""
-    return load_config(bundle, "fresh_bcfishpass" if bundle == "bcfishpass" else None)
+    return load_config(bundle, f"fresh_{bundle}" if bundle in ("bcfishpass", "generic") else None)
 
 
 class Drawing:

@@ -196,6 +196,16 @@ def first_like(values: Iterable[Any], count: int) -> Index:
     return np.fromiter(map(seen.setdefault, values, range(count)), dtype=np.int64, count=count)
 
 
+def first_alike(*columns: Column) -> Index:
+    """For each row, the first row that has the same value in every column."""
+    numbers = [first_like(each.tolist(), len(each)) if each.dtype == object else each for each in columns]
+    order = sort_order(*numbers)
+    is_first = starts_run(*(each[order] for each in numbers))
+    first = np.empty(len(order), dtype=np.int64)
+    first[order] = order[is_first][np.cumsum(is_first) - 1]
+    return first
+
+
 def first_rows(*keys: Column) -> Index:
     numbers = [first_like(key.tolist(), len(key)) if key.dtype == object else key for key in keys]
     order = sort_order(*numbers)

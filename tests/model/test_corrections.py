@@ -260,3 +260,15 @@ def test_a_group_with_a_blank_method_has_access_and_no_modelled_habitat(drawing)
     assert [results.along(river, f"mapping_code_{code}") for code in ("co", "sk")] == [
         {0: "ACCESS;NONE", 2200: ""}
     ] * 2
+
+
+def test_the_generic_bundle_needs_only_lines_and_barriers(drawing):
+    river = drawing.river(reach(1000, slope=0.4, width=None), reach(1000, width=None), wscode="999123")
+    island = drawing.river(reach(500), wscode="999")
+    drawing.dam(river, 600)
+    drawing.falls(river, 1500)
+    cfg = load_config("generic")
+    assert not (cfg.needs_gradients or cfg.needs_sizes or cfg.needs_presence)
+    results = drawing.run(bundle="generic")
+    assert results.along(river, "mapping_code_fish") == {0: "SPAWN;NONE", 600: "SPAWN;DAM", 1500: ""}
+    assert results.segments(island) == []

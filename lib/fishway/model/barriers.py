@@ -38,15 +38,15 @@ def barriers_unify(
     lifting = Lifting(
         group, natural_barriers, barrier_controls, fish, evidence.upper_ends(group, known_habitat, features)
     )
-    structures = _structures(group, crossings)
-    by_type = structure_sets(group, structures)
+    built = structures(group, crossings)
+    by_type = structure_sets(group, built)
     return {
-        "barriers": concat(_natural(group, natural_barriers, lifting), structures),
+        "barriers": concat(_natural(group, natural_barriers, lifting), built),
         "observations_above": evidence.furthest_observations(features, elsewhere).select(
             "species_code", *POSITION
         ),
     } | {
-        f"barriers_{name}": structures.take(by_type[name])
+        f"barriers_{name}": built.take(by_type[name])
         for name in ("anthropogenic", "dams", "pscis", "remediations")
     }
 
@@ -68,7 +68,8 @@ def _natural(group: Group, barriers: Table, lifting: Lifting) -> Table:
     return barriers.assign(blocks_species=blocks_species, attributes=_as_json(attributes)).select(*COLUMNS)
 
 
-def _structures(group: Group, crossings: Table) -> Table:
+def structures(group: Group, crossings: Table) -> Table:
+    """A row of `barriers` for each of the crossings. One that is a barrier stops every species."""
     source = objects(BARRIER_SOURCES[name] for name in crossings.crossing_source.tolist())
     passability = np.where(is_in(crossings.barrier_status, STATUSES), crossings.barrier_status, "UNKNOWN")
     blocks = is_blocking(passability)

@@ -13,6 +13,7 @@ class Group:
     methods: dict[str, str]  # of every run group: cw, mad, or blank for access only
     presence: dict[str, frozenset[str]]  # the species flagged in every group
     thresholds: dict[str, Thresholds]
+    has_gradients: bool = True  # False for a network that came with no elevations
 
     @property
     def is_run(self) -> bool:

@@ -52,7 +52,7 @@ def break_streams(
         downstream_route_measure=pieces.start,
         upstream_route_measure=pieces.end,
         length_metre=cut.lengths,
-        gradient=gradient,
+        gradient=gradient if group.has_gradients else np.nan,
         geom=cut.to_ewkb(),
     )
     is_first = starts_run(pieces.line, millimetres)
@@ -73,16 +73,20 @@ def _network(group: Group, features: Table, attributes: Table, waterbodies: Tabl
         & ~is_in(features.edge_type, rule.excluded_edge_types)
         & ~is_in(features.linear_feature_id, rule.excluded_features)
     ).sort("blue_line_key", "downstream_route_measure", "linear_feature_id")
-    network = network.left_join(attributes, "linear_feature_id")
-    network = network.left_join(waterbodies.select("waterbody_key", "waterbody_type"), "waterbody_key")
+    return with_waterbodies(network.left_join(attributes, "linear_feature_id"), waterbodies)
+
+
+def with_waterbodies(streams: Table, waterbodies: Table) -> Table:
+    """`streams` with the `waterbody_type`, `lake_ha` and `wetland_ha` of each row's `waterbody_key`."""
+    streams = streams.left_join(waterbodies.select("waterbody_key", "waterbody_type"), "waterbody_key")
     for name, kinds in (("lake_ha", LAKES), ("wetland_ha", WETLANDS)):
         polygons = waterbodies.take(is_in(waterbodies.polygon_type, kinds))
         largest_first = polygons.sort(-polygons.area_ha)
         found = largest_first.select("area_ha").take_or_null(
-            lookup(network.waterbody_key, largest_first.waterbody_key)
+            lookup(streams.waterbody_key, largest_first.waterbody_key)
         )
-        network = network.assign(**{name: found.area_ha})
-    return network
+        streams = streams.assign(**{name: found.area_ha})
+    return streams
 
 
 def _warn_of_broken_codes(group: Group, features: Table) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 from fishway.errors import UsageError
 from fishway.table import Column, Index, expand, objects
 
+_ATLAS_SRID = 3005
 _ZM_AND_SRID = 0xE0000000
 _POINT, _LINE = (struct.pack("<BI", 1, _ZM_AND_SRID | kind) for kind in (1, 2))
 X, Y, Z, M = range(4)
@@ -65,13 +66,18 @@ class Lines:
 
     @cached_property
     def lengths(self) -> Column:
+        """In metres. The Atlas defines them in plan; any other network's measures are true, and its projection not."""
+        return self._lengths_in_plan if self.srid == _ATLAS_SRID else self.last[:, M] - self.first[:, M]
+
+    @cached_property
+    def _lengths_in_plan(self) -> Column:
         return np.bincount(self.line_of_vertex, self._steps, minlength=len(self))
 
     def fractions(self) -> Column:
         """How far along its line each vertex is, from 0 to 1."""
         travelled = np.cumsum(self._steps)
         along = travelled - travelled[self.offsets[:-1]][self.line_of_vertex]
-        return along / np.maximum(self.lengths, 1e-300)[self.line_of_vertex]
+        return along / np.maximum(self._lengths_in_plan, 1e-300)[self.line_of_vertex]
 
     def at(self, line: Index, measure: Column) -> Column:
         """The x, y, z and m of each line at a measure, which is held to the line's ends."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from fishway.config import Config
 from fishway.store import layout
-from fishway.table import Table, first_like, null_unless, objects
+from fishway.table import Table, first_alike, null_unless, objects
 
 _LONGEST_WHOLE_LIST = 600
 _PIECES = 16
@@ -16,14 +16,18 @@ _PIECES = 16
 def stored_segments(cfg: Config, streams: Table, *results: Table) -> dict[str, Table]:
     """The segments, each pointing at the one stored copy of its codes and of its lists."""
     columns = Table(**{name: column for table in results for name, column in table.columns.items()})
-    outcome = [*layout.FLAGS, *layout.access_columns(cfg), *cfg.habitat_columns, *layout.mapping_columns(cfg)]
+    columns = columns.assign(feature_code=streams.feature_code)
+    codes = [*layout.access_columns(cfg), *cfg.habitat_columns]
+    outcome = [*layout.FLAGS, *codes, *layout.mapping_columns(cfg)]
+    # Segments with the same crossings below have the same labels whatever those crossings' statuses. So rows are
+    # told apart without their labels, which can then be replaced while the segments stay.
     tables = {}
-    for name, key, names in (
-        ("segment_outcomes", "outcome_id", outcome),
-        ("downstream_lists", "downstream_id", layout.downstream_lists(cfg)),
-        ("upstream_lists", "upstream_id", layout.UPSTREAM_LISTS),
+    for name, key, names, told_apart_by in (
+        ("segment_outcomes", "outcome_id", outcome, [*codes, "feature_code", "crossings_dnstr"]),
+        ("downstream_lists", "downstream_id", layout.downstream_lists(cfg), layout.downstream_lists(cfg)),
+        ("upstream_lists", "upstream_id", layout.UPSTREAM_LISTS, layout.UPSTREAM_LISTS),
     ):
-        first = first_like(zip(*(columns[name].tolist() for name in names), strict=True), len(columns))
+        first = first_alike(*(columns[name] for name in told_apart_by))
         examples = np.flatnonzero(first == np.arange(len(first)))
         tables[name] = columns.select(*names).take(examples).assign(**{key: examples})
         streams = streams.assign(**{key: first})

@@ -1,14 +1,19 @@
 -- The dams and waterfalls that could snap to a group's streams.
-WITH cabd AS (
+WITH frame AS (SELECT ST_SRID(extent) AS srid FROM {schema}.wsg_network WHERE extent IS NOT NULL LIMIT 1),
+cabd AS (
     SELECT
-        kind, cabd_id, ST_Transform(ST_GeometryN(geom, 1), 3005) AS geom, x.blue_line_key AS named_blue_line_key
+        kind, cabd_id, ST_Transform(ST_GeometryN(geom, 1), (SELECT srid FROM frame)) AS geom,
+        x.blue_line_key AS named_blue_line_key
     FROM (
         SELECT 'dams' AS kind, cabd_id, geom FROM {dams} d
         UNION ALL
         SELECT 'waterfalls', cabd_id, geom FROM {waterfalls} w
     ) c
     LEFT JOIN {cabd_blkey_xref} x USING (cabd_id)
-    WHERE (geom && ({search_box}) OR (ST_SRID(geom) <> 3005 OR x.blue_line_key IS NOT NULL) AND NOT ST_IsEmpty(geom))
+    WHERE (
+            geom && ({search_box})
+            OR (ST_SRID(geom) <> (SELECT srid FROM frame) OR x.blue_line_key IS NOT NULL) AND NOT ST_IsEmpty(geom)
+        )
         AND NOT EXISTS (SELECT FROM {cabd_exclusions} e WHERE e.cabd_id = c.cabd_id)
 )
 SELECT n.watershed_group_code AS wsg, p.*
