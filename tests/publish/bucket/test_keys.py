@@ -102,7 +102,7 @@ def test_one_module_alone_can_write_to_the_bucket():
             or (isinstance(node, ast.Constant) and str(node.value).startswith("/vsis3"))
         )
 
-    assert modules_where(reaches_s3) == {"lib/fishway/publish/bucket.py"}
+    assert modules_where(reaches_s3) == {"lib/fishway/publish/bucket/s3.py"}
     for path in [*ROOT.glob("bin/*.sh"), *ROOT.glob("mk/*"), ROOT / "Makefile"]:
         assert not re.search(r"aws s3|rclone|s3cmd", path.read_text()), path
 

@@ -290,8 +290,8 @@ def test_a_publisher_killed_between_parts_can_be_rerun_and_its_parts_are_pruned(
     old = publish(production, export_of("old"))
     folder = write_export(tmp_path / "large", {"streams.fgb": b"x" * (PART + 1)})
     program = f"""import os, pathlib, buckets
-from fishway.publish import bucket
-bucket.PART_BYTES = {PART}
+from fishway.publish.bucket import s3
+s3.PART_BYTES = {PART}
 writer = buckets.writer("production")
 buckets.on_request(writer, lambda request: "partNumber=2" in request.url and os.kill(os.getpid(), 9))
 buckets.publish(writer, pathlib.Path({str(folder)!r}))"""
