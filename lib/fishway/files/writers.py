@@ -1,78 +1,97 @@
-"""A table of crossings as CSV, GeoPackage or an Excel sheet. Text never becomes a formula."""
+"""A table of crossings as CSV, a workbook, a GeoPackage, GPX or KML. Users' text stays text in each."""
 
 import logging
 import re
-from io import BytesIO
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
 
-from fishway.files.authorship import open_workbook
 from fishway.files.drafts import replacing
-from fishway.files.terminal import as_text, printable
+from fishway.files.presentation import Colours, Column, Layer
+from fishway.files.terminal import as_text
+
+__all__ = ["SUFFIXES", "Colours", "Column", "Layer", "columns_as_text", "layer_names", "write_table"]
 
 log = logging.getLogger(__name__)
 
-_WIDEST_COLUMN = 40
+SUFFIXES = (".csv", ".xlsx", ".gpkg", ".gpx", ".kml")
 
 
 def columns_as_text(frame: pd.DataFrame, headings: dict[str, str]) -> str:
-    """Some of the columns, under shorter headings."""
-    return as_text(list(headings.values()), _rows(frame[list(headings)]))
+    """Some of the columns as a table for the terminal. `headings` maps their names to shorter ones."""
+    return as_text(list(headings.values()), Layer("", frame).rows(list(headings)))
 
 
-def write_table(frame: pd.DataFrame, path: Path, name: str) -> None:
-    """The suffix picks the format. A GeoPackage needs the columns `longitude` and `latitude`."""
-    with replacing(path, name) as draft:
-        {".csv": _write_csv, ".gpkg": _write_geopackage, ".xlsx": _write_workbook}[draft.suffix](
-            frame, draft, name
-        )
+def layer_names(name: str, layers: Iterable[str] = ()) -> list[str]:
+    """Every tab or layer that `write_table` may write for `name` and `layers`, for `check_replaceable`."""
+    return [name, *layers, _assumptions_tab(name)]
+
+
+def write_table(
+    frame: pd.DataFrame,
+    path: Path,
+    name: str,
+    *,
+    columns: Mapping[str, Column] | None = None,
+    assumptions: Sequence[tuple[str, object]] = (),
+    layers: Sequence[Layer] = (),
+    epsg: int = 4326,
+    label: str | None = None,
+    colours: Colours | None = None,
+    described: Sequence[str] | None = None,
+) -> None:
+    """Write a table whole, in the format that the path's suffix names.
+
+    Args:
+        frame: The rows. GeoPackage, GPX and KML need the columns `longitude` and `latitude`, in degrees.
+        name: Of the tab or the layer. Others that the file already has are kept.
+        columns: Headings, number formats and totals. CSV and GeoPackage keep the columns' names.
+        assumptions: What and how, for a workbook's tab of assumptions.
+        layers: More tabs or layers. Those with lines are written only to a GeoPackage.
+        epsg: A GeoPackage's projection, which the lines of `layers` must be in.
+        label: The column that names a point on a map or a GPS. The default for a GPS is the first.
+        colours: For the points, in a GeoPackage or KML.
+        described: The columns in a waypoint's note. The default is those of `columns`.
+    """
+    main = Layer(name, frame, columns or {}, label, colours)
+    suffix = path.suffix.lower()
+    written = [main, *layers]
+    if suffix == ".xlsx":
+        written = [layer for layer in written if not layer.has_lines]
+        if assumptions:
+            written.append(
+                Layer(_assumptions_tab(name), pd.DataFrame(assumptions, columns=["what", "assumed"]))
+            )
+    if described is None:
+        described = [column for column in main.columns if column in frame]
+    with replacing(path, [layer.name for layer in written]) as draft:
+        if suffix == ".xlsx":
+            from fishway.files.excel_writer import write_workbook
+
+            write_workbook(draft, written)
+        elif suffix == ".gpkg":
+            from fishway.files.geopackage_writer import write_geopackage
+
+            write_geopackage(draft, written, epsg)
+        elif suffix == ".csv":
+            _write_csv(frame, draft)
+        else:
+            from fishway.files.gps_writer import write_gpx, write_kml
+
+            {".gpx": write_gpx, ".kml": write_kml}[suffix](draft, main, described)
     log.info("Wrote %s", path)
 
 
-def _write_csv(frame: pd.DataFrame, path: Path, _name: str) -> None:
+def _assumptions_tab(name: str) -> str:
+    return f"{name} assumptions"
+
+
+def _write_csv(frame: pd.DataFrame, path: Path) -> None:
     # CSV has no types, so a leading apostrophe is the only way to keep a spreadsheet from running a cell.
     def guarded(value: object) -> object:
         is_risky = isinstance(value, str) and re.match(r"\s*[=+\-@]|[\t\r]", value)
         return f"'{value}" if is_risky else value
 
-    frame.map(guarded).to_csv(path, index=False, encoding="utf-8")
-
-
-def _write_geopackage(frame: pd.DataFrame, path: Path, name: str) -> None:
-    import geopandas
-
-    points = geopandas.points_from_xy(frame.longitude, frame.latitude, crs=4326).to_crs(3005)
-    geopandas.GeoDataFrame(frame, geometry=points).to_file(path, layer=name, geometry_type="Point")
-
-
-def _write_workbook(frame: pd.DataFrame, path: Path, name: str) -> None:
-    from openpyxl import Workbook
-    from openpyxl.styles import Font
-
-    book = open_workbook(path) if path.exists() else Workbook()
-    replaced = [tab for tab in book.worksheets if tab.title.lower() == name or not path.exists()]
-    place = book.index(replaced[0]) if replaced else None
-    for tab in replaced:
-        book.remove(tab)
-    sheet = book.create_sheet(name, place)
-    for row, values in enumerate([tuple(frame.columns), *_rows(frame)], 1):
-        for column, value in enumerate(values, 1):
-            cell = sheet.cell(row, column, printable(value) if isinstance(value, str) else value)
-            if isinstance(value, str):
-                # The quote prefix keeps it text even after somebody edits the cell.
-                cell.data_type, cell.quotePrefix = "s", cell.data_type != "s"
-    for cells in sheet.columns:
-        cells[0].font = Font(bold=True)
-        longest = max(len(str(cell.value or "")) for cell in cells)
-        sheet.column_dimensions[cells[0].column_letter].width = min(longest + 4, _WIDEST_COLUMN)
-    sheet.auto_filter.ref = sheet.dimensions
-    sheet.freeze_panes = "A2"
-    # Through memory, because a zip that a full disk cuts short prints a traceback as it is collected.
-    content = BytesIO()
-    book.save(content)
-    path.write_bytes(content.getvalue())
-
-
-def _rows(frame: pd.DataFrame) -> list[list[object]]:
-    return frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
+    texts = frame.select_dtypes(exclude="number")
+    frame.assign(**texts.map(guarded)).to_csv(path, index=False, encoding="utf-8")
