@@ -1,6 +1,5 @@
 """Reading the PSCIS form: the crew's workbook, or the same fields in a CSV or a GeoPackage."""
 
-import logging
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -13,9 +12,7 @@ from fishway.field.vocabulary import CHOICES, HEADINGS, SUBTYPES, YES_OR_NO, cod
 from fishway.files import cells
 from fishway.files.spreadsheet import Row, Sheet, read_sheets, refuse
 
-__all__ = ["HEADINGS", "Form", "form_of", "is_form", "read_form"]
-
-log = logging.getLogger(__name__)
+__all__ = ["COMPUTED", "HEADINGS", "Form", "form_of", "is_form", "read_form"]
 
 # A missing column would score nothing, and make a barrier look passable.
 _NEEDED = {
@@ -29,6 +26,12 @@ _NEEDED = {
     "culvert_slope_pct": "Culvert Slope (%)",
     "channel_width_m": "Downstream Channel Width (meters)",
 }
+# The form fills these by formula, and they are worked out again here, so they need no saved value.
+COMPUTED = (
+    *("stream_width_ratio", "culvert_length_score", "embed_score", "outlet_drop_score"),
+    *("culvert_slope_score", "stream_width_ratio_score"),
+    *("form_score", "form_result", "form_fix", "form_span_m"),
+)
 _FIELDS = tuple(dict.fromkeys(HEADINGS.values()))
 _COORDINATES = ("easting", "northing", "longitude", "latitude")
 _MEASURES = tuple(field for field in _FIELDS if field.endswith(("_m", "_pct")))
@@ -62,7 +65,7 @@ def read_form(path: Path) -> Form:
 
         sheets = layers_as_sheets(path)
     else:
-        sheets = read_sheets(path, (), HEADINGS)
+        sheets = read_sheets(path, (), HEADINGS, COMPUTED)
     forms = [sheet for sheet in sheets if is_form(sheet.columns)]
     if not forms:
         raise UsageError(
