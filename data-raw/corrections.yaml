@@ -60,6 +60,10 @@ confirmed_culverts:
   defect: A fix that confirms a culvert with CBS, or has an unknown word, deletes the crossing.
   keys: [quirks.culvert_fix_deletes_crossing, quirks.unknown_structure_deletes_crossing]
   changes: [structures]
+long_ids:
+  defect: A fix or link that gives a modelled crossing's id as the results print it matches nothing.
+  keys: [quirks.long_ids_match_nothing]
+  changes: [structures]
 linked_assessments:
   defect: An assessment vanishes if another is linked to the same crossing, or if its link names one that is gone.
   keys: [quirks.shared_link_drops_assessment, quirks.link_hides_later_assessment, quirks.broken_link_drops_assessment]

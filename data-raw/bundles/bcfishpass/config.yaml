@@ -26,6 +26,7 @@ quirks:
   side_channel_barriers_block_main_flow: true
   side_channel_repairs_mark_main_flow: true
   culvert_fix_deletes_crossing: true
+  long_ids_match_nothing: true
   unknown_structure_deletes_crossing: true
   unknown_status_is_kept: true
   shared_link_drops_assessment: true

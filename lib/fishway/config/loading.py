@@ -27,6 +27,7 @@ _QUIRKS_OF_FORMAT_1 = (
     "gentle_class_displaces_steep",
     "link_hides_later_assessment",
     "broken_link_drops_assessment",
+    "long_ids_match_nothing",
     "unknown_structure_deletes_crossing",
     "unknown_status_is_kept",
     "side_channel_repairs_mark_main_flow",

@@ -148,6 +148,7 @@ class Quirks(Part):
     gentle_class_displaces_steep: bool = False
     link_hides_later_assessment: bool = False
     broken_link_drops_assessment: bool = False
+    long_ids_match_nothing: bool = False
     unknown_structure_deletes_crossing: bool = False
     unknown_status_is_kept: bool = False
     side_channel_repairs_mark_main_flow: bool = False
