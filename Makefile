@@ -10,7 +10,7 @@ VENV := .venv/.ready
 RUN := .venv/bin/python
 
 include mk/variables.mk
-AUDIENCES := start sources fetch rivers model compare plan field map export publish develop bench
+AUDIENCES := start sources fetch rivers roads model compare plan field map export publish develop bench
 include $(wildcard $(AUDIENCES:%=mk/%.mk))
 $(check_variables)
 
