@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from fishway.errors import UsageError
+from fishway.field.form_words import CHOICES, HEADINGS, SUBTYPES, YES_OR_NO, code_of
 from fishway.field.visit import Visit
-from fishway.field.vocabulary import CHOICES, HEADINGS, SUBTYPES, YES_OR_NO, code_of
 from fishway.files import cells
 from fishway.files.spreadsheet import Row, Sheet, read_sheets, refuse
 

@@ -9,7 +9,7 @@ import pyogrio
 from pyogrio.errors import DataLayerError, DataSourceError
 
 from fishway.errors import UsageError
-from fishway.field.vocabulary import HEADINGS
+from fishway.field.form_words import HEADINGS
 from fishway.files import limits
 from fishway.files.sheet import Cells, Row, Sheet, places_of
 from fishway.files.spreadsheet import named_columns

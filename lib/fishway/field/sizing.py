@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from fishway.field.form_words import FIX_NAMES
 from fishway.field.rates import Rates
-from fishway.field.vocabulary import FIX_NAMES
 
 __all__ = ["BRIDGE", "CULVERT", "FIX_NAMES", "Repair", "repair"]
 
