@@ -3,10 +3,10 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import psycopg
 from psycopg import sql
@@ -19,14 +19,19 @@ log = logging.getLogger(__name__)
 QUIET_SECONDS = 3.0
 _DEFAULT_LIMIT_SECONDS, _MAX_LIMIT_SECONDS = 60, 86_400
 _HOLDERS_NAMED = 3
+# Another Fishway command that is at work is waited for this many times over: a province takes minutes.
+_WAITS_FOR_A_COLLEAGUE = 30
 # A request for a whole table blocks later readers while it waits, so each try is this short.
 _TRY_MS, _PAUSE_SECONDS = 20, 0.2
 
 AnyConnection = psycopg.Connection[tuple[Any, ...]]
+Result = TypeVar("Result")
 
 
 class LockWaitError(FishwayError):
     """A lock was not free in time."""
+
+    holders: Sequence["Holder"] = ()
 
 
 class Holder(NamedTuple):
@@ -37,6 +42,12 @@ class Holder(NamedTuple):
     state: str | None
     seconds: int | None
     is_the_server: bool
+    idle_seconds: float | None
+
+    @property
+    def is_fishway_at_work(self) -> bool:
+        is_fishway = (self.application or "").startswith("fishway")
+        return is_fishway and self.idle_seconds is not None and self.idle_seconds < limit_seconds() / 2
 
     def __str__(self) -> str:
         facts = [
@@ -77,10 +88,37 @@ def _listed(found: list[Holder]) -> str:
 
 def _gave_up(found: list[Holder], what: str = "a lock") -> LockWaitError:
     end = f" (to end it: SELECT pg_terminate_backend({found[0].pid}))" if found else ""
-    return LockWaitError(
+    error = LockWaitError(
         f"Gave up waiting for {what}, held by {_listed(found)}. "
         f"Let that finish, or close it{end}, and run again. LOCK_WAIT sets the seconds to wait."
     )
+    error.holders = found
+    return error
+
+
+def in_turn(work: Callable[[], Result]) -> Result:
+    """Do `work`, and again each time that it gives up waiting for another Fishway command that is still at work.
+
+    `work` must leave nothing behind when it fails: it is one statement, or one `conn.transaction()`.
+    """
+    for _ in range(_WAITS_FOR_A_COLLEAGUE - 1):
+        try:
+            return work()
+        except LockWaitError as error:
+            if not error.holders or not all(holder.is_fishway_at_work for holder in error.holders):
+                raise
+            log.warning("That Fishway command is still at work, so this one goes on waiting.")
+    return work()
+
+
+def take_lock(conn: AnyConnection, statement: str, params: Any = None) -> None:
+    """Run a statement that takes an advisory lock, waiting `in_turn`. It may be inside a transaction."""
+
+    def attempt() -> None:
+        with conn.transaction():
+            conn.execute(statement, params)
+
+    in_turn(attempt)
 
 
 class WatchedConnection(AnyConnection):
@@ -124,8 +162,8 @@ def _watch() -> None:
                 with suppress(psycopg.Error, FishwayError), conn.connect_again() as onlooker:
                     found = holders(onlooker, waiters=[conn.server_pid])
                     if {each.pid for each in found} - {each.pid for each in statement.holders}:
-                        statement.holders = found
                         announce(found)
+                    statement.holders = found or statement.holders
 
 
 def lock_out_readers(conn: AnyConnection, schema: str, names: Iterable[str]) -> None:

@@ -9,7 +9,7 @@ CREATE TABLE {table} (
     wscode_ltree ltree,
     localcode_ltree ltree,
     watershed_group_code text,
-    geom geometry(Point, 3005),
+    geom geometry(Point, {srid}),
     -- bcfishpass's ids are whole metres, which two groups can share at their boundary.
     PRIMARY KEY ({key}, watershed_group_code)
 );

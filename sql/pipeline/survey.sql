@@ -20,7 +20,7 @@ WITH summary AS MATERIALIZED (
 ),
 lines AS MATERIALIZED (
     SELECT wsg, blue_line_key, wscode, is_malformed, left(wscode, -strpos(reverse(wscode) || '.', '.')) AS parent
-    FROM summary WHERE wscode NOT LIKE '999%'
+    FROM summary WHERE split_part(wscode, '.', 1) <> '999'
 ),
 shared_lines AS MATERIALIZED (SELECT blue_line_key FROM summary GROUP BY 1 HAVING min(wsg) <> max(wsg)),
 roots AS MATERIALIZED (
@@ -47,7 +47,7 @@ fill_network AS (
     INSERT INTO {schema}.wsg_network
     SELECT wsg, features, coalesce(codes, '{{}}'), extent
     FROM (
-        SELECT wsg, sum(features) AS features, ST_SetSRID(ST_Extent(extent::geometry)::geometry, 3005) AS extent
+        SELECT wsg, sum(features) AS features, ST_SetSRID(ST_Extent(extent::geometry)::geometry, %(srid)s) AS extent
         FROM summary GROUP BY 1
     ) groups
     LEFT JOIN (SELECT wsg, array_agg(wscode::ltree) AS codes FROM roots GROUP BY 1) r USING (wsg)

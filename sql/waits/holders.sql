@@ -2,7 +2,8 @@
 SELECT
     pid, usename, application_name, host(client_addr), state,
     extract(epoch FROM clock_timestamp() - xact_start)::integer,
-    usesysid IS NULL  -- the server's own vacuum
+    usesysid IS NULL,  -- the server's own vacuum
+    CASE WHEN state = 'active' THEN 0 ELSE extract(epoch FROM clock_timestamp() - state_change)::float8 END
 FROM pg_stat_activity
 WHERE pid IN (
     SELECT unnest(pg_blocking_pids(waiter)) FROM unnest(%(waiters)s::integer[]) AS waiter

@@ -63,7 +63,7 @@ def project_barriers(
         run = surveyed(conn, run)
         output_schema.create_if_absent(conn, into)
         for name in counts:
-            _create(conn, into, name)
+            _create(conn, into, name, run.frame.srid)
         for wsg in run.loaded:
             near = read_table(conn, db.query("pipeline/barriers_near", schema=cfg.schema), {"wsg": wsg})
             for name, rows in _projected(run, wsg, near, groupings, of_species):
@@ -107,11 +107,12 @@ def _check(cfg: Config, groupings: dict[str, list[str]]) -> None:
             raise UsageError(
                 f'"{name}" cannot name a grouping: use lower-case letters, digits and _, and no source.'
             )
-        for code in [code for code in species or [""] if code not in cfg.species]:
+        if unknown := [code for code in species or [""] if code not in cfg.species]:
+            code = unknown[0]
             raise UsageError(f'Bundle {cfg.name} has no species "{code}".{did_you_mean(code, cfg.species)}')
 
 
-def _create(conn: db.Connection, into: str, name: str) -> None:
+def _create(conn: db.Connection, into: str, name: str, srid: int) -> None:
     table = sql.Identifier(into, f"barriers_{name}")
     is_ours = db.value(
         conn,
@@ -130,6 +131,7 @@ def _create(conn: db.Connection, into: str, name: str) -> None:
                 "pipeline/projected_table",
                 table=table,
                 key=f"barriers_{name}_id",
+                srid=sql.Literal(srid),
                 mark=sql.Literal(output_schema.PROJECTION_MARK),
             )
         )

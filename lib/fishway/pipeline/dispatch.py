@@ -12,7 +12,13 @@ from psycopg import sql
 from fishway import cli, db, waits
 from fishway.config import Config
 from fishway.errors import UsageError
-from fishway.pipeline.inputs.run import Run, check_presence, read_run, warn_of_gaps, warn_of_unapplied_species
+from fishway.pipeline.inputs.run import (
+    Run,
+    check_sources_suffice,
+    read_run,
+    warn_of_gaps,
+    warn_of_unapplied_species,
+)
 from fishway.pipeline.preparation import prepared
 from fishway.pipeline.state import read_fingerprints, retired_slices, stage_faults, states, up_to_date
 from fishway.pipeline.workers.journal import Journal
@@ -117,7 +123,7 @@ def plan(
     """
     run, words = read_run(conn, cfg, species, replace=replace), list(wsgs)
     asked = _largest_first(conn, run, run.chosen(words))
-    check_presence(conn, run)
+    check_sources_suffice(conn, run)
     if owner := output_schema.other_owner(conn, cfg):
         log.info(
             "Would delete the results of bundle %s from %s, and hand it to %s", owner, cfg.schema, cfg.name

@@ -7,7 +7,7 @@ from psycopg import sql
 
 from fishway import db
 from fishway.pipeline.inputs.catalogue import read_catalogue
-from fishway.pipeline.inputs.run import GapLine, Outlet, Run, check_presence, is_surveyed
+from fishway.pipeline.inputs.run import GapLine, Outlet, Run, check_sources_suffice, is_surveyed
 from fishway.store import output_schema
 from fishway.store.typed_barriers import move_typed_barriers
 
@@ -59,7 +59,7 @@ def prepared(conn: db.Connection, run: Run, *, force: bool = False, hand_over: b
         force: Trust nothing that was derived from the sources before.
         hand_over: Empty the schema and take it, if it belongs to another bundle.
     """
-    check_presence(conn, run)
+    check_sources_suffice(conn, run)
     if move_typed_barriers(conn):
         run = replace(run, catalogue=read_catalogue(conn))
     output_schema.ensure(conn, run.cfg, replace=hand_over)

@@ -5,7 +5,6 @@ import time
 from collections import ChainMap
 from collections.abc import Iterator, Mapping, MutableMapping
 from contextlib import contextmanager
-from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -23,6 +22,7 @@ from fishway.pipeline.inputs.queries import Digests
 from fishway.pipeline.inputs.reading import each_input
 from fishway.pipeline.inputs.run import Run
 from fishway.pipeline.overlap import Handover, in_background
+from fishway.pipeline.rules import RULES
 from fishway.pipeline.slices import replace_slice
 from fishway.pipeline.state import read_fingerprints
 from fishway.store import layout, locks
@@ -91,9 +91,8 @@ def run_phases(
 
 
 def apply(phase: Phase, group: Group, tables: Tables) -> Tables:
-    module, _, function = phase.rule.partition(".")
-    rule = getattr(import_module(f"fishway.model.{module}"), function)
-    made = rule(group, **{name: tables[name] for name in phase.reads})
+    """The tables that one phase makes, from those of `tables` that it reads."""
+    made = RULES[phase.name](group, **{name: tables[name] for name in phase.reads})
     return {name: made[name] for name in phase.writes}
 
 

@@ -45,7 +45,7 @@ def _survey_streams(conn: db.Connection, run: Run) -> None:
     _on_each(conn, "DELETE FROM {}", run.cfg.schema, layout.STREAM_SURVEY_TABLES)
     # The planner cannot know the sizes of the steps, and a nested loop over a province never ends.
     conn.execute("SET LOCAL enable_nestloop = off; SET LOCAL enable_mergejoin = off")
-    lines = read_table(conn, filled(run, "pipeline/survey"))
+    lines = read_table(conn, filled(run, "pipeline/survey"), {"srid": run.frame.srid})
     conn.execute("SET LOCAL enable_nestloop = on; SET LOCAL enable_mergejoin = on")
     features = read_table(
         conn, filled(run, "pipeline/survey_features"), [np.unique(lines.blue_line_key).tolist()]

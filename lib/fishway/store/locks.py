@@ -8,21 +8,26 @@ from contextlib import contextmanager, suppress
 
 import psycopg
 
-from fishway import db
+from fishway import db, waits
 
 
 def holding_key(schema: str, subject: str) -> list[str]:
+    """The two texts whose hashes name the lock on a subject, such as a group, in a schema."""
     return [f"fishway {schema}", subject]
 
 
 def lock_for_transaction(conn: db.Connection, schema: str, subject: str) -> None:
-    conn.execute("SELECT pg_advisory_xact_lock(hashtext(%s), hashtext(%s))", holding_key(schema, subject))
+    """Wait for the lock, and keep it until the transaction ends."""
+    waits.take_lock(
+        conn, "SELECT pg_advisory_xact_lock(hashtext(%s), hashtext(%s))", holding_key(schema, subject)
+    )
 
 
 @contextmanager
 def holding(conn: db.Connection, schema: str, subject: str) -> Iterator[None]:
+    """Wait for the lock, and keep it through the block, across transactions."""
     key = holding_key(schema, subject)
-    conn.execute("SELECT pg_advisory_lock(hashtext(%s), hashtext(%s))", key)
+    waits.take_lock(conn, "SELECT pg_advisory_lock(hashtext(%s), hashtext(%s))", key)
     try:
         yield
     finally:

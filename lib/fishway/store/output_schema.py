@@ -12,9 +12,10 @@ from psycopg import sql
 from fishway import db, paths, waits
 from fishway.config import Config
 from fishway.errors import UsageError
+from fishway.frame import read_frame
 from fishway.store import layout
 from fishway.store.locks import lock_for_transaction
-from fishway.store.views import view_definitions
+from fishway.store.views import view_definitions, view_names
 
 _MIGRATIONS = sorted(path.stem for path in (paths.SQL / "store" / "migrations").glob("*.sql"))
 VERSION = len(_MIGRATIONS)
@@ -43,11 +44,6 @@ def version(conn: db.Connection, schema: str) -> int:
 def _tables(at_version: int) -> list[str]:
     text = "".join(db.sql_text(f"store/migrations/{name}") for name in _MIGRATIONS[:at_version])
     return re.findall(r"CREATE TABLE {schema}\.(\w+)", text)
-
-
-def _views(cfg: Config) -> list[str]:
-    habitat = [f"streams_habitat_{code}" for code in cfg.habitat_species]
-    return ["streams_vw", "crossings_vw", "streams_access", "streams_mapping_code", *habitat]
 
 
 def _all_exist(conn: db.Connection, schema: str, names: list[str]) -> bool:
@@ -116,7 +112,8 @@ def ensure(conn: db.Connection, cfg: Config, *, replace: bool = False) -> None:
 
     With `replace`, another bundle's schema is emptied and handed over; without, it is refused.
     """
-    name, views = cfg.schema, view_definitions(cfg)
+    name, frame = cfg.schema, read_frame(conn)
+    views = view_definitions(cfg, frame)
     digest = hashlib.sha256(views.as_string().encode()).hexdigest()[:16]
 
     def is_ready() -> bool:
@@ -125,7 +122,8 @@ def ensure(conn: db.Connection, cfg: Config, *, replace: bool = False) -> None:
         return (
             version(conn, name) == VERSION
             and [recorded(conn, name, fact) for fact in ("bundle", "views_digest")] == [cfg.name, digest]
-            and _all_exist(conn, name, _views(cfg))
+            and _srid(conn, name) == frame.srid
+            and _all_exist(conn, name, view_names(cfg))
             and _watched(conn, name) >= {*_RESULT_TABLES, *layout.SURVEY_TABLES}
         )
 
@@ -137,16 +135,19 @@ def ensure(conn: db.Connection, cfg: Config, *, replace: bool = False) -> None:
             if is_ready():
                 return
             create_if_absent(conn, name)
-            is_handed_over = bool(other_owner(conn, cfg))
+            # Results in another projection are those of a network that has been replaced.
+            is_obsolete = bool(other_owner(conn, cfg)) or _srid(conn, name) not in (None, frame.srid)
             old_views = _marked(conn, name, _VIEW_MARK)
-            copies = _marked(conn, name, PROJECTION_MARK) if is_handed_over else []
+            copies = _marked(conn, name, PROJECTION_MARK) if is_obsolete else []
             waits.lock_out_readers(conn, name, [*_tables(version(conn, name)), *old_views, *copies])
             _on_each(conn, "DROP VIEW {}", name, old_views)
             _on_each(conn, "DROP TABLE {}", name, copies)
             for migration in _MIGRATIONS[version(conn, name) :]:
                 conn.execute(db.query(f"store/migrations/{migration}", schema=name))
-            if is_handed_over:
+            if is_obsolete:
                 _delete_results(conn, name)
+            if _srid(conn, name) != frame.srid:
+                conn.execute(db.query("store/set_projection", schema=name, srid=sql.Literal(frame.srid)))
             _watch_for_edits(conn, name)
             _add_bundle_columns(conn, cfg)
             conn.execute(views)
@@ -164,6 +165,10 @@ def ensure(conn: db.Connection, cfg: Config, *, replace: bool = False) -> None:
             f"This bundle changes the columns of the views in {name}, but {error.diag.message_detail}. "
             "Drop that, or choose another SCHEMA=."
         ) from None
+
+
+def _srid(conn: db.Connection, schema: str) -> int | None:
+    return db.value(conn, db.query("store/projection"), [schema])
 
 
 def _marked(conn: db.Connection, schema: str, mark: str) -> list[str]:
@@ -209,7 +214,7 @@ def _add_bundle_columns(conn: db.Connection, cfg: Config) -> None:
 def _comment(conn: db.Connection, cfg: Config) -> None:
     """Give each column the first meaning in the data dictionary whose pattern fits its name."""
     meanings = yaml.load((paths.SQL / "store" / "views" / "dictionary.yaml").read_bytes(), yaml.CSafeLoader)
-    views = _views(cfg)
+    views = view_names(cfg)
     statements = [
         sql.SQL("COMMENT ON VIEW {} IS {};").format(sql.Identifier(cfg.schema, view), _VIEW_MARK)
         for view in views
@@ -217,7 +222,7 @@ def _comment(conn: db.Connection, cfg: Config) -> None:
     columns = conn.execute(
         "SELECT relname, attname FROM pg_attribute JOIN pg_class c ON c.oid = attrelid"
         " JOIN pg_namespace n ON n.oid = relnamespace WHERE nspname = %s AND relname = ANY (%s) AND attnum > 0",
-        [cfg.schema, [*views, *_RESULT_TABLES, "corrections_vw"]],
+        [cfg.schema, [*views, *_RESULT_TABLES]],
     )
     for table, column in columns.fetchall():
         if meaning := next(

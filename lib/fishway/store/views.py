@@ -6,11 +6,26 @@ from psycopg import sql
 
 from fishway import db
 from fishway.config import Config
+from fishway.frame import Frame
 from fishway.store import layout
 
+_NAD83, _WGS84 = 4269, 4326
+# Views that are the same under every bundle: the file in sql/store/views, and the views that it makes.
+_FIXED = {"corrections": ["corrections_vw"]}
 
-def view_definitions(cfg: Config) -> sql.Composed:
-    """Column names are safe to write as they stand: a bundle's codes are checked when it is read."""
+
+def view_names(cfg: Config) -> list[str]:
+    """Every view that `view_definitions` makes."""
+    habitat = [f"streams_habitat_{code}" for code in cfg.habitat_species]
+    fixed = [name for names in _FIXED.values() for name in names]
+    return ["streams_vw", "crossings_vw", "streams_access", "streams_mapping_code", *habitat, *fixed]
+
+
+def view_definitions(cfg: Config, frame: Frame) -> sql.Composed:
+    """The statements that make the views.
+
+    Column names are safe to write as they stand: a bundle's codes are checked when it is read.
+    """
     lists = {name: f"d.{name}" for name in layout.downstream_lists(cfg)}
     lists["crossings_dnstr"] = "d.crossings_head || crossings_tail"
     lists["observation_key_upstr"] = (
@@ -33,7 +48,13 @@ def view_definitions(cfg: Config) -> sql.Composed:
             habitat_or_absent=_leading(habitat),
             mapping_codes=_leading(f"o.{name}" for name in layout.mapping_columns(cfg)),
         ),
-        db.query("store/views/crossings", schema=cfg.schema, of_the_bundle=_listed(_crossing_columns(cfg))),
+        db.query(
+            "store/views/crossings",
+            schema=cfg.schema,
+            of_the_bundle=_listed(_crossing_columns(cfg)),
+            **_utm_zones(frame),
+        ),
+        *(db.query(f"store/views/{file}", schema=cfg.schema) for file in _FIXED),
     ]
     for code in cfg.habitat_species:
         views.append(
@@ -46,6 +67,15 @@ def view_definitions(cfg: Config) -> sql.Composed:
             )
         )
     return sql.Composed(views)
+
+
+def _utm_zones(frame: Frame) -> dict[str, sql.Literal]:
+    return {
+        "degrees_srid": sql.Literal(_NAD83 if frame.is_atlas else _WGS84),
+        "last_zone": sql.Literal(23 if frame.is_atlas else 60),
+        "northern_zone_0": sql.Literal(frame.utm_srid(0)),
+        "southern_zone_0": sql.Literal(frame.utm_srid(0, is_south=True)),
+    }
 
 
 def _crossing_columns(cfg: Config) -> list[str]:

@@ -30,10 +30,7 @@ CREATE TABLE {schema}.correction_fates (
     cause text NOT NULL,
     cure text NOT NULL
 );
-CREATE VIEW {schema}.corrections_vw AS
-SELECT source_table, origin, place, line, watershed_group_code, subject, effect, fate, cause, cure
-FROM {schema}.correction_fates;
-COMMENT ON VIEW {schema}.corrections_vw IS 'Your own fix rows that had no effect, or a surprising one';
+COMMENT ON TABLE {schema}.correction_fates IS 'Your own fix rows that had no effect, or a surprising one';
 
 -- Every dispatch looks for barriers that were typed into this table, to move them to their source table.
 CREATE INDEX barriers_own_idx ON {schema}.barriers (barrier_source)

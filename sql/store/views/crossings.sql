@@ -11,8 +11,8 @@ SELECT
     c.rail_operator_english_name, c.ogc_proponent, c.dam_name, c.dam_height, c.dam_owner, c.dam_use,
     c.dam_operating_status,
     utm.zone AS utm_zone,
-    ST_X(ST_Transform(c.geom, 26900 + utm.zone))::integer AS utm_easting,
-    ST_Y(ST_Transform(c.geom, 26900 + utm.zone))::integer AS utm_northing,
+    ST_X(ST_Transform(c.geom, utm.zone_0 + utm.zone))::integer AS utm_easting,
+    ST_Y(ST_Transform(c.geom, utm.zone_0 + utm.zone))::integer AS utm_northing,
     NULL::text AS dbm_mof_50k_grid,
     c.linear_feature_id, c.blue_line_key, c.watershed_key, c.downstream_route_measure,
     c.wscode_ltree AS wscode, c.localcode_ltree AS localcode, c.watershed_group_code, c.gnis_stream_name,
@@ -30,7 +30,10 @@ FROM {schema}.crossings c
 LEFT JOIN {schema}.crossings_context x USING (watershed_group_code, aggregated_crossings_id)
 LEFT JOIN {schema}.shared_tails USING (watershed_group_code)
 LEFT JOIN {schema}.crossings_totals t USING (watershed_group_code, aggregated_crossings_id)
--- NAD83 has zones 1 to 23; the clamp only keeps a stray point from failing a whole query.
+-- NAD83 on the Atlas, and WGS 84 elsewhere. NAD83 has 23 zones: the clamp keeps a stray point from failing a query.
 CROSS JOIN LATERAL (
-    SELECT least(floor((ST_X(ST_Transform(c.geom, 4269)) + 180) / 6)::integer + 1, 23) AS zone
+    SELECT
+        least(floor((ST_X(degrees) + 180) / 6)::integer + 1, {last_zone}) AS zone,
+        CASE WHEN ST_Y(degrees) < 0 THEN {southern_zone_0} ELSE {northern_zone_0} END AS zone_0
+    FROM (SELECT ST_Transform(c.geom, {degrees_srid}) AS degrees) place
 ) utm;

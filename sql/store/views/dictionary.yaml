@@ -22,7 +22,7 @@ upstream_area_ha: Area drained
 map_upstream: Mean annual precipitation over the area drained, mm
 channel_width: Channel width, m
 mad_m3s: Mean annual discharge
-geom: Geometry in BC Albers (EPSG:3005); M is the route measure
+geom: Geometry in the network's projection, which for the Atlas is BC Albers (EPSG:3005); M is the route measure
 outcome_id: With the group, the row of segment_outcomes
 downstream_id: With the group, the row of downstream_lists
 upstream_id: With the group, the row of upstream_lists
@@ -73,7 +73,7 @@ ften_*: From the forest tenure road
 rail_*: From the railway track
 ogc_proponent: Holder of the oil and gas road
 dam_*: From the Canadian Aquatic Barriers Database
-utm_*: UTM (NAD83) of the point on the stream
+utm_*: UTM of the point on the stream; NAD83 on the Atlas, and WGS 84 elsewhere
 dbm_mof_50k_grid: Always null; kept for projects written against bcfishpass
 is_barrier: A barrier or potential barrier on the main flow of a run group
 parent_id: The nearest anthropogenic barrier downstream

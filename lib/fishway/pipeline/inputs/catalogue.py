@@ -30,9 +30,10 @@ class Catalogue:
         table, found = SOURCE_TABLES[name], self.columns.get(name)
         fields = []
         for column, kind in table.columns.items():
-            value = sql.Identifier(column).as_string() if found else "NULL"
+            stored = (found or {}).get(column)
+            value = sql.Identifier(column).as_string() if stored else "NULL"
             is_road_id = column in _ROAD_IDS and name != "modelled_stream_crossings"
-            is_fit = found and (is_road_id or found[column] in (kind, *_AS_GOOD.get(kind, ())))
+            is_fit = stored and (is_road_id or stored in (kind, *_AS_GOOD.get(kind, ())))
             fields.append(value if is_fit else f'{value}::{kind} AS "{column}"')
         source = f"FROM {table.qualified}" if found else "WHERE false"
         return sql.Composed([sql.SQL(f"(SELECT {', '.join(fields)} {source})")])
@@ -61,7 +62,7 @@ def read_catalogue(conn: db.Connection, *, with_signals: bool = True) -> Catalog
             _, _, may_read, _, columns = found[table.name]
             if not may_read:
                 faults.append(f"This role may not read {table.qualified}. Grant it USAGE and SELECT.")
-            if missing := [column for column in table.columns if column not in columns]:
+            if missing := [column for column in table.columns if column not in (*columns, *table.may_lack)]:
                 faults.append(f"{table.qualified} has no column {', '.join(missing)}. Load it again.")
         elif table is STREAMS or table.qualified in loaded:
             faults.append(f"The source table {table.qualified} is missing. Load it with `make load SRC=...`.")

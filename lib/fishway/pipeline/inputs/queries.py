@@ -83,6 +83,7 @@ def parameters(run: Run) -> dict[str, Any]:
         "labelling_sources": cfg.sources_that("labels"),
         "built_sources": BUILT_SOURCES,
         "added_sources": cfg.own_sources(),
+        "long_ids_match": not cfg.quirks.long_ids_match_nothing,
     }
 
 

@@ -13,6 +13,7 @@ from fishway import db
 from fishway.config import Config
 from fishway.config.rules import Thresholds
 from fishway.errors import UsageError, did_you_mean
+from fishway.frame import ATLAS, Frame, read_frame
 from fishway.model.group import Group
 from fishway.pipeline.inputs import run_groups
 from fishway.pipeline.inputs.catalogue import Catalogue, read_catalogue
@@ -57,6 +58,7 @@ class Run:
     neighbours_only: list[str] = field(default_factory=list)  # fetched for other groups' sake
     gap_lines: dict[str, list[GapLine]] = field(default_factory=dict)
     unloaded_outlets: dict[str, list[Outlet]] = field(default_factory=dict)  # by the loaded group below
+    frame: Frame = ATLAS
 
     @cached_property
     def gaps(self) -> dict[str, list[str]]:
@@ -72,7 +74,14 @@ class Run:
         return {wsg: sorted({each.wsg for each in self.unloaded_outlets.get(wsg, ())}) for wsg in self.loaded}
 
     def group(self, wsg: str) -> Group:
-        return Group(wsg, self.cfg, self.methods, self.presence, self.thresholds)
+        return Group(
+            wsg,
+            self.cfg,
+            self.methods,
+            self.presence,
+            self.thresholds,
+            has_gradients=self.frame.has_gradients,
+        )
 
     def chosen(self, words: list[str]) -> list[str]:
         return run_groups.chosen(words, self.loaded, self.methods, self.neighbours_only)
@@ -126,6 +135,7 @@ def read_run(conn: db.Connection, cfg: Config, species: Iterable[str] = (), *, r
         below=nothing,
         above=nothing,
         neighbours_only=run_groups.neighbours_only(conn),
+        frame=read_frame(conn),
     )
 
 
@@ -133,10 +143,28 @@ def is_surveyed(conn: db.Connection, run: Run) -> bool:
     return output_schema.recorded(conn, run.cfg.schema, "observations_signal") == run.observations_signal
 
 
-def check_presence(conn: db.Connection, run: Run) -> None:
-    if not run.assumed_species and not db.value(
-        conn, sql.SQL("SELECT EXISTS {}").format(run.catalogue.relation("wsg_species_presence"))
-    ):
+def check_sources_suffice(conn: db.Connection, run: Run) -> None:
+    """Raises UsageError if the bundle asks for something that the database cannot tell."""
+    cfg, frame = run.cfg, run.frame
+    methods = set(run.methods.values()) if cfg.needs_sizes else set()
+    lacks = [
+        (cfg.needs_gradients and not frame.has_gradients, "gradients", "with elevations (--dem FILE)"),
+        (
+            "cw" in methods and not frame.has_widths,
+            "channel widths",
+            "with --width COLUMN or --width-formula",
+        ),
+        ("mad" in methods and not frame.has_discharge, "discharge", "with a column of discharge"),
+    ]
+    faults = [
+        f"Bundle {cfg.name} needs {what}, and {frame.name} has none. Import it again {how}, or use CONFIG=generic."
+        for is_lacking, what, how in lacks
+        if is_lacking
+    ]
+    if faults:
+        raise UsageError("\n".join(faults))
+    any_presence = sql.SQL("SELECT EXISTS {}").format(run.catalogue.relation("wsg_species_presence"))
+    if cfg.needs_presence and not run.assumed_species and not db.value(conn, any_presence):
         raise UsageError("No species presence is loaded. Name the species, as in SPECIES=bt,co.")
 
 

@@ -82,8 +82,14 @@ def read_presence(
     conn: db.Connection, catalogue: Catalogue, cfg: Config, wsgs: list[str], assumed: list[str]
 ) -> dict[str, frozenset[str]]:
     """The species flagged in each group. Groups that the table leaves out have the `assumed` ones."""
-    presence = dict.fromkeys(wsgs, frozenset(assumed))
     rows = _rows(conn, catalogue, "wsg_species_presence")
+    listed = {*PRESENCE_SPECIES, *(rows[0] if rows else ())}
+    everywhere = {
+        code
+        for code, species in cfg.species.items()
+        if code not in listed and species.presence_if_unlisted is None
+    }
+    presence = dict.fromkeys(wsgs, frozenset({*assumed, *everywhere}))
     # A column that SPECIES added for some groups says nothing of the others.
     only_given = {
         code
