@@ -33,6 +33,9 @@ workflow:
 local:
   - DATABASE_URL
   - SPECIES
+  - RATES
+  - MAP_BASE_TILES
+  - MAP_BASE_CREDIT
   - LOCK_WAIT
   - LOG_DIR
   - SOURCES_MIRROR

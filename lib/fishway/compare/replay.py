@@ -19,6 +19,7 @@ from fishway.config.bundle import BUILT_SOURCES
 from fishway.pipeline.declarations import RULE_PHASES, Phase, stage_inputs
 from fishway.pipeline.inputs.reading import read_inputs
 from fishway.pipeline.inputs.run import Run
+from fishway.pipeline.rules import RULES
 from fishway.pipeline.stages import Tables, apply
 from fishway.table import Table, coalesce, concat, is_in, matching_pairs
 
@@ -97,7 +98,7 @@ class _Phases:
 @contextmanager
 def _quiet(phase: Phase) -> Iterator[None]:
     """What a phase has to say was said when the group was modelled. Other threads may still be modelling."""
-    logger, thread = logging.getLogger(f"fishway.model.{phase.rule.partition('.')[0]}"), threading.get_ident()
+    logger, thread = logging.getLogger(RULES[phase.name].__module__), threading.get_ident()
 
     def is_another_thread(record: logging.LogRecord) -> bool:
         return record.thread != thread

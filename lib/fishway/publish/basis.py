@@ -48,6 +48,7 @@ class Basis(Stored):
     counts_all_habitat: bool
     cluster_m: float
     gap_m: float
+    confluence_m: float
     srid: int = ATLAS.srid
     groups: dict[str, GroupBasis] = {}
     side_channel_barriers: list[dict[str, Any]] = []
@@ -62,6 +63,7 @@ def bundle_basis(cfg: Config) -> Basis:
         counts_all_habitat=cfg.quirks.totals_count_unreachable_habitat,
         cluster_m=cfg.habitat.cluster_m,
         gap_m=cfg.habitat.gap_m,
+        confluence_m=cfg.habitat.confluence_m,
     )
 
 
