@@ -1,10 +1,11 @@
 ##@ Developing
-.PHONY: test lint lock dag
+.PHONY: test test-quick lint lock dag
 
-# The suites run side by side, and the pipe holds the report of bats until pytest has ended.
 test: $(VENV) ## Run every test (pytest and bats)
-	@.venv/bin/bats tests/bats 2>&1 | { \
-		status=0; $(RUN) -m pytest -q -n 2 --dist loadfile </dev/null || status=$$?; cat; exit $$status; }
+	@mk/tests_run.sh all
+
+test-quick: $(VENV) ## Run the tests of the rules, the readers and the planning, in under a minute
+	@mk/tests_run.sh quick
 
 lint: $(VENV) ## Run ruff, mypy, import-linter and shellcheck
 	@.venv/bin/ruff check .

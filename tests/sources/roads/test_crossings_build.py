@@ -183,10 +183,11 @@ def test_the_bulkleys_roads_give_bcfishpass_own_crossings_with_their_ids(new_dat
             "SELECT count(*) FROM published p JOIN bcfishpass.modelled_stream_crossings"
             " USING (modelled_crossing_id, modelled_crossing_type, linear_feature_id)",
         )
-        new_inside = db.value(
+        new_on_a_road = db.value(
             conn,
-            "SELECT count(*) FROM bcfishpass.modelled_stream_crossings c, whse_basemapping.fwa_watershed_groups_poly g"
-            " WHERE modelled_crossing_id > 100000000 AND ST_Intersects(c.geom, g.geom)",
+            "SELECT count(*) FROM bcfishpass.modelled_stream_crossings c"
+            " JOIN whse_forest_tenure.ften_road_section_lines_svw r ON r.objectid = c.ften_road_section_lines_id"
+            " WHERE modelled_crossing_id > 100000000 AND ST_DWithin(c.geom, r.geom, 0.01)",
         )
-    # Two of its 110 are 2 m apart, and become one. It also left out the roads beyond the basin's outline.
-    assert (same, built.gone, built.new, new_inside) == (109, 1, 4, 0)
+    # Two of its 110 are 2 m apart, and become one. It lacks four, where roads come back into the basin's outline.
+    assert (same, built.gone, built.new, new_on_a_road) == (109, 1, 4, 4)
