@@ -1,6 +1,7 @@
 import resource
 import signal
 import sqlite3
+import zipfile
 from contextlib import closing, contextmanager
 
 import openpyxl
@@ -8,7 +9,7 @@ import pandas as pd
 import pyogrio
 import pytest
 from openpyxl.chart import BarChart, Reference
-from openpyxl.styles import PatternFill
+from openpyxl.styles import Font, PatternFill
 
 from fishway.errors import FishwayError, UsageError
 from fishway.files.drafts import check_replaceable
@@ -119,3 +120,23 @@ def test_a_full_disk_gives_a_message_and_leaves_the_old_file(tmp_path, suffix):
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
         signal.signal(signal.SIGXFSZ, handler)
     assert path.read_bytes() == before and list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.parametrize("font", [Font(color="FF0000"), Font(bold=True), Font(italic=True)])
+def test_marking_a_row_by_its_type_counts_as_an_edit(tmp_path, font):
+    write(tmp_path / "ranks.xlsx")
+    with edited_workbook(tmp_path / "ranks.xlsx") as book:
+        book["ranking"]["A2"].font = font
+    with pytest.raises(UsageError, match="edited since"):
+        write(tmp_path / "ranks.xlsx")
+
+
+def test_a_damaged_workbook_is_the_users_and_a_private_file_stays_private(tmp_path):
+    path = tmp_path / "ranks.xlsx"
+    with zipfile.ZipFile(path, "w") as parts:
+        parts.writestr("xl/workbook.xml", "<cut")
+    path.chmod(0o600)
+    with pytest.raises(UsageError, match="not written by Fishway"):
+        write(path)
+    write(path, replace=True)
+    assert openpyxl.load_workbook(path).sheetnames == ["ranking"] and path.stat().st_mode & 0o777 == 0o600

@@ -37,9 +37,7 @@ def in_words(rows: list[dict[str, Any]], label: str) -> str:
     disagreements = [
         f"Row {row['row']} disagrees: {words}." for row in rows for words in row["disagreements"]
     ]
-    return "\n".join(
-        lines + (disagreements or ["The form's scores and results follow from its measurements."])
-    )
+    return "\n".join(lines + (disagreements or ["No row's score or result disagrees with its measurements."]))
 
 
 def _scored(visit: Visit, rates: Rates) -> dict[str, Any]:

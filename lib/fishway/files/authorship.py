@@ -8,6 +8,7 @@ import hashlib
 import sqlite3
 import warnings
 import zipfile
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from pathlib import Path
@@ -17,12 +18,15 @@ from fishway.embedded import programs
 
 # Parts of a workbook that do not come through being opened and saved again.
 _FRAGILE_PARTS = ("xl/drawings/drawing", "xl/slicers/", "xl/threadedComments/", "xl/embeddings/", "xl/model/")
+_LAYERED = (".gpkg", ".xlsx")
+_DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, SyntaxError, TypeError, ValueError)
 _NOT_OURS = "was not written by Fishway, or has been edited since"
 
 
 def record(path: Path, layers: list[str]) -> None:
     """Note the file as Fishway's; or, if it has layers or tabs, those that are named (all, if none is)."""
-    digests = list(_layer_digests(path, layers).values()) if has_layers(path) else [_file_digest(path)]
+    is_layered = path.suffix.lower() in _LAYERED
+    digests = list(_layer_digests(path, layers).values()) if is_layered else [_file_digest(path)]
     # Without the record the file is only safer: the next command asks before it writes over it.
     with suppress(OSError):
         _ledger().mkdir(parents=True, exist_ok=True)
@@ -35,11 +39,13 @@ def what_would_be_lost(path: Path, layers: list[str]) -> str | None:
     if not has_layers(path):
         return None if _is_known(_file_digest(path)) else _NOT_OURS
     is_workbook = path.suffix.lower() == ".xlsx"
-    for name, digest in _layer_digests(path, layers).items():
-        if not _is_known(digest):
+    digests = _layer_digests(path, [] if is_workbook else layers)
+    written = {name.lower() for name in layers}
+    for name, digest in digests.items():
+        if (not layers or name.lower() in written) and not _is_known(digest):
             return f'has a {"tab" if is_workbook else "layer"} "{name}" that {_NOT_OURS}'
     if is_workbook:
-        if not any(map(_is_known, _layer_digests(path, []).values())):
+        if not any(map(_is_known, digests.values())):
             return _NOT_OURS
         with zipfile.ZipFile(path) as parts:
             if any(name.startswith(_FRAGILE_PARTS) for name in parts.namelist()):
@@ -52,9 +58,9 @@ def has_layers(path: Path) -> bool:
     if path.suffix.lower() == ".gpkg":
         with suppress(sqlite3.DatabaseError), _opened(path) as geopackage:
             return bool(geopackage.execute("SELECT count(*) FROM gpkg_contents"))
-    if path.suffix.lower() == ".xlsx" and zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as parts:
-            return "xl/workbook.xml" in parts.namelist()
+    if path.suffix.lower() == ".xlsx":
+        with suppress(*_DAMAGED):
+            return bool(open_workbook(path).sheetnames)
     return False
 
 
@@ -95,7 +101,18 @@ def _content(cell: Any) -> tuple[object, ...]:
     """What a person may have put in a cell, in a form that only saving it in Excel does not change."""
     value = f"{cell.value:.12g}" if cell.data_type == "n" and cell.value is not None else cell.value
     note = cell.comment.text if cell.comment else None
-    return value or None, note, cell.fill.fill_type == "solid", bool(cell.font.strike)
+    if value in (None, ""):
+        return None, note, cell.fill.fill_type == "solid"
+    font = cell.font
+    marks = (cell.fill.fill_type == "solid", font.strike, font.bold, font.italic, _is_coloured(font.color))
+    return value, note, *map(bool, marks)
+
+
+def _is_coloured(colour: Any) -> bool:
+    """Programs write plain black in several ways."""
+    if colour is None or colour.type in ("auto", "indexed"):
+        return False
+    return bool(colour.theme != 1 if colour.type == "theme" else colour.rgb[-6:] != "000000")
 
 
 def _opened(geopackage: Path) -> closing[sqlite3.Connection]:

@@ -57,6 +57,8 @@ def replacing(path: Path, layer: Layers = None) -> Iterator[Path]:
                 shutil.copyfile(target, draft)
             yield draft
             authorship.record(draft, _names(layer))
+            if target.exists():
+                shutil.copymode(target, draft)  # a file that was kept private stays so
             draft.replace(target)
 
 
