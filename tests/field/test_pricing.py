@@ -123,3 +123,14 @@ def test_a_users_rows_take_the_place_of_the_shipped_ones_and_take_the_credit(tmp
 def test_faulty_rates_are_refused_by_cause(tmp_path, rows, cause):
     with pytest.raises(UsageError, match=cause):
         rates_from(tmp_path, f"name,value,unit\n{rows}\n")
+
+
+def test_a_road_is_described_as_it_is_priced():
+    roads = {
+        Road(None, "Road highway major", "paved", "Highway 16"): ("Highway major", "Paved"),
+        Road(None, "Road local", "loose", "Highway 16"): ("Highway", None),
+        Road(None, "Road local", "loose"): ("Local road", "Loose"),
+        Road(is_forest_tenure=True): ("Forest road", "Loose"),
+        Road(): (None, None),
+    }
+    assert {road: (road.class_in_words, road.surface_in_words) for road in roads} == roads

@@ -34,6 +34,20 @@ class Road:
     name: str | None = None
     is_forest_tenure: bool = False
 
+    @property
+    def class_in_words(self) -> str | None:
+        """The class that it is priced as, such as `Highway major` or `Local road`. None if it is unknown."""
+        words = _class_of(self).removeprefix("road ").removesuffix(" demographic")
+        if not words:
+            return "Forest road" if _is_forest_road(self) else None
+        needs_noun = not re.search("highway|freeway|railway|motorway|driveway|trail|road|lane|ramp", words)
+        return words.capitalize() + (" road" if needs_noun else "")
+
+    @property
+    def surface_in_words(self) -> str | None:
+        """The surface that it is priced as, such as `Loose`. None if it is unknown."""
+        return _surface_of(self).capitalize() or None
+
 
 @dataclass(frozen=True)
 class Cost:
@@ -120,15 +134,21 @@ def _class_of(road: Road) -> str:
     if _STREET.search(name) or _FOREST_ROAD.search(name):
         return recorded
     # A crew that stood on a highway knows better than the nearest line on a map.
-    return next((kind for kind, pattern in _CLASS_BY_NAME.items() if pattern.search(name)), recorded)
+    named = next((kind for kind, pattern in _CLASS_BY_NAME.items() if pattern.search(name)), "")
+    return recorded if named in recorded else named
 
 
 def _surface_of(road: Road) -> str:
     surface, road_class = _words(road.surface), _class_of(road)
-    if road_class in _CLASS_BY_NAME and road_class != _words(road.road_class):
+    if road_class in _CLASS_BY_NAME and road_class not in _words(road.road_class):
         return ""  # the record, if any, is of another road
-    is_forest_road = road.is_forest_tenure or _FOREST_ROAD.search(_words(road.name))
-    return surface or ("loose" if is_forest_road else "")
+    if surface in ("", "unknown") and _is_forest_road(road):
+        return "loose"
+    return surface
+
+
+def _is_forest_road(road: Road) -> bool:
+    return road.is_forest_tenure or bool(_FOREST_ROAD.search(_words(road.name)))
 
 
 def _words(text: str | None) -> str:
