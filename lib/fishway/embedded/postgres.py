@@ -166,7 +166,7 @@ class Server:
         while self.is_alive():
             # A server that is just starting has no pid yet, and a killed one leaves its workers to notice.
             with suppress(FileNotFoundError, ValueError, ProcessLookupError):
-                os.kill(int((self.data / "postmaster.pid").read_text().partition("\n")[0]), signal.SIGINT)
+                os.kill(int((self.data / "postmaster.pid").read_bytes().partition(b"\n")[0]), signal.SIGINT)
             time.sleep(0.05)
 
     def database(self, name: str) -> str:

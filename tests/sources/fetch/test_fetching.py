@@ -17,6 +17,7 @@ from fishway import waits as lock_waits
 from fishway.compare.snapshot import loaded_groups
 from fishway.config import load_config
 from fishway.errors import FishwayError, UsageError
+from fishway.frame import Frame, record_frame
 from fishway.pipeline.dispatch import dispatch
 from fishway.source_tables import SOURCE_TABLES
 from fishway.sources.audit.database import check_database
@@ -551,3 +552,10 @@ def test_the_check_names_the_users_unmatched_fixes_and_not_the_provinces(fetched
     findings = check_database(fetched, load_config())
     [problem] = [finding.problem for finding in findings if "match nothing" in finding.problem]
     assert problem.endswith("(1: cabd_id mistyped).")
+
+
+def test_a_database_that_holds_another_river_is_refused_before_any_request(conn, hosts):
+    record_frame(conn, Frame("Tasmania", 32755, 146, -43, 148, -41))
+    with pytest.raises(UsageError, match="holds Tasmania"):
+        fetch_sources(conn, ["BULK"])
+    assert not hosts.requests

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from fishway import db
 from fishway.errors import UsageError
+from fishway.frame import read_frame
 from fishway.sources.extensions import require_current_ltree
 from fishway.sources.fetch import download_folder, published_files, scope, versions
 from fishway.sources.fetch.published_files import Source
@@ -48,6 +49,11 @@ def fetch_sources(
     if not wsgs:
         raise UsageError("Name the watershed groups to fetch, as in WSGS=BULK,MORR, or WSGS=all.")
     sources = _sources_without(skip)
+    if not (frame := read_frame(conn)).is_atlas:
+        raise UsageError(
+            f"This database holds {frame.name}, and a fetch brings British Columbia. A database never mixes two "
+            "networks: name another with DATABASE_URL, or FISHWAY_SERVER=bc. Nothing was fetched."
+        )
     # A missing right or extension is better found before the downloads than after them.
     require_current_ltree(conn)
     with conn.transaction(force_rollback=True):
