@@ -3,7 +3,7 @@ import pytest
 from fishway.errors import UsageError
 from fishway.field import scoring
 from fishway.field.form import read_form
-from fishway.field.pricing import Road, benefit, crossing_cost
+from fishway.field.pricing import Road, benefit, crossing_cost, road_in_words
 from fishway.field.rates import SHIPPED, load_rates
 from fishway.field.sizing import Repair, repair
 from support import reference_data
@@ -127,10 +127,10 @@ def test_faulty_rates_are_refused_by_cause(tmp_path, rows, cause):
 
 def test_a_road_is_described_as_it_is_priced():
     roads = {
-        Road(None, "Road highway major", "paved", "Highway 16"): ("Highway major", "Paved"),
+        Road(None, "Road highway major", "paved", "Highway 16"): ("Highway", "Paved"),
         Road(None, "Road local", "loose", "Highway 16"): ("Highway", None),
         Road(None, "Road local", "loose"): ("Local road", "Loose"),
-        Road(is_forest_tenure=True): ("Forest road", "Loose"),
+        Road(is_forest_tenure=True): ("Resource road", "Loose"),
         Road(): (None, None),
     }
-    assert {road: (road.class_in_words, road.surface_in_words) for road in roads} == roads
+    assert {road: road_in_words(road) for road in roads} == roads

@@ -34,20 +34,6 @@ class Road:
     name: str | None = None
     is_forest_tenure: bool = False
 
-    @property
-    def class_in_words(self) -> str | None:
-        """The class that it is priced as, such as `Highway major` or `Local road`. None if it is unknown."""
-        words = _class_of(self).removeprefix("road ").removesuffix(" demographic")
-        if not words:
-            return "Forest road" if _is_forest_road(self) else None
-        needs_noun = not re.search("highway|freeway|railway|motorway|driveway|trail|road|lane|ramp", words)
-        return words.capitalize() + (" road" if needs_noun else "")
-
-    @property
-    def surface_in_words(self) -> str | None:
-        """The surface that it is priced as, such as `Loose`. None if it is unknown."""
-        return _surface_of(self).capitalize() or None
-
 
 @dataclass(frozen=True)
 class Cost:
@@ -86,6 +72,18 @@ def crossing_cost(
     kind = rate.name.partition(":")[2].replace("other", "resource or unclassed road")
     kind = f"{kind} road" if kind in ("arterial", "collector", "local", "paved") else kind
     return Cost(rates[rate.name], "typical", f"typical rate: {kind} ({rate.credit})")
+
+
+def road_in_words(road: Road) -> tuple[str | None, str | None]:
+    """The class and the surface that a road is priced as, such as `Local road` and `Loose`. None is unknown."""
+    surface = _surface_of(road).capitalize() or None
+    words = re.sub(r"^road |^private | (non-)?demographic$| major$| minor$", "", _class_of(road))
+    if words:
+        needs_noun = not re.search("highway|freeway|railway|motorway|driveway|trail|road|lane|ramp", words)
+        return words.capitalize() + (" road" if needs_noun else ""), surface
+    if _is_forest_road(road):
+        return "Resource road", surface
+    return ("Unclassed road" if (road.feature_type or "").startswith("ROAD") else None), surface
 
 
 def benefit(
