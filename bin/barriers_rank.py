@@ -17,7 +17,9 @@ HEADINGS = {
     "aggregated_crossings_id": "crossing",
     "watershed_group_code": "group",
     "stream_name": "stream",
+    "road_class": "road",
     "barrier_status": "status",
+    "assessed": "assessed",
     "barriers_anthropogenic_dnstr_count": "below",
     "gain_km": "gain km",
     "upstream_km": "upstream km",
@@ -29,6 +31,9 @@ def main() -> int:
     parser = cli.parser(__doc__, bundle=True, writes=True)
     arguments.add_area(parser)
     arguments.add_stage(parser)
+    arguments.add_weight_by(parser)
+    arguments.add_pricing(parser)
+    arguments.add_filters(parser, by_status=True)
     arguments.add_allow_stale(parser)
     arguments.add_out(parser, "the whole ranking")
     parser.add_argument(
@@ -38,12 +43,14 @@ def main() -> int:
 
     from fishway import db
     from fishway.config import load_config
-    from fishway.files import drafts, writers
+    from fishway.files import writers
     from fishway.files.terminal import stale_notice
+    from fishway.plan import list_files
+    from fishway.plan.assumptions import from_options
+    from fishway.plan.filters import filters_from
     from fishway.plan.ranking import rank_barriers
 
-    for path in args.out:
-        drafts.check_replaceable(path, LAYER, replace=args.replace)
+    list_files.check_outputs(args, LAYER)
     cfg = load_config(args.config, args.schema)
     with db.connect() as conn:
         ranking = rank_barriers(
@@ -53,14 +60,15 @@ def main() -> int:
             args.species,
             stage=args.stage or "either",
             above=args.above,
+            weight_by=args.weight_by,
+            filters=filters_from(args),
+            assumptions=from_options(args, cfg),
             allow_stale=args.allow_stale,
         )
-    for path in args.out:
-        if args.dry_run:
-            log.info("Would write %s", path)
-        else:
-            writers.write_table(ranking, path, LAYER)
-    shown = ranking[ranking.rank_combined <= args.top] if args.top > 0 else ranking
+        list_files.write_outputs(conn, cfg, args, ranking, LAYER)
+    best_sets = ranking.rank_combined.unique()[: args.top if args.top > 0 else None]
+    shown = ranking[ranking.rank_combined.isin(best_sets)]
+    shown = shown.assign(assessed=shown.assessed.map({True: "yes", False: "no"}))
     print(stale_notice(ranking.attrs.get("stale_groups", [])) + writers.columns_as_text(shown, HEADINGS))
     log.info("Shown: %d of %d barriers with habitat above.", len(shown), len(ranking))
     return 0

@@ -2,7 +2,7 @@
 """Report what fixing crossings or adding barriers would change. The stored model stays as it is.
 
 For each species: connected spawning and rearing km, connectivity status, and the dendritic connectivity
-index (DCI). With nothing to fix or add, it reports how things stand.
+index (DCI); and the cost of each fix. With nothing to fix or add, it reports how things stand.
 """
 
 import _fishway_venv  # noqa: F401
@@ -32,12 +32,15 @@ def main() -> int:
         help=f"a new barrier at {arguments.PLACES}; repeat it, or put ; between places",
     )
     arguments.add_area(parser, otherwise="every group that the changes affect")
+    arguments.add_weight_by(parser)
+    arguments.add_pricing(parser)
     arguments.add_allow_stale(parser)
     parser.add_argument("--json", action="store_true", help="print every figure as JSON")
     args = arguments.parse(parser)
 
     from fishway import db
     from fishway.config import load_config
+    from fishway.plan.assumptions import from_options
     from fishway.plan.scenario import run_scenario
 
     cfg = load_config(args.config, args.schema)
@@ -50,6 +53,8 @@ def main() -> int:
             species=args.species,
             wsgs=args.wsgs,
             above=args.above,
+            weight_by=args.weight_by,
+            assumptions=from_options(args, cfg),
             allow_stale=args.allow_stale,
         )
     print(json.dumps(outcome.as_dict()) if args.json else outcome)

@@ -8,10 +8,9 @@ import pytest
 
 from fishway import cli
 from fishway.errors import UsageError
-from fishway.plan import arguments
-from fishway.plan.optimize import user_sheets
+from fishway.plan import arguments, user_sheets
+from fishway.plan.estimates import Estimate, read_estimates
 from fishway.plan.optimize.barrier_table import read_barrier_table
-from fishway.plan.optimize.costs import Estimate, read_estimates
 from fishway.plan.optimize.solver import best_plan
 from support import run_script
 

@@ -9,13 +9,14 @@ import pytest
 
 from drawn import reach
 from fishway.errors import UsageError
-from fishway.plan.area import choose_area
+from fishway.plan.assumptions import Assumptions
+from fishway.plan.crossing_table import crossing_facts
+from fishway.plan.estimates import Estimate
 from fishway.plan.explain import explain
-from fishway.plan.optimize.costs import Estimate
-from fishway.plan.optimize.planning import Assumptions, area_problem
-from fishway.plan.optimize.solver import best_plan
+from fishway.plan.optimize.repair_plan import plan_repairs
 from fishway.plan.ranking import rank_barriers
 from fishway.plan.scenario import run_scenario
+from fishway.plan.site_list import sites_to_assess
 from fishway.publish.export import map_data
 from fishway.publish.export.selection import snapshot
 
@@ -106,11 +107,13 @@ def assert_all_agree(conn, cfg, expected, below, folder, monkeypatch):
     assert all(crossings[id_].get("below", []) == below[id_] for id_ in expected)
     assert [row["id"] for row in map_ranking] == list(ranking.aggregated_crossings_id)
 
-    planned = area_problem(conn, choose_area(conn, cfg, species=["co"]), Assumptions(1))
-    everything = best_plan(planned.problem, 99)
-    repairs = planned.repairs(everything)
+    repairs = plan_repairs(conn, cfg, species=["co"], budget=99, assumptions=Assumptions(1)).repairs
     gains = {id_: km[0] for id_, km in expected.items()}
     assert dict(zip(repairs.aggregated_crossings_id, repairs.habitat, strict=True)) == pytest.approx(gains)
+
+    assert same(gains_of(sites_to_assess(conn, cfg, species=["co"])))
+    facts = crossing_facts(conn, cfg, species=["co"])
+    assert same(gains_of(facts[facts.certainty.notna() & (facts.upstream_km > 0)]))
 
     deepest = max(expected, key=lambda id_: (len(below[id_]), id_))
     outcome = run_scenario(conn, cfg, [deepest, *below[deepest]], species=["co"]).as_dict()["species"]["co"]
@@ -153,7 +156,7 @@ def test_a_barrier_on_a_side_channel_holds_back_what_lies_above_its_start_points
     below = {lowest: [], railway: [lowest], upper: [railway, lowest]}
     with caplog.at_level("INFO", "fishway"):
         assert_all_agree(conn, cfg, expected, below, tmp_path, monkeypatch)
-    assert caplog.text.count(f"which fish go round: 1 ({idle})") == 3
+    assert caplog.text.count(f"which fish go round: 1 ({idle})") == 4
 
     assert set(gains_of(rank_barriers(conn, cfg, above=railway))) == {railway, upper}
     assert rank_barriers(conn, cfg, above=idle).empty
@@ -182,14 +185,15 @@ def test_only_groups_whose_habitat_counts_must_be_modelled(drawing, three_groups
     assert gains_of(rank_barriers(conn, cfg, ["MIDL"])) == {long_id(middle): (0.5, 0.5)}
     assert gains_of(rank_barriers(conn, cfg)) == {long_id(middle): (0.5, 0.5)}
     assert run_scenario(conn, cfg, [str(middle)]).wsgs == ["MIDL"]
-    planned = area_problem(conn, choose_area(conn, cfg, ["MIDL"]), Assumptions(1, forced_in=[str(middle)]))
-    assert best_plan(planned.problem, 2).repair == [long_id(lower), long_id(middle)]
+    planned = plan_repairs(conn, cfg, ["MIDL"], budget=2, assumptions=Assumptions(1, forced_in=[str(middle)]))
+    assert planned.plan.repair == [long_id(lower), long_id(middle)]
 
     drawing.rerun("LOWR", bundle=cfg.name)
     for ask in (
         lambda: rank_barriers(conn, cfg, ["LOWR"]),
         lambda: run_scenario(conn, cfg, [str(lower)]),
-        lambda: area_problem(conn, choose_area(conn, cfg, above=str(lower)), Assumptions(1)),
+        lambda: plan_repairs(conn, cfg, above=str(lower), budget=1),
+        lambda: sites_to_assess(conn, cfg, ["LOWR"]),
     ):
         with pytest.raises(UsageError, match=r"UPPR is not modelled.\nRun `make dispatch WSGS=UPPR`"):
             ask()
@@ -219,7 +223,7 @@ def test_a_stale_group_is_refused_or_else_marked_in_every_output(
     commands = [
         ("barriers_rank.py", "--wsgs=LOWR", f"--out={ranks}"),
         ("scenario_run.py", f"--fix={lower}", f"--add={river.key}:6500"),
-        ("barriers_optimize.py", "--budget=250000", f"--out={repairs}", f"--plot={plot}"),
+        ("barriers_optimize.py", "--budget=500000", f"--out={repairs}", f"--plot={plot}"),
     ]
     for command in commands:
         with pytest.raises(UsageError, match=r"(?s)UPPR is stale.*make dispatch WSGS=UPPR.*ALLOW_STALE=1"):
@@ -310,8 +314,7 @@ def test_a_users_own_point_that_labels_is_planned_around_and_one_that_closes_is_
     added = run_scenario(conn, cfg, ["weir:a"], [f"{river.key}:2500"], species=["co"])
     assert added.after["co"]["either_connected_km"] == 2.5
     assumptions = Assumptions(1000, estimates={"weir:a": Estimate(7, None)})
-    planned = area_problem(conn, choose_area(conn, cfg), assumptions)
-    (repair,) = planned.repairs(best_plan(planned.problem, 10)).itertuples()
+    (repair,) = plan_repairs(conn, cfg, budget=10, assumptions=assumptions).repairs.itertuples()
     assert (repair.aggregated_crossings_id, repair.watershed_group_code, repair.habitat) == (
         "WEIR:a",
         "LOWR",

@@ -8,7 +8,7 @@ from fishway import db
 from fishway.config import load_config
 from fishway.errors import UsageError
 from fishway.pipeline.dispatch import dispatch
-from fishway.plan.optimize.costs import read_estimates
+from fishway.plan.estimates import read_estimates
 from fishway.plan.ranking import rank_barriers
 from fishway.plan.scenario import run_scenario
 from fishway.sources.load import load_sources
@@ -82,7 +82,9 @@ def test_a_passability_for_coho_alone_is_used(reference_url, script):
     options = ["--budget=0", "--species=co", "--stage=spawning", f"--costs={costs}", "--json"]
     with db.connect(reference_url("bulkley")) as conn:
         plan = json.loads(script("barriers_optimize.py", *options, conn=conn))
-    assert plan["habitat_before"] == pytest.approx(60.95, abs=0.005)
+        certain = json.loads(script("barriers_optimize.py", *options, "--passability=0", conn=conn))
+    assert certain["habitat_before"] == pytest.approx(60.95, abs=0.005)
+    assert plan["range"]["all_are_barriers"]["habitat_before"] == certain["habitat_before"] < plan["habitat_before"]
 
 
 def test_a_barrier_with_no_project_is_not_repaired_for_nothing(script):

@@ -3,9 +3,9 @@ import pytest
 from fishway import db
 from fishway.errors import UsageError
 from fishway.pipeline.dispatch import dispatch
+from fishway.plan import user_sheets
 from fishway.plan.area import choose_area
-from fishway.plan.optimize import user_sheets
-from fishway.plan.optimize.costs import Estimate
+from fishway.plan.estimates import Estimate
 from fishway.plan.optimize.planning import Assumptions, area_problem
 from fishway.plan.optimize.solver import best_plan
 from fishway.plan.scenario import run_scenario

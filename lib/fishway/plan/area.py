@@ -11,10 +11,13 @@ from fishway.config import Config, load_config
 from fishway.config.loading import BUNDLES, STANDARD
 from fishway.errors import UsageError
 from fishway.files.terminal import some_of
+from fishway.frame import Frame, read_frame
+from fishway.model.effects import BLOCKING
 from fishway.pipeline.inputs.modelled import modelled_groups
 from fishway.pipeline.inputs.run import Run, read_run
 from fishway.pipeline.state import WsgState, states
-from fishway.plan.places import BLOCKING, as_stored, locate, with_groups_above
+from fishway.plan.line_weights import LineWeights, read_line_weights
+from fishway.plan.places import as_stored, locate, with_groups_above
 from fishway.plan.start_points import TABLE, StartPoints, at_or_above, read_start_points
 from fishway.plan.targets import chosen_species
 from fishway.store import output_schema
@@ -31,6 +34,8 @@ class Area:
     run: Run
     species: list[str]
     start_points: StartPoints
+    frame: Frame
+    line_weights: LineWeights | None = None  # what stream is weighed by, if not its length
     wsgs: list[str] = field(default_factory=list)  # only those that have a model
     outlet: Table | None = None  # a place, with its start points if it is a barrier that has some
     faults: dict[str, WsgState] = field(default_factory=dict)  # groups that it needs, stale or not modelled
@@ -45,6 +50,16 @@ class Area:
         if self.outlet is None or not len(rows):
             return inside
         return inside & at_or_above(self.outlet, rows)
+
+    def holds_back(self, crossings: Table) -> Mask:
+        """Fish go round a crossing on a side channel, unless start points put stream behind it."""
+        on_main_flow = crossings.blue_line_key == crossings.watershed_key
+        return on_main_flow | is_in(crossings.id, self.start_points.barriers.id)
+
+    @property
+    def unit(self) -> str:
+        """What habitat is measured in."""
+        return self.line_weights.column if self.line_weights else "km"
 
     @property
     def counts_all_habitat(self) -> bool:
@@ -62,11 +77,14 @@ def require_model(conn: db.Connection, cfg: Config) -> None:
         )
 
 
-def empty_area(conn: db.Connection, cfg: Config, species: Sequence[str] | None) -> Area:
+def empty_area(
+    conn: db.Connection, cfg: Config, species: Sequence[str] | None, weight_by: str | None = None
+) -> Area:
     """An area with no groups yet, for `species` as users name them (default: all with habitat rules)."""
     require_model(conn, cfg)
-    run = read_run(conn, cfg)
-    return Area(run, chosen_species(cfg, species), read_start_points(conn, run))
+    run, frame = read_run(conn, cfg), read_frame(conn)
+    weights = read_line_weights(conn, frame, weight_by) if weight_by else None
+    return Area(run, chosen_species(cfg, species), read_start_points(conn, run), frame, weights)
 
 
 def choose_area(
@@ -75,12 +93,13 @@ def choose_area(
     wsgs: Sequence[str] = (),
     above: str | None = None,
     species: Sequence[str] | None = None,
+    weight_by: str | None = None,
 ) -> Area:
     """The groups `wsgs`, the basin above the place `above`, what the two share, or every modelled group.
 
-    Pass it to `require_current` before giving a figure.
+    `weight_by` is a column of imported lines. Pass the area to `require_current` before giving a figure.
     """
-    area = empty_area(conn, cfg, species)
+    area = empty_area(conn, cfg, species, weight_by)
     runnable = area.run.chosen(list(wsgs) or ["all"])
     if above:
         points = area.start_points.points
@@ -124,8 +143,15 @@ def barriers_in(conn: db.Connection, area: Area, *, side_channels_only: bool = F
 
     That is false where a natural barrier keeps the species from it, so that nothing above it counts.
     """
+    return crossings_in(conn, area, list(BLOCKING), side_channels_only=side_channels_only)
+
+
+def crossings_in(
+    conn: db.Connection, area: Area, statuses: list[str] | None = None, *, side_channels_only: bool = False
+) -> Table:
+    """As `barriers_in`, for the crossings of these barrier statuses (default: any)."""
     access = sql.SQL(", ").join(sql.Identifier(f"access_{code}") for code in area.species)
-    parameters = {"wsgs": area.wsgs, "statuses": list(BLOCKING), "side_channels_only": side_channels_only}
+    parameters = {"wsgs": area.wsgs, "statuses": statuses, "side_channels_only": side_channels_only}
     found = read_table(conn, db.query("plan/barriers", schema=area.cfg.schema, access=access), parameters)
     is_reached = found.is_reached | area.counts_all_habitat
     return found.assign(is_reached=is_reached).take(area.holds(found))

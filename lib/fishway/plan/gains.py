@@ -22,7 +22,8 @@ class Measure(NamedTuple):
 
     species: tuple[str, ...]
     stage: str
-    weighted: bool = False
+    weighted: bool = False  # as status and ranks count it
+    in_own_unit: bool = False  # by the area's line weights, if it has any
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,8 @@ def read_gains(
 def _km(area: Area, rows: Table, measure: Measure) -> Column:
     if measure.weighted:
         return reaches.weighted_km(area.cfg, rows, list(measure.species), measure.stage)
+    if measure.in_own_unit:
+        return reaches.habitat_amount(rows, list(measure.species), measure.stage)
     return reaches.habitat_km(rows, list(measure.species), measure.stage)
 
 

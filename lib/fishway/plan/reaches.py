@@ -1,6 +1,6 @@
 """The stream that a plan counts, and the structures below it, from the stored model."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 from psycopg import sql
@@ -28,12 +28,14 @@ def read_reaches(
 ) -> Table:
     """The area's habitat, as `counted` gives it, with lengths in metres and the `lists` of what lies below.
 
-    With `all_accessible` there are rows for the rest of the accessible stream too. Segments that a plan cannot
+    With `all_accessible` there are rows for the rest of the accessible stream too, and each has the
+    start of its watershed code as `river_code`. Segments that a plan cannot
     tell apart share a row, unless `by_position` asks for each with its place.
     """
     habitat, access = habitat_columns(area), [f"access_{code}" for code in area.species]
 
     def read(wsgs: list[str], place: Sequence[str]) -> Table:
+        place = [*place, "linear_feature_id"] if area.line_weights else place
         position = [sql.SQL(f"{name}::text" if "ltree" in name else name) for name in place]
         statement = db.query(
             "plan/reaches",
@@ -42,7 +44,7 @@ def read_reaches(
             position=sql.SQL("").join(column + sql.SQL(", ") for column in position),
             counted=sql.SQL(", ").join(map(sql.Identifier, habitat + access if all_accessible else habitat)),
         )
-        return counted(area, read_table(conn, statement, {"wsgs": wsgs}))
+        return counted(area, read_table(conn, statement, {"wsgs": wsgs, "with_rivers": all_accessible}))
 
     all_placed = by_position or area.outlet is not None
     placed = [wsg for wsg in area.wsgs if all_placed or wsg in area.start_points.wsgs]
@@ -59,15 +61,32 @@ def habitat_columns(area: Area) -> list[str]:
 
 
 def counted(area: Area, reaches: Table) -> Table:
+    """`only_reachable` for the area's species. `per_km` follows its line weights, if it has any."""
+    presence = {
+        wsg: list(filter(area.run.group(wsg).has_species, area.species))
+        for wsg in set(reaches.watershed_group_code.tolist())
+    }
+    rows = only_reachable(reaches, area.species, presence, counts_all_habitat=area.counts_all_habitat)
+    return rows.assign(per_km=area.line_weights.of(rows.linear_feature_id)) if area.line_weights else rows
+
+
+def only_reachable(
+    reaches: Table,
+    species: Sequence[str],
+    presence: Mapping[str, Collection[str]],
+    *,
+    counts_all_habitat: bool,
+) -> Table:
     """The reaches, with a species' codes at 0 wherever it cannot get to them or is absent from their group.
 
     Known habitat may lie above a falls, and species that share an access model are not all in every group.
+    `presence` has each group's species. A new column, `per_km`, says that a km of each reach is worth 1.
     """
-    wsgs, columns = set(reaches.watershed_group_code.tolist()), {}
-    for code in area.species:
-        present = [wsg for wsg in wsgs if area.run.group(wsg).has_species(code)]
+    stages = ["access"] if counts_all_habitat else ["access", "spawning", "rearing"]
+    columns = {"per_km": np.ones(len(reaches))}
+    for code in species:
+        present = [wsg for wsg, codes in presence.items() if code in codes]
         counts = accessible(reaches, code) & is_in(reaches.watershed_group_code, present)
-        stages = ["access"] if area.counts_all_habitat else ["access", "spawning", "rearing"]
         for name in {f"{stage}_{code}" for stage in stages} & set(reaches.columns):
             columns[name] = np.where(counts, reaches[name], 0)
     return reaches.assign(**columns)
@@ -78,8 +97,20 @@ def habitat_km(reaches: Table, species: list[str], stage: str) -> Column:
     return is_habitat(reaches, STAGES[stage], species) * reaches.length_metre / 1000
 
 
+def habitat_amount(reaches: Table, species: list[str], stage: str) -> Column:
+    """`habitat_km` in the area's unit."""
+    return habitat_km(reaches, species, stage) * reaches.per_km
+
+
+def shared_amounts(reaches: Table, species: list[str], stage: str) -> dict[str, Column]:
+    """Each species' `habitat_amount`, with a reach shared equally among the species that use it."""
+    each = {code: habitat_amount(reaches, [code], stage) for code in species}
+    users = np.maximum(np.count_nonzero(list(each.values()), axis=0), 1)
+    return {code: amount / users for code, amount in each.items()}
+
+
 def weighted_km(cfg: Config, reaches: Table, species: list[str], stage: str) -> Column:
-    """`habitat_km`, with rearing multiplied as the bundle says. A reach takes its largest multiplier."""
+    """`habitat_amount`, with rearing multiplied as the bundle says. A reach takes its largest multiplier."""
     factor = is_habitat(reaches, [each for each in STAGES[stage] if each == "spawning"], species) * 1.0
     for code in species if "rearing" in STAGES[stage] else ():
         if rearing := cfg.species[code].rearing:
@@ -87,7 +118,7 @@ def weighted_km(cfg: Config, reaches: Table, species: list[str], stage: str) -> 
             for weight in rearing.weights:
                 own[weight.edge_types is None or is_in(reaches.edge_type, weight.edge_types)] = weight.factor
             factor = np.maximum(factor, own * is_habitat(reaches, ["rearing"], [code]))
-    return factor * reaches.length_metre / 1000
+    return factor * reaches.per_km * reaches.length_metre / 1000
 
 
 def barrier_tree(

@@ -2,75 +2,30 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
 from fishway import db
 from fishway.config import Config
 from fishway.errors import UsageError
-from fishway.files.terminal import as_text, some_of, stale_notice
-from fishway.model.access import TOLERANCE_M, accessible
+from fishway.files.terminal import some_of
+from fishway.model.access import TOLERANCE_M
+from fishway.model.effects import BLOCKING, is_blocking
 from fishway.network.codes import positions
 from fishway.network.relations import downstream
 from fishway.plan import area as areas
 from fishway.plan import reaches, start_points
 from fishway.plan.area import Area
-from fishway.plan.places import BLOCKING, as_stored, describe_crossings, locate
+from fishway.plan.assumptions import AS_THE_DATA_SAYS, Assumptions
+from fishway.plan.facts import Facts
+from fishway.plan.places import as_stored, describe_crossings, locate
 from fishway.plan.remodel import remodel
+from fishway.plan.scenario_figures import Outcome, connectivity
 from fishway.plan.start_points import BARRIERS_BELOW
-from fishway.plan.targets import STAGE_LABELS, STAGES
-from fishway.plan.tree import dci_diadromous, dci_potamodromous
 from fishway.table import Table, concat, is_in, objects
 
 log = logging.getLogger(__name__)
-
-Figures = dict[str, float | None]
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """For each species, and for `all` together, each figure. A share of nothing is None."""
-
-    wsgs: list[str]
-    before: dict[str, Figures]
-    after: dict[str, Figures]
-    stale: list[str] = field(default_factory=list)  # groups that it rests on, stale or not modelled
-
-    def as_dict(self) -> dict[str, Any]:
-        def compared(before: float | None, after: float | None) -> Figures:
-            change = None if before is None or after is None else after - before
-            figures = {"before": before, "after": after, "change": change}
-            return {
-                when: None if figure is None else round(figure, 6) + 0.0 for when, figure in figures.items()
-            }
-
-        species = {
-            subject: {name: compared(figure, self.after[subject][name]) for name, figure in figures.items()}
-            for subject, figures in self.before.items()
-        }
-        return {"wsgs": self.wsgs, "species": species} | ({"stale_groups": self.stale} if self.stale else {})
-
-    def __str__(self) -> str:
-        rows = []
-        for subject, figures in self.as_dict()["species"].items():
-            for stage, label in STAGE_LABELS.items():
-                if figures[f"{stage}_total_km"]["before"] or figures[f"{stage}_total_km"]["after"]:
-                    rows.append(
-                        (subject, f"connected {label} km", *figures[f"{stage}_connected_km"].values())
-                    )
-                    rows.append((subject, f"{label} status %", *figures[f"{stage}_status_pct"].values()))
-            for kind in ("diadromous", "potamodromous"):
-                if figures[f"dci_{kind}"]["before"] is not None:
-                    rows.append((subject, f"DCI, {kind}", *figures[f"dci_{kind}"].values()))
-        if not rows:
-            table = "None of these species has habitat or accessible stream here."
-        elif self.after == self.before:
-            table = as_text(["species", "measure", "now"], [row[:3] for row in rows])
-        else:
-            table = as_text(["species", "measure", "before", "after", "change"], rows)
-        return f"{stale_notice(self.stale)}Watershed groups: {', '.join(self.wsgs)}\n\n{table}"
 
 
 def run_scenario(
@@ -82,6 +37,8 @@ def run_scenario(
     species: Sequence[str] | None = None,
     wsgs: Sequence[str] = (),
     above: str | None = None,
+    weight_by: str | None = None,
+    assumptions: Assumptions = AS_THE_DATA_SAYS,
     allow_stale: bool = False,
 ) -> Outcome:
     """The figures of `species` (default: all) before and after some changes.
@@ -90,14 +47,16 @@ def run_scenario(
         fix: The ids of crossings to make passable.
         add: Places at which to build a barrier.
         wsgs, above: The area, as for `choose_area`. By default it is every group that the changes affect.
+        weight_by: A column of imported lines, to take the place of length.
+        assumptions: The user's costs, passabilities and rates.
         allow_stale: Use what is stored of a group that is stale or not modelled, instead of refusing.
     """
     areas.require_model(conn, cfg)
     fixed, added = _crossings_to_fix(conn, cfg, fix), _barriers_to_add(conn, cfg, add)
     if wsgs or above or not (fix or add):
-        area = areas.choose_area(conn, cfg, wsgs, above, species)
+        area = areas.choose_area(conn, cfg, wsgs, above, species, weight_by)
     else:
-        area = _affected_area(conn, areas.empty_area(conn, cfg, species), fixed, added)
+        area = _affected_area(conn, areas.empty_area(conn, cfg, species, weight_by), fixed, added)
         if short := areas.beyond_the_run(area, fixed):
             log.warning(
                 "Above these fixes, what is not loaded or not a run group is left out: %s.", ", ".join(short)
@@ -110,11 +69,15 @@ def run_scenario(
         else:
             before = after = reaches.read_reaches(conn, area, all_accessible=True)
     _call_out_idle_fixes(area, fixed, after)
+    facts = Facts(conn, area, assumptions)
+    repairs = sorted(fixed.id[is_blocking(fixed.barrier_status)])
     return Outcome(
         area.wsgs,
-        connectivity(cfg, before, area.species),
-        connectivity(cfg, after, area.species, fixed.id.tolist()),
+        connectivity(facts, before),
+        connectivity(facts, after, fixed.id.tolist()),
         stale,
+        list(facts.of(repairs).select("id", "cost", "cost_source").rows()) if repairs else [],
+        area.unit,
     )
 
 
@@ -123,7 +86,7 @@ def _affected_area(conn: db.Connection, area: Area, fixed: Table, added: Table) 
     area = areas.including(conn, area, implied={*fixed.watershed_group_code, *added.watershed_group_code})
     barriers = areas.barriers_in(conn, area)
     closed = barriers.id[~barriers.is_reached]
-    opened = fixed.take(is_in(fixed.barrier_status, BLOCKING) & ~is_in(fixed.id, closed))
+    opened = fixed.take(is_blocking(fixed.barrier_status) & ~is_in(fixed.id, closed))
     return areas.including(conn, area, implied=areas.groups_behind(conn, area, concat(opened, added)))
 
 
@@ -140,7 +103,8 @@ def _with_and_without(conn: db.Connection, area: Area, added: Table) -> tuple[Ta
     def remodelled(wsg: str, barriers: Table) -> Table:
         tables = remodel(conn, area.run, wsg, barriers)
         results = tables["streams_access"].columns | tables["streams_habitat"].columns
-        segments = reaches.counted(area, tables["streams"].assign(**results).select(*rows.columns))
+        segments = tables["streams"].assign(**results, river_code=tables["streams"].wscode_ltree)
+        segments = reaches.counted(area, segments).select(*rows.columns)
         return area.start_points.listed(conn, area.run, segments.take(area.holds(segments)), barriers)
 
     current = replace(area, wsgs=[wsg for wsg in cut if wsg not in area.faults])
@@ -151,34 +115,6 @@ def _with_and_without(conn: db.Connection, area: Area, added: Table) -> tuple[Ta
         *(remodelled(wsg, none) for wsg in cut if wsg in area.faults),
     )
     return before, concat(_relisted(conn, area, rows, added), *(remodelled(wsg, added) for wsg in cut))
-
-
-def connectivity(
-    cfg: Config, rows: Table, species: list[str], fixed: Sequence[str] = ()
-) -> dict[str, Figures]:
-    """Connected km, connectivity status and DCI of these reaches, once the `fixed` barriers pass fish."""
-    tree, ids, fragment = reaches.barrier_tree(rows)
-    passability = is_in(ids, fixed).astype(float)
-    connected = tree.reachable(passability)[fragment]
-    subjects = {code: [code] for code in species} | ({"all": species} if len(species) > 1 else {})
-    result = {}
-    for subject, codes in subjects.items():
-        figures: Figures = {}
-        for stage in STAGES:
-            km, weighted = (
-                reaches.habitat_km(rows, codes, stage),
-                reaches.weighted_km(cfg, rows, codes, stage),
-            )
-            figures[f"{stage}_total_km"] = float(km.sum())
-            figures[f"{stage}_connected_km"] = float(km @ connected)
-            total = weighted.sum()
-            figures[f"{stage}_status_pct"] = float(100 * weighted @ connected / total) if total else None
-        reachable = np.any([accessible(rows, code) for code in codes], axis=0)
-        length = np.bincount(fragment, rows.length_metre * reachable, len(tree))
-        figures["dci_diadromous"] = dci_diadromous(tree, length, passability) if length.any() else None
-        figures["dci_potamodromous"] = dci_potamodromous(tree, length, passability) if length.any() else None
-        result[subject] = figures
-    return result
 
 
 def _crossings_to_fix(conn: db.Connection, cfg: Config, ids: Sequence[str]) -> Table:

@@ -1,16 +1,18 @@
 """Barriers on side channels. Codes cannot tell what lies behind one, so a user's table names where it begins."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from fishway import db
 from fishway.model.access import TOLERANCE_M
+from fishway.model.effects import is_blocking
 from fishway.model.placing import POSITION
 from fishway.network.codes import positions
 from fishway.network.relations import upstream
 from fishway.pipeline.inputs.run import Run
-from fishway.plan.places import BLOCKING, as_stored, describe_crossings, with_groups_above
+from fishway.plan.places import as_stored, describe_crossings, with_groups_above
 from fishway.source_tables import STREAMS
 from fishway.table import Mask, Table, concat, is_in, objects
 from fishway.table_io import read_table
@@ -37,6 +39,15 @@ class StartPoints:
 
         `added` has the id and position of any listed barrier that the model does not store.
         """
+
+        def describe(ids: list[str]) -> Table:
+            stored = describe_crossings(conn, run.cfg, ids)
+            return stored if added is None else concat(stored, added.select("id", *POSITION))
+
+        return self.listed_among(places, describe)
+
+    def listed_among(self, places: Table, describe: Callable[[list[str]], Table]) -> Table:
+        """As `listed`, where `describe` gives the id and position of barriers that the places list."""
         lists = places[BARRIERS_BELOW].copy()
         for barrier in self.barriers.id.tolist():
             is_behind = self.behind(barrier, places)
@@ -47,8 +58,7 @@ class StartPoints:
             }
             if not before:
                 continue
-            others = describe_crossings(conn, run.cfg, sorted(set().union(*before.values())))
-            others = others if added is None else concat(others, added.select("id", *POSITION))
+            others = describe(sorted(set().union(*before.values())))
             nearer = set(others.id[self.behind(barrier, others)])
             after = {text: _inserted(barrier, ids, nearer) for text, ids in before.items()}
             lists[is_behind] = objects(map(after.get, lists[is_behind].tolist()))
@@ -81,7 +91,7 @@ def read_start_points(conn: db.Connection, run: Run) -> StartPoints:
     barriers = describe_crossings(conn, cfg, points.id.tolist())
     unmatched = points.take(~is_in(points.id, barriers.id))
     barriers = barriers.take(
-        is_in(barriers.barrier_status, BLOCKING) & is_in(barriers.watershed_group_code, run.methods)
+        is_blocking(barriers.barrier_status) & is_in(barriers.watershed_group_code, run.methods)
     )
     points = points.take(is_in(points.id, barriers.id))
     # Where two share a start point, the one with more of them is lower, and is listed first.

@@ -27,6 +27,16 @@ def chosen_species(
     return [code for code in choices if any(code in names[_plain(word)] for word in words or ["all"])]
 
 
+def require_stage(stage: str) -> None:
+    if stage not in STAGES:
+        raise UsageError(f'The stage "{stage}" is not one of {", ".join(STAGES)}.')
+
+
+def subjects(species: Sequence[str]) -> dict[str, list[str]]:
+    """Each species by itself, and then `all` of them if there are several."""
+    return {code: [code] for code in species} | ({"all": list(species)} if len(species) > 1 else {})
+
+
 def by_species_code(cfg: Config, values: Mapping[str, float], what: str) -> dict[str, float]:
     """`values` given by a species' code or name, or to a group of species, for each species by its code.
 

@@ -71,8 +71,15 @@ def dci_diadromous(tree: Tree, length: Column, passability: Column) -> float:
     return float(100 * tree.reachable(passability) @ length / length.sum())
 
 
-def dci_potamodromous(tree: Tree, length: Column, passability: Column) -> float:
-    """The chance, in 100, that a fish can move between two points picked at random."""
+def dci_potamodromous(
+    tree: Tree, length: Column, passability: Column, at_outlets: Column | None = None
+) -> float:
+    """The chance, in 100, that a fish can move between two points picked at random.
+
+    For several separate rivers, `at_outlets` gives the length that a fish can reach from the mouth of each.
+    """
     within_reach = tree.upstream(length, passability)
+    from_outlets = within_reach[:1] if at_outlets is None else at_outlets
     seen_from_below = passability[tree.barrier[1:]] * within_reach[1:]
-    return float(100 * ((within_reach**2).sum() - (seen_from_below**2).sum()) / length.sum() ** 2)
+    pairs = (from_outlets**2).sum() + (within_reach[1:] ** 2).sum() - (seen_from_below**2).sum()
+    return float(100 * pairs / length.sum() ** 2)

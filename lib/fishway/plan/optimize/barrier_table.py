@@ -8,10 +8,10 @@ import numpy as np
 
 from fishway.errors import UsageError
 from fishway.files.spreadsheet import Row, Sheet, refuse
-from fishway.plan.optimize import user_sheets
+from fishway.plan import user_sheets
 from fishway.plan.optimize.problem import Problem
-from fishway.plan.optimize.user_sheets import cell, is_blank, plain_id
 from fishway.plan.tree import Tree
+from fishway.plan.user_sheets import cell, is_blank, plain_id
 from fishway.table import objects
 
 _ALIASES = {

@@ -47,9 +47,8 @@ class Frontier:
         self._steps: list[_Step] = []
         branches: list[list[_Plans]] = [[] for _ in range(len(tree))]
         for fragment in range(len(tree) - 1, -1, -1):
-            first, *others = sorted(branches.pop(), key=lambda plans: len(plans.cost)) or [
-                _Plans(np.zeros(1), np.zeros(1))
-            ]
+            above = branches.pop() or [_Plans(np.zeros(1), np.zeros(1))]
+            first, *others = sorted(above, key=lambda plans: len(plans.cost))
             plans = first._replace(habitat=first.habitat + habitat[fragment])
             for other in others:
                 plans = self._join(other, plans)
@@ -57,6 +56,11 @@ class Frontier:
                 plans = self._pass(plans, fragment, cost[fragment], passability[fragment])
                 branches[tree.parent[fragment]].append(plans)
         self._plans = plans
+
+    @property
+    def steps(self) -> tuple[Column, Column]:
+        """Each cost at which more habitat may become possible, rising, and a habitat that none then exceeds."""
+        return self._plans.cost, self._plans.habitat
 
     def best(self, budget: float) -> tuple[list[int], float]:
         """The fragments to open within a budget, and a habitat that no plan within it exceeds."""

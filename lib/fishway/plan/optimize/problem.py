@@ -34,13 +34,22 @@ class Problem:
     def value(self, repaired: Mask) -> float:
         return float(self.reached(repaired) @ np.array(list(self.weights.values())))
 
+    def owed_to(self, repaired: Mask) -> Column:
+        """For each barrier, the habitat that a plan would lose by not repairing it. It is 0 if the plan does not."""
+        tree, passability = self.tree, np.where(repaired[:, None], 1, self.passability)
+        through = tree.reachable(passability) * tree.upstream(self.weighted_habitat, passability)
+        lost = (through[1:] * (1 - self.passability[tree.barrier[1:]])).sum(axis=1)
+        return np.bincount(tree.barrier[1:], lost, len(repaired)) * repaired
+
     def mask(self, ids: Iterable[str]) -> Mask:
         return is_in(self.ids, ids)
 
     def weighted(self, weights: Mapping[str, float]) -> "Problem":
         """Targets that are not named keep their weights."""
-        for target in weights.keys() - self.weights.keys():
-            raise UsageError(f"There is no {target} to weight. The choices are: {', '.join(self.weights)}.")
+        if unknown := sorted(weights.keys() - self.weights.keys()):
+            raise UsageError(
+                f"There is no {unknown[0]} to weight. The choices are: {', '.join(self.weights)}."
+            )
         return replace(self, weights={**self.weights, **weights})
 
     def forcing(self, forced_in: Collection[str] = (), forced_out: Collection[str] = ()) -> "Problem":

@@ -1,23 +1,22 @@
-"""The repairs that open the most habitat for a budget, as a mixed-integer programme solved by HiGHS."""
+"""The repairs that open the most habitat for a budget, and the cheapest that open enough."""
 
 import logging
-import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-import highspy
 import numpy as np
 
 from fishway.errors import UsageError
-from fishway.plan.optimize.frontier import Frontier
 from fishway.plan.optimize.problem import Problem, spendable
-from fishway.plan.tree import Tree
-from fishway.table import Column, Index, Mask, marked
+from fishway.plan.optimize.programme import Choices
+from fishway.table import Column, marked
 
 log = logging.getLogger(__name__)
 
 # With so few barriers to choose from, proving the very best plan takes no longer than nearly doing so.
 _ALWAYS_EXACT = 50
+_ROUNDING = 1e-9
+_MOST_TRIES = 40
 
 
 @dataclass(frozen=True)
@@ -42,128 +41,71 @@ def best_plans(
     problem: Problem, budgets: Sequence[float], *, gap_pct: float = 0.1, seconds: float = 60
 ) -> list[Plan]:
     """`best_plan` for each budget. The work that they share is done once, and they share the time."""
-    forced = problem.mask(problem.forced_in)
-    committed = float(problem.cost[forced].sum())
-    if committed > spendable(min(budgets)):
-        raise UsageError(f"The barriers forced in cost {committed:,.10g}, which is more than the budget.")
-    choices = _Choices(problem, forced, spendable(max(budgets)) - committed)
-    gap = gap_pct / 100 if len(choices.barriers) > _ALWAYS_EXACT else 0
-    plans = []
-    for budget in budgets:
-        chosen, bound = choices.solve(spendable(budget) - committed, gap, seconds / len(budgets))
-        repaired = forced | _useful(problem, forced | marked(len(forced), choices.barriers[chosen]))
-        habitat = problem.value(repaired)
-        cost = round(float(problem.cost[repaired].sum()), 9)
-        plans.append(Plan(budget, list(problem.ids[repaired]), cost, habitat, max(bound, habitat)))
+    solver = Solver(problem, max(budgets), gap_pct)
+    plans = [solver.plan(budget, seconds / len(budgets)) for budget in budgets]
     if (widest := max(plan.gap_pct for plan in plans)) > gap_pct + 1e-4:
         log.warning("Time ran out at a gap of %.3g%%. A longer --time-limit may find a better plan.", widest)
     return plans
 
 
-def _useful(problem: Problem, repaired: Mask) -> Mask:
-    """Those of the repairs that open anything: a solver will as soon spend money left over as save it."""
-    tree, passability = problem.tree, np.where(repaired[:, None], 1, problem.passability)
-    opened = tree.reachable(passability) * tree.upstream(problem.weighted_habitat, passability)
-    opens = (opened[1:] * (1 - problem.passability[tree.barrier[1:]])).any(axis=1)
-    return repaired & marked(len(repaired), tree.barrier[1:][opens])
+def cheapest_plan(
+    problem: Problem, habitat: float, *, gap_pct: float = 0.1, seconds: float = 60
+) -> tuple[Plan, float] | None:
+    """The cheapest plan that reaches `habitat`, and by what percentage of its cost another might be cheaper.
+
+    None if repairing every barrier that has a cost falls short.
+    """
+    enough = habitat * (1 - _ROUNDING)
+    if problem.value(~np.isnan(problem.cost)) < enough:
+        return None
+    everything = float(np.nansum(problem.cost))
+    solver = Solver(problem, everything, gap_pct=0)
+    costs, bounds = solver.steps()
+    # No plan that costs less than `proven` is enough. Usually the plan at that very cost is.
+    proven = too_little = budget = float(costs[min(np.searchsorted(bounds, enough), len(costs) - 1)])
+    best = solver.plan(everything, 0)
+    margin = max(gap_pct / 100 if solver.has_many_choices else 0, _ROUNDING)
+    for _ in range(_MOST_TRIES):
+        plan = solver.plan(budget, seconds / _MOST_TRIES)
+        if plan.habitat >= enough:
+            best = plan
+        else:
+            too_little = budget
+            proven = budget if plan.bound < enough else proven
+        if best.cost - too_little <= margin * best.cost:
+            break
+        budget = (too_little + best.cost) / 2
+    gap = max(1 - proven / best.cost, 0) if best.cost else 0
+    return replace(best, budget=best.cost), round(100 * gap, 6)
 
 
-class _Choices:
-    """The problem with only the barriers left to decide; the others are folded into the habitat."""
+class Solver:
+    """Finds the best plan for any budget up to `most`."""
 
-    def __init__(self, problem: Problem, forced: Mask, budget: float) -> None:
-        # Targets that pass every barrier alike are one target.
-        passability, alike = np.unique(
-            np.where(forced[:, None], 1, problem.passability), axis=1, return_inverse=True
-        )
-        habitat = problem.weighted_habitat @ np.eye(passability.shape[1])[alike]
-        undecided = (problem.cost <= budget) & (passability < 1).any(axis=1)
-        habitat *= problem.tree.reachable(np.where(undecided[:, None], 1, passability))
+    def __init__(self, problem: Problem, most: float, gap_pct: float) -> None:
+        self._problem, self._forced = problem, problem.mask(problem.forced_in)
+        self._committed = float(problem.cost[self._forced].sum())
+        self._choices = Choices(problem, self._forced, self._left_of(most))
+        self.has_many_choices = len(self._choices.barriers) > _ALWAYS_EXACT
+        self._gap = gap_pct / 100 if self.has_many_choices else 0
 
-        parent, barrier = problem.tree.parent, problem.tree.barrier
-        kept = np.append(True, undecided[barrier[1:]] & problem.tree.upstream(habitat)[1:].any(axis=1))
-        merged = np.cumsum(kept) - 1
-        for fragment in np.flatnonzero(~kept):
-            merged[fragment] = merged[parent[fragment]]
-        self.barriers, choice = np.unique(barrier[kept][1:], return_inverse=True)
-        self.tree = Tree(np.append(-1, merged[parent[kept][1:]]), np.append(-1, choice))
-        self.cost, self.passability = problem.cost[self.barriers], passability[self.barriers]
-        self.habitat = np.zeros((len(self.tree), habitat.shape[1]))
-        np.add.at(self.habitat, merged, habitat)
-        self._frontier, self._paying = self._relaxed_frontier(budget)
+    def steps(self) -> tuple[Column, Column]:
+        """Each budget at which more habitat may become possible, rising, and a habitat that none then exceeds."""
+        costs, bounds = self._choices.frontier.steps
+        return costs + self._committed, bounds
 
-    def _relaxed_frontier(self, budget: float) -> tuple[Frontier, Mask]:
-        """The frontier takes one passability and one fragment to a barrier, so it is given the kindest case:
-        the best passability of any target, and a barrier paid for only where it holds back the most.
-        """
-        habitat = self.habitat.sum(axis=1)
-        paying = marked(len(self.tree), self.tree.main_fragments(habitat))
-        cost = np.append(self.cost, 0)[self.tree.barrier] * paying
-        passability = np.append(self.passability.max(axis=1), 1)[self.tree.barrier]
-        return Frontier(self.tree, cost, passability, habitat, budget), paying
+    def plan(self, budget: float, seconds: float) -> Plan:
+        problem = self._problem
+        chosen, bound = self._choices.solve(self._left_of(budget), self._gap, seconds)
+        repaired = self._forced | marked(len(problem.ids), self._choices.barriers[chosen])
+        # A solver will as soon spend money left over as save it.
+        repaired = self._forced | (problem.owed_to(repaired) > 0)
+        habitat, cost = problem.value(repaired), round(float(problem.cost[repaired].sum()), 9)
+        return Plan(budget, list(problem.ids[repaired]), cost, habitat, max(bound, habitat))
 
-    def solve(self, budget: float, gap: float, seconds: float) -> tuple[Mask, float]:
-        """Which of `barriers` to repair, and a habitat that no plan exceeds."""
-        opened, bound = self._frontier.best(budget)
-        start = marked(len(self.cost), self.tree.barrier[[at for at in opened if self._paying[at]]])
-        if not len(start):
-            return start, bound
-        # HiGHS's tolerances are absolute, so habitat is put on one scale whatever its units.
-        scale = 1e4 / (bound or 1)
-        highs = self._programme(budget, scale)
-        highs.setOptionValue("mip_rel_gap", gap)
-        highs.setOptionValue("objective_target", -scale * bound * (1 - max(gap, 1e-10)))
-        values = np.append(start.astype(float), self._shares(start))
-        deadline = time.monotonic() + seconds
-        while True:
-            highs.setOptionValue("time_limit", max(deadline - time.monotonic(), 0.0))
-            highs.setSolution(len(values), np.arange(len(values)), values)
-            highs.run()
-            found = np.array(highs.getSolution().col_value[: len(start)]) > 0.5
-            fits = self.cost[found].sum() <= budget
-            if fits or time.monotonic() >= deadline:
-                break
-            # Its tolerance lets a plan overspend by a cent in millions. That plan is ruled out.
-            paid = np.flatnonzero(found & (self.cost > 0))
-            highs.addRow(-np.inf, len(paid) - 1, len(paid), paid, np.ones(len(paid)))
-        is_better = fits and self._value(found) > self._value(start)
-        return found if is_better else start, min(bound, -highs.getInfo().mip_dual_bound / scale)
-
-    def _shares(self, repaired: Mask) -> Column:
-        return self.tree.reachable(np.where(repaired[:, None], 1, self.passability))
-
-    def _value(self, repaired: Mask) -> float:
-        return float((self._shares(repaired) * self.habitat).sum())
-
-    def _programme(self, budget: float, scale: float) -> highspy.Highs:
-        """A binary x for each barrier, and for each fragment and target the share z of fish that reach it."""
-        count, targets = self.passability.shape
-        x = np.arange(count)
-        z = count + np.arange(self.habitat.size).reshape(self.habitat.shape)
-        least = self._shares(np.zeros(count, dtype=bool))
-        highs = highspy.Highs()
-        highs.silent()
-        highs.setOptionValue("mip_feasibility_tolerance", 1e-9)
-        # When the budget just misses a sum of costs, presolve can prove a bound that a feasible plan exceeds.
-        highs.setOptionValue("presolve", "off")
-        highs.addVars(count + z.size, np.zeros(count + z.size), np.ones(count + z.size))
-        highs.changeColsIntegrality(count, x, np.ones(count, dtype=np.uint8))
-        highs.changeColsCost(z.size, z.ravel(), -scale * self.habitat.ravel())
-        unit = (budget or 1) / 1000
-        highs.addRow(-np.inf, budget / unit, count, x, np.minimum(self.cost / unit, 2000))
-
-        below, barrier = self.tree.parent[1:], self.tree.barrier[1:]
-        columns = [z[1:].ravel(), z[below].ravel(), np.repeat(barrier, targets)]
-        p = self.passability[barrier].ravel()
-        # Left alone, z <= p z_below; repaired, z <= z_below. Each row binds in one case, holds in both.
-        _add_rows(highs, columns, [np.ones_like(p), -p, p - 1], np.zeros_like(p))
-        lost = (1 - p) * least[below].ravel()
-        _add_rows(highs, columns, [np.ones_like(p), -np.ones_like(p), -lost], -lost)
-        return highs
-
-
-def _add_rows(highs: highspy.Highs, columns: list[Index], factors: list[Column], limit: Column) -> None:
-    """For each i: the sum over k of factors[k][i] × the variable columns[k][i] is at most limit[i]."""
-    variables, values = np.column_stack(columns).ravel(), np.column_stack(factors).ravel()
-    starts = np.arange(len(limit)) * len(columns)
-    highs.addRows(len(limit), np.full(len(limit), -np.inf), limit, len(values), starts, variables, values)
+    def _left_of(self, budget: float) -> float:
+        if self._committed > spendable(budget):
+            raise UsageError(
+                f"The barriers forced in cost {self._committed:,.10g}, which is more than the budget."
+            )
+        return spendable(budget) - self._committed

@@ -8,7 +8,7 @@ from pathlib import Path
 from fishway.config import Config
 from fishway.errors import UsageError
 from fishway.files.spreadsheet import Row, Sheet, refuse
-from fishway.plan.optimize import user_sheets
+from fishway.plan import user_sheets
 from fishway.plan.targets import chosen_species
 
 _ALIASES = {
@@ -16,7 +16,7 @@ _ALIASES = {
     **{name: name for name in ("cost", "passability", "nproj")},
 }
 # Headings that may hold what a plan needs. Taking the defaults in their place would give a wrong plan.
-_LIKE = {"cost": r"cost|price", "passability": r"passab|^pre_?pass|^pass$"}
+_LIKE = {"cost": r"cost|price", "passability": r"(?<!chance_)passab|^pre_?pass|^pass$"}
 _AFTER_REPAIR = r"^post_?pass|^passability_after"
 
 
@@ -33,6 +33,8 @@ class Estimate:
 def read_estimates(path: Path, cfg: Config) -> dict[str, Estimate]:
     """By id as typed. The columns are `id`, and any of `cost`, `passability` and `passability_<species>`."""
     sheet = user_sheets.only_sheet(path, ["id"], _ALIASES)
+    # The last row of a workbook that Fishway wrote.
+    sheet.rows[:] = [row for row in sheet.rows if row.cells["id"].lower() != "total"]
     of_species = _species_columns(sheet, cfg)
     used = ["cost", "passability", "nproj", *of_species]
     for column in sheet.columns:

@@ -23,8 +23,10 @@ _DOLLARS = re.compile(r"^\$\s*|\s*\$$")
 
 
 def amount(text: str, name: str, most: float = _LARGEST) -> float:
-    """A number from the command line, such as `250000` or `$250,000`."""
+    """A number from the command line, such as `250000` or `$250,000`; or `50%` if `most` is 1 or 100."""
     try:
+        if most in (1, 100) and text.strip().endswith("%"):
+            return _within(cells.number(text.strip()[:-1].strip(), ".") * most / 100, text, most)
         return _within(cells.number(_money(text.strip()), "."), text, most)
     except ValueError as error:
         raise UsageError(f"{name}: {error}.") from None
