@@ -84,7 +84,11 @@ def test_a_passability_for_coho_alone_is_used(reference_url, script):
         plan = json.loads(script("barriers_optimize.py", *options, conn=conn))
         certain = json.loads(script("barriers_optimize.py", *options, "--passability=0", conn=conn))
     assert certain["habitat_before"] == pytest.approx(60.95, abs=0.005)
-    assert plan["range"]["all_are_barriers"]["habitat_before"] == certain["habitat_before"] < plan["habitat_before"]
+    assert (
+        plan["range"]["all_are_barriers"]["habitat_before"]
+        == certain["habitat_before"]
+        < plan["habitat_before"]
+    )
 
 
 def test_a_barrier_with_no_project_is_not_repaired_for_nothing(script):

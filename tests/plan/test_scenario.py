@@ -6,7 +6,8 @@ from fishway.pipeline.dispatch import dispatch
 from fishway.plan import user_sheets
 from fishway.plan.area import choose_area
 from fishway.plan.estimates import Estimate
-from fishway.plan.optimize.planning import Assumptions, area_problem
+from fishway.plan.assumptions import Assumptions
+from fishway.plan.optimize.planning import area_problem
 from fishway.plan.optimize.solver import best_plan
 from fishway.plan.scenario import run_scenario
 

@@ -37,7 +37,7 @@ class Columns(NamedTuple):
 
 
 def read_barrier_table(path: Path) -> Problem:
-    """The problem in a CSV, tab-separated or xlsx file. docs/planning.md gives its columns."""
+    """The problem in a CSV, tab-separated or xlsx file. docs/barrier-table.md gives its columns."""
     sheet = user_sheets.only_sheet(path, ["id", "downstream_id", "cost"], _ALIASES)
     user_sheets.BARRIERS.check(len(sheet.rows), sheet.label)
     targets = _targets(sheet)

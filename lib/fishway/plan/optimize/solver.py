@@ -62,7 +62,7 @@ def cheapest_plan(
     solver = Solver(problem, everything, gap_pct=0)
     costs, bounds = solver.steps()
     # No plan that costs less than `proven` is enough. Usually the plan at that very cost is.
-    proven = too_little = budget = float(costs[min(np.searchsorted(bounds, enough), len(costs) - 1)])
+    proven = too_little = budget = float(costs[min(int(np.searchsorted(bounds, enough)), len(costs) - 1)])
     best = solver.plan(everything, 0)
     margin = max(gap_pct / 100 if solver.has_many_choices else 0, _ROUNDING)
     for _ in range(_MOST_TRIES):
