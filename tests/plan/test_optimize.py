@@ -8,8 +8,9 @@ import pytest
 from fishway.errors import UsageError
 from fishway.plan.optimize import frontier
 from fishway.plan.optimize.baseline import follow_ranking, ranked_sets
+from fishway.plan.optimize.curve import budget_curve
 from fishway.plan.optimize.problem import Problem
-from fishway.plan.optimize.solver import best_plan, best_plans
+from fishway.plan.optimize.solver import best_plan, best_plans, cheapest_plan
 from fishway.plan.tree import dci_diadromous, dci_potamodromous, tree_of
 from fishway.table import objects
 
@@ -94,6 +95,29 @@ def test_the_plan_equals_exhaustive_search_on_random_trees(seed):
         assert plan.gap_pct < 1e-5
         for spared in plan.repair:
             assert problem.value(problem.mask(set(plan.repair) - {spared})) < plan.habitat
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_cheapest_plan_for_a_goal_equals_exhaustive_search(seed):
+    paths, cost, passability, habitat = random_case(seed, 10, [1, 3, 10][seed % 3], side_channels=seed % 4)
+    case = paths, cost, 0 * passability, habitat
+    _, costs, values = exhaustive(*case, 1)
+    most = values[~np.isnan(costs)].max()
+    for goal in (0, 0.3 * most, 0.8 * most, most):
+        plan, gap_pct = cheapest_plan(problem_of(*case), goal)
+        assert plan.cost == pytest.approx(np.nanmin(costs[values >= goal - 1e-9]))
+        assert plan.habitat >= goal - 1e-9 and gap_pct < 1e-4
+    assert cheapest_plan(problem_of(*case), most + 0.01) is None
+
+
+def test_the_curve_steps_exactly_where_the_best_plan_does():
+    case = random_case(4, 8, 3)
+    problem, (_, costs, values) = problem_of(*case), exhaustive(*case, 1)
+    curve = budget_curve(problem, best_plan(problem, 100), ranked_sets(problem))
+    for budget in costs[costs <= 200]:
+        drawn = curve.habitat[curve.cost <= budget + 1e-9].iloc[-1]
+        assert drawn == pytest.approx(values[costs <= budget].max())
+    assert curve.habitat.nunique() > 3 and (curve.ranking <= curve.habitat + 1e-9).all()
 
 
 def test_a_budget_that_just_misses_a_sum_of_costs_still_gets_the_best_plan():

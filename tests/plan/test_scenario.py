@@ -8,6 +8,7 @@ from fishway.plan.area import choose_area
 from fishway.plan.estimates import Estimate
 from fishway.plan.assumptions import Assumptions
 from fishway.plan.optimize.planning import area_problem
+from fishway.plan.optimize.repair_plan import plan_repairs
 from fishway.plan.optimize.solver import best_plan
 from fishway.plan.scenario import run_scenario
 
@@ -120,19 +121,22 @@ def test_a_fix_that_does_nothing_says_so_and_an_unknown_one_is_refused(model, cf
 @pytest.mark.parametrize("above_the_dam", [False, True])
 def test_a_plan_opens_what_a_scenario_with_its_repairs_opens(model, cfg, dam, above_the_dam):
     above = dam if above_the_dam else None
-    planned = area_problem(model, choose_area(model, cfg, above=above), Assumptions(10))
-    plan = best_plan(planned.problem, 60)
+    planned = plan_repairs(model, cfg, above=above, budget=60, assumptions=Assumptions(10, 0))
+    plan = planned.plan
     outcome = run_scenario(model, cfg, plan.repair, wsgs=["all"], above=above)
     assert plan.habitat == pytest.approx(outcome.after["all"]["either_connected_km"])
     gain = plan.habitat - outcome.before["all"]["either_connected_km"]
-    assert len(plan.repair) == 6 and planned.repairs(plan).habitat.sum() == pytest.approx(gain, abs=1e-3)
+    assert len(plan.repair) == 6 and planned.repairs.habitat.sum() == pytest.approx(gain, abs=1e-3)
+    assert planned.reaches_opened(model).length_km.sum() == pytest.approx(gain)
+    assert planned.summary["status"]["status_pct"] == pytest.approx(outcome.after["all"]["either_status_pct"])
+    assert outcome.cost == plan.cost
 
 
 def test_a_plan_for_a_headwater_must_deal_with_the_dam_below(model, cfg, basin, dam, caplog):
     area = choose_area(model, cfg, [basin.headwater])
 
     def plan(budget, **assumed):
-        return best_plan(area_problem(model, area, Assumptions(10, **assumed)).problem, budget)
+        return best_plan(area_problem(model, area, Assumptions(10, 0, **assumed)).problem, budget)
 
     mended = plan(10)
     assert mended.repair == [dam] and plan(0, ignore_below=True).habitat == mended.habitat > 0
@@ -143,7 +147,7 @@ def test_a_plan_for_a_headwater_must_deal_with_the_dam_below(model, cfg, basin, 
 
 def test_weights_add_up_each_species_habitat(model, cfg, dam):
     area = choose_area(model, cfg, species=["co", "bt"])
-    problem = area_problem(model, area, Assumptions(1), "spawning", {"co": 3, "bt": 0.5}).problem
+    problem = area_problem(model, area, Assumptions(1, 0), "spawning", {"co": 3, "bt": 0.5}).problem
     after = run_scenario(model, cfg, [dam]).after
     expected = 3 * after["co"]["spawning_connected_km"] + 0.5 * after["bt"]["spawning_connected_km"]
     assert problem.value(problem.mask([dam])) == pytest.approx(expected)
@@ -162,7 +166,8 @@ def test_weights_take_the_names_and_groups_that_species_do(model, cfg):
 
 def test_a_barrier_with_no_habitat_above_can_still_be_forced_in(model, cfg):
     idle = db.value(
-        model, "SELECT min(aggregated_crossings_id) FROM fresh.crossings_vw WHERE bt_rearing_km = 0"
+        model, "SELECT min(aggregated_crossings_id) FROM fresh.crossings_vw"
+        " WHERE bt_spawningrearing_km = 0 AND barrier_status = 'POTENTIAL'"
     )
     planned = area_problem(model, choose_area(model, cfg, species=["bt"]), Assumptions(1, forced_in=[idle]))
     assert best_plan(planned.problem, 1).repair == [idle]

@@ -70,13 +70,13 @@ def area_problem(
         forced_in = as_stored(conn, cfg, assumptions.forced_in)
         forced_out = as_stored(conn, cfg, assumptions.forced_out)
         named = describe_crossings(conn, cfg, [*forced_in, *forced_out, *facts.estimates])
+        forced_in = _without_open_crossings(forced_in, named)
         tree, ids, fragment = reaches.barrier_tree(rows, {*forced_in, *forced_out} & set(named.id))
         BARRIERS.check(len(ids), "This area")
         barriers, sets = _with_habitat(facts, facts.of(ids.tolist()), every_stage, stage, weights)
     log.info("Only habitat in %s counts.", ", ".join(area.wsgs))
     name_idle_side_channels(conn, area)
     _call_out_idle_estimates(facts.estimates, named)
-    _refuse_forcing_of_open_crossings(barriers.take(is_in(ids, forced_in)))
 
     is_below = ~area.holds(barriers)
     is_ignored = is_below & assumptions.ignore_below
@@ -157,11 +157,11 @@ def _is_alike(passability: Column) -> bool:
     return bool((passability == passability[:, :1]).all())
 
 
-def _refuse_forcing_of_open_crossings(forced_in: Table) -> None:
-    if passable := forced_in.id[~is_blocking(forced_in.barrier_status)].tolist():
-        raise UsageError(
-            f"These are no barriers in the model, so take them out of FORCE_IN: {', '.join(passable)}."
-        )
+def _without_open_crossings(forced_in: list[str], crossings: Table) -> list[str]:
+    open_ids = set(crossings.id[~is_blocking(crossings.barrier_status)]) & set(forced_in)
+    if open_ids:
+        log.warning("These are forced in, but are no barriers, so nothing is spent on them: %s.", some_of(sorted(open_ids)))
+    return [each for each in forced_in if each not in open_ids]
 
 
 def _call_out_idle_estimates(estimates: Mapping[str, Estimate], crossings: Table) -> None:
