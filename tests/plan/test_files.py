@@ -186,7 +186,13 @@ def test_amounts_weights_and_places_are_read_as_people_type_them():
     amounts = [user_sheets.amount(text, "budget") for text in ("$250,000", "250 000", "2.5e5", "250000.0")]
     assert np.array_equal(amounts, [250_000] * 4)
     assert arguments.places("-126.5, 54.4; 12,3a-4 ;7:80") == ["-126.5, 54.4", "12", "3a-4", "7:80"]
-    assert arguments.places("2.5,41;147.1 -42;(12, 48.25);12,13") == ["2.5,41", "147.1 -42", "(12, 48.25)", "12", "13"]
+    assert arguments.places("2.5,41;147.1 -42;(12, 48.25);12,13") == [
+        "2.5,41",
+        "147.1 -42",
+        "(12, 48.25)",
+        "12",
+        "13",
+    ]
     assert [user_sheets.amount("80%", "it", most) for most in (1, 100)] == [0.8, 80]
     for text in ("co", "co=1,CO=2", "co=-1", "co=nan"):
         with pytest.raises(UsageError):

@@ -111,7 +111,7 @@ def test_the_cheapest_plan_for_a_goal_equals_exhaustive_search(seed):
 
 
 def test_the_curve_steps_exactly_where_the_best_plan_does():
-    case = random_case(4, 8, 3)
+    case = random_case(5, 8, 8)
     problem, (_, costs, values) = problem_of(*case), exhaustive(*case, 1)
     curve = budget_curve(problem, best_plan(problem, 100), ranked_sets(problem))
     for budget in costs[costs <= 200]:

@@ -108,7 +108,10 @@ def test_the_script_writes_each_format_and_says_what_is_stale_or_missing(
     result = run_script("barriers_rank.py", "--top=1", "--allow-stale", *files, DATABASE_URL=url)
     assert result.returncode == 0 and name in result.stdout
     assert f"{basin.dam_group} is stale" in result.stderr and f"{basin.headwater} is missing" in result.stderr
-    table, layer = pd.read_csv(tmp_path / "ranks.csv"), pyogrio.read_dataframe(tmp_path / "ranks.gpkg")
+    table, layer = (
+        pd.read_csv(tmp_path / "ranks.csv"),
+        pyogrio.read_dataframe(tmp_path / "ranks.gpkg", "ranking"),
+    )
     sheet = openpyxl.load_workbook(tmp_path / "ranks.xlsx").active
     assert len(table) == len(layer) == sheet.max_row - 1 > len(result.stdout.splitlines())
     assert basin.headwater in table.stale_groups[0] == layer.stale_groups[0]

@@ -5,8 +5,8 @@ from fishway.errors import UsageError
 from fishway.pipeline.dispatch import dispatch
 from fishway.plan import user_sheets
 from fishway.plan.area import choose_area
-from fishway.plan.estimates import Estimate
 from fishway.plan.assumptions import Assumptions
+from fishway.plan.estimates import Estimate
 from fishway.plan.optimize.planning import area_problem
 from fishway.plan.optimize.repair_plan import plan_repairs
 from fishway.plan.optimize.solver import best_plan
@@ -123,7 +123,7 @@ def test_a_plan_opens_what_a_scenario_with_its_repairs_opens(model, cfg, dam, ab
     above = dam if above_the_dam else None
     planned = plan_repairs(model, cfg, above=above, budget=60, assumptions=Assumptions(10, 0))
     plan = planned.plan
-    outcome = run_scenario(model, cfg, plan.repair, wsgs=["all"], above=above)
+    outcome = run_scenario(model, cfg, plan.repair, wsgs=["all"], above=above, assumptions=Assumptions(10))
     assert plan.habitat == pytest.approx(outcome.after["all"]["either_connected_km"])
     gain = plan.habitat - outcome.before["all"]["either_connected_km"]
     assert len(plan.repair) == 6 and planned.repairs.habitat.sum() == pytest.approx(gain, abs=1e-3)
@@ -166,8 +166,9 @@ def test_weights_take_the_names_and_groups_that_species_do(model, cfg):
 
 def test_a_barrier_with_no_habitat_above_can_still_be_forced_in(model, cfg):
     idle = db.value(
-        model, "SELECT min(aggregated_crossings_id) FROM fresh.crossings_vw"
-        " WHERE bt_spawningrearing_km = 0 AND barrier_status = 'POTENTIAL'"
+        model,
+        "SELECT min(aggregated_crossings_id) FROM fresh.crossings_vw"
+        " WHERE bt_spawningrearing_km = 0 AND barrier_status = 'POTENTIAL'",
     )
     planned = area_problem(model, choose_area(model, cfg, species=["bt"]), Assumptions(1, forced_in=[idle]))
     assert best_plan(planned.problem, 1).repair == [idle]

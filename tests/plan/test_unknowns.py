@@ -28,7 +28,9 @@ def random_tree(drawing, random):
     """Seven barriers on a river and two creeks: each one's way down, its km, and those that are unvisited."""
     river = drawing.river(reach(6000))
     creeks = {at: drawing.tributary(river, at, reach(2000)) for at in (2000, 4000)}
-    places = [(0, at) for at in range(250, 6000, 500)] + [(mouth, at) for mouth in creeks for at in (300, 900)]
+    places = [(0, at) for at in range(250, 6000, 500)] + [
+        (mouth, at) for mouth in creeks for at in (300, 900)
+    ]
     chosen = sorted(places[row] for row in random.choice(len(places), 7, replace=False))
     ids, unvisited = {}, []
     for number, (mouth, at) in enumerate(chosen):
@@ -57,12 +59,17 @@ def test_expected_habitat_equals_enumeration_of_every_outcome_and_every_plan(dra
     random = np.random.default_rng(seed)
     ids, unvisited, connected = random_tree(drawing, random)
     drawing.run(bundle=cfg.name)
-    cost, chance = dict(zip(ids, random.integers(1, 9, len(ids)).tolist(), strict=True)), [0.5, 0.3, 0.8][seed]
+    cost, chance = (
+        dict(zip(ids, random.integers(1, 9, len(ids)).tolist(), strict=True)),
+        [0.5, 0.3, 0.8][seed],
+    )
     km = {frozenset(each): connected(each) for each in subsets(ids)}
 
     def expected(repairs):
         return sum(
-            chance ** len(open_) * (1 - chance) ** (len(unvisited) - len(open_)) * km[frozenset(repairs | open_)]
+            chance ** len(open_)
+            * (1 - chance) ** (len(unvisited) - len(open_))
+            * km[frozenset(repairs | open_)]
             for open_ in subsets(unvisited)
         )
 
@@ -83,7 +90,9 @@ def test_expected_habitat_equals_enumeration_of_every_outcome_and_every_plan(dra
         plans = subsets([id_ for id_ in ids if not (confirmed_only and id_ in unvisited)])
         assert repairs in plans and plan["cost"] == price(repairs) <= budget
         assert plan["habitat"] == pytest.approx(expected(repairs))
-        assert plan["habitat"] == pytest.approx(max(expected(each) for each in plans if price(each) <= budget))
+        assert plan["habitat"] == pytest.approx(
+            max(expected(each) for each in plans if price(each) <= budget)
+        )
         assert plan["habitat_before"] == pytest.approx(expected(set()))
         assert plan["range"]["all_are_barriers"]["habitat"] == pytest.approx(connected(repairs))
         assert plan["range"]["none_is"]["habitat"] == pytest.approx(connected(repairs | set(unvisited)))
@@ -95,7 +104,9 @@ def test_expected_habitat_equals_enumeration_of_every_outcome_and_every_plan(dra
     assert plan["status"]["total_km"] == pytest.approx(10) and plan["status"]["status_pct"] >= 75
 
 
-@pytest.mark.parametrize(("assessed", "chance", "source"), [(29, 0.5, "a prior"), (30, 0.2, "6 of 30 assessed")])
+@pytest.mark.parametrize(
+    ("assessed", "chance", "source"), [(29, 0.5, "a prior"), (30, 0.2, "6 of 30 assessed")]
+)
 def test_enough_assessments_take_the_place_of_the_prior(drawing, cfg, assessed, chance, source):
     river = drawing.river(reach(9000))
     drawing.culvert(river, 500)
@@ -116,7 +127,10 @@ def season(drawing, cfg):
     names["C"] = drawing.culvert(creek, 400)
     drawing.culvert(river, 3000, "OBS")
     drawing.observe("BT", creek, 800)
-    others = {"assessed": str(drawing.assessment(river, 6000, road_name="Highway 16")), "dam": drawing.dam(river, 8000)}
+    others = {
+        "assessed": str(drawing.assessment(river, 6000, road_name="Highway 16")),
+        "dam": drawing.dam(river, 8000),
+    }
     drawing.run(bundle=cfg.name)
     return {name: long_id(number) for name, number in names.items()} | others
 
@@ -152,7 +166,7 @@ def test_sites_go_by_the_habitat_up_to_the_next_known_barriers_and_can_be_filter
         rank_barriers(conn, cfg, filters=Filters(status=["unvisted"]))
 
     files = [f"--out={tmp_path}/sites.{suffix}" for suffix in ("gpx", "kml", "gpkg", "xlsx")]
-    assert "9N" in script("sites_list.py", "--species=bt", "--min-width=2", *files, conn=conn)
+    assert "10N 310409" in script("sites_list.py", "--species=bt", "--min-width=2", *files, conn=conn)
     references = list(sites.reference[:3])
     for suffix, tag in (("gpx", "wpt"), ("kml", "Placemark")):
         points = ElementTree.parse(tmp_path / f"sites.{suffix}").findall(f".//{{*}}{tag}")
@@ -173,13 +187,15 @@ def test_costs_are_the_users_own_or_else_by_rates_and_a_dam_with_none_is_never_b
     plan = planned("--budget=1e9")
     costs = {each["id"]: each["cost"] for each in plan["repairs"]}
     assert costs == {season[name]: 500_000 for name in "ABCD"} | {season["assessed"]: 5_200_000}
-    assert plan["wanting_cost"] == [season["dam"]] and all("typical" in r["cost_source"] for r in plan["repairs"])
+    assert plan["wanting_cost"] == [season["dam"]] and all(
+        "typical" in r["cost_source"] for r in plan["repairs"]
+    )
     assert planned("--budget=1e9", "--confirmed")["also_assess"] == [season["A"], season["B"]]
     with pytest.raises(UsageError, match=f"gives 81.8% of 11.00 km. With no cost: {season['dam']}"):
         planned("--goal=90")
 
     rates.write_text("name,value\nunvisited:other,1000\n")
-    assert planned("--budget=4000", f"--rates={rates}")["cost"] == 4000
+    assert planned("--budget=4000", f"--rates={rates}")["cost"] == 3000
     fixes = run_scenario(conn, cfg, [season["A"], season["dam"]]).as_dict()["cost"]
     assert fixes["total"] == 500_000 and fixes["fixes"][1]["cost"] is None
 

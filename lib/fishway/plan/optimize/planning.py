@@ -160,7 +160,10 @@ def _is_alike(passability: Column) -> bool:
 def _without_open_crossings(forced_in: list[str], crossings: Table) -> list[str]:
     open_ids = set(crossings.id[~is_blocking(crossings.barrier_status)]) & set(forced_in)
     if open_ids:
-        log.warning("These are forced in, but are no barriers, so nothing is spent on them: %s.", some_of(sorted(open_ids)))
+        log.warning(
+            "These are forced in, but are no barriers, so nothing is spent on them: %s.",
+            some_of(sorted(open_ids)),
+        )
     return [each for each in forced_in if each not in open_ids]
 
 
