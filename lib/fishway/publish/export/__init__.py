@@ -8,12 +8,14 @@ from typing import Any
 from fishway import db
 from fishway.config import Config
 from fishway.publish.export import additions, disk, folder, layers, manifest, selection
+from fishway.publish.export.conversion import converting
 from fishway.publish.export.map_data import write_map_data
 from fishway.publish.export.qgis_styles import add_styles
 from fishway.publish.export.summary import write_summary
 
 log = logging.getLogger(__name__)
 
+SEGMENTS_WORTH_A_HELPER = 20_000  # with fewer, a second process takes longer to start than it saves
 _MORE_DISK = "Choose a folder on a larger disk, or fewer groups with WSGS=."
 
 
@@ -56,39 +58,33 @@ def check_export(
 
 
 def write_export(snapshot: selection.Snapshot, out: Path, *, replace: bool = False) -> dict[str, Any]:
-    """Write every file of a snapshot into the folder `out`, and return the manifest."""
+    """Write every file of a snapshot into the folder `out`, and return the manifest. `replace` is as for `export`."""
     with folder.replacing(out, replace=replace) as draft:
-        rows = _write_data(snapshot, draft.folder)
+        provenance, staging = manifest.provenance(snapshot), draft.folder
+        geopackage, rows = staging / additions.GEOPACKAGE, {additions.GEOPACKAGE: 0}
+        files = [staging / f"{layer.name}.parquet" for layer in layers.LAYERS]
+        for layer, parquet in zip(layers.LAYERS, files, strict=True):
+            log.info("Writing %s", layer.name)
+            rows[parquet.name] = rows[f"{layer.name}.fgb"] = layers.write_parquet(snapshot, layer, parquet)
+            rows[geopackage.name] += rows[parquet.name]
+        copies = [(parquet, path) for parquet in files for path in (parquet.with_suffix(".fgb"), geopackage)]
+        with converting(copies, aside=snapshot.segments >= SEGMENTS_WORTH_A_HELPER):
+            rows["summary.csv"] = write_summary(snapshot, staging / "summary.csv")
+            rows |= _write_map_data(snapshot, provenance, staging)
+        add_styles(geopackage, snapshot.mapped_species)
         if draft.added_to:
             log.info("Keeping what was added to %s", draft.added_to)
-            additions.carry_over(draft.added_to, draft.folder)
-        return _write_map_and_manifest(snapshot, rows, draft)
+            additions.carry_over(draft.added_to, staging)
+        return manifest.write_manifest(provenance, rows, draft)
 
 
 def write_map_export(snapshot: selection.Snapshot, out: Path, *, replace: bool = False) -> dict[str, Any]:
     """As `write_export`, but only the files that the web map reads."""
     with folder.replacing(out, replace=replace) as draft:
-        return _write_map_and_manifest(snapshot, {}, draft)
+        provenance = manifest.provenance(snapshot)
+        return manifest.write_manifest(provenance, _write_map_data(snapshot, provenance, draft.folder), draft)
 
 
-def _write_map_and_manifest(
-    snapshot: selection.Snapshot, rows: dict[str, int], draft: folder.Draft
-) -> dict[str, Any]:
-    provenance = manifest.provenance(snapshot)
+def _write_map_data(snapshot: selection.Snapshot, provenance: dict[str, Any], staging: Path) -> dict[str, int]:
     log.info("Writing the tiles and the map's data")
-    credits = [credit["credit"] for credit in provenance["credits"]]
-    return manifest.write_manifest(provenance, rows | write_map_data(snapshot, credits, draft.folder), draft)
-
-
-def _write_data(snapshot: selection.Snapshot, staging: Path) -> dict[str, int]:
-    geopackage = staging / additions.GEOPACKAGE
-    rows = {geopackage.name: 0}
-    for layer in layers.LAYERS:
-        log.info("Writing %s", layer.name)
-        parquet, flatgeobuf = staging / f"{layer.name}.parquet", staging / f"{layer.name}.fgb"
-        count = rows[parquet.name] = rows[flatgeobuf.name] = layers.write_parquet(snapshot, layer, parquet)
-        layers.convert(parquet, layer, flatgeobuf)
-        layers.convert(parquet, layer, geopackage)
-        rows[geopackage.name] += count
-    add_styles(geopackage, snapshot.mapped_species)
-    return rows | {"summary.csv": write_summary(snapshot, staging / "summary.csv")}
+    return write_map_data(snapshot, [credit["credit"] for credit in provenance["credits"]], staging)

@@ -11,6 +11,7 @@ import pyogrio
 from pyogrio.errors import DataLayerError, DataSourceError
 
 from fishway.publish.export import layers
+from fishway.publish.export.conversion import convert, gdal_writing
 
 GEOPACKAGE = "fishway.gpkg"
 
@@ -36,14 +37,14 @@ def carry_over(theirs: Path, staging: Path) -> None:
     exported = staging / GEOPACKAGE
     merged = shutil.copyfile(theirs, staging / f"merged_{GEOPACKAGE}")
     for layer in layers.LAYERS:
-        layers.convert(staging / f"{layer.name}.parquet", layer, merged)
+        convert(staging / f"{layer.name}.parquet", merged)
     if "layer_styles" in pyogrio.list_layers(merged)[:, 0]:
         with closing(sqlite3.connect(merged)) as geopackage, geopackage:
             geopackage.execute("ATTACH ? AS exported", [str(exported)])
             geopackage.execute(_ADD_MISSING_STYLES)
     else:
         _, styles = pyogrio.read_arrow(exported, layer="layer_styles")
-        with layers.gdal_writing(merged):
+        with gdal_writing(merged):
             pyogrio.write_arrow(styles, merged, layer="layer_styles", layer_options={"FID": "id"})
     merged.replace(exported)
 

@@ -1,9 +1,11 @@
 """An export's account of itself: what made it, whom to credit, and each file's hash, size and rows."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+from fishway.frame import Frame
 from fishway.pipeline.inputs.catalogue import read_catalogue
 from fishway.pipeline.inputs.fingerprints import MODEL_VERSION
 from fishway.publish.documents import MANIFEST, file_digest
@@ -23,7 +25,10 @@ def provenance(snapshot: Snapshot) -> dict[str, Any]:
     """The manifest without its files. Nothing in it tells when, or in which database, the model ran."""
     sources = _source_versions(snapshot)
     some_synthetic, all_synthetic = snapshot.synthetic
-    real_credits = [] if all_synthetic else credits(sources)
+    if not snapshot.frame.is_atlas:
+        real_credits = [_imported_credit(snapshot.frame)]
+    else:
+        real_credits = [] if all_synthetic else credits(sources)
     return {
         "format": 1,
         "bundle": {"name": snapshot.cfg.name, "digest": snapshot.cfg.digest, "model_version": MODEL_VERSION},
@@ -35,6 +40,11 @@ def provenance(snapshot: Snapshot) -> dict[str, Any]:
         "credits": [*real_credits, _SYNTHETIC_CREDIT] if some_synthetic else real_credits,
         "synthetic": some_synthetic,
     }
+
+
+def _imported_credit(frame: Frame) -> dict[str, str]:
+    """Only the user knows an imported network's licence."""
+    return {"dataset": "network", "credit": frame.credit or frame.name, "licence": "", "licence_url": ""}
 
 
 def _source_versions(snapshot: Snapshot) -> dict[str, list[str]]:
@@ -51,7 +61,10 @@ def _source_versions(snapshot: Snapshot) -> dict[str, list[str]]:
 
 def write_manifest(provenance: dict[str, Any], rows: dict[str, int], draft: Draft) -> dict[str, Any]:
     """Write and return the manifest of a draft. `rows` has the count of rows of each file, by name."""
-    artifacts = {name: _artifact(draft.folder / name, rows[name]) for name in sorted(rows)}
+    names = sorted(rows)
+    with ThreadPoolExecutor(4) as threads:
+        entries = threads.map(lambda name: _artifact(draft.folder / name, rows[name]), names)
+        artifacts = dict(zip(names, entries, strict=True))
     if draft.added_to and draft.added_to.name in artifacts:
         artifacts[draft.added_to.name][HAS_ADDITIONS] = True
     manifest = provenance | {"artifacts": artifacts}

@@ -10,7 +10,7 @@ from psycopg import sql
 from fishway.publish.export import symbology
 from fishway.publish.export.crossing_habitat import CrossingHabitat
 from fishway.publish.export.selection import Snapshot
-from fishway.publish.export.tiles import write_tiles
+from fishway.publish.export.tiles.archive import write_tiles
 
 CROSSINGS_IN_A_FILE = 2_000
 RANKED_ROWS = 1_000

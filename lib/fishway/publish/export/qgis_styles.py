@@ -7,10 +7,11 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 import pyarrow as pa
 import pyogrio
 
-from fishway.publish.export.layers import gdal_writing
+from fishway.publish.export.conversion import gdal_writing
 from fishway.publish.export.symbology import BELOW, CLOSED, CLOSED_WIDTH_PX, HABITATS
 
 _MM_PER_PX = 0.26
+_PALE_RED = "#f2b49b"  # not amber, which on a stream means that nobody has assessed what is below
 # The value in the data, its label in the legend, and the symbol's properties.
 Category = tuple[str, str, dict[str, str]]
 
@@ -44,7 +45,7 @@ def _mapping_codes() -> Iterator[Category]:
 def _statuses(shape: str, size_mm: float) -> Iterator[Category]:
     colours = {below.token: below.colour for below in BELOW}
     yield "BARRIER", "Barrier", _marker(shape, colours["ASSESSED"], size_mm)
-    yield "POTENTIAL", "Potential barrier", _marker(shape, colours["MODELLED"], size_mm)
+    yield "POTENTIAL", "Potential barrier", _marker(shape, _PALE_RED, size_mm)
     yield "PASSABLE", "Passable", _marker(shape, "#ffffff", size_mm)
     yield "", "Unknown", _marker(shape, CLOSED.colour, size_mm)
 

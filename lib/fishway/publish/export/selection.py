@@ -1,22 +1,28 @@
 """Which groups to export, and one snapshot of the database to read them from."""
 
 import logging
+import sys
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import pyarrow as pa
 from psycopg import sql
 
 from fishway import db
 from fishway.config import Config
 from fishway.errors import FishwayError, UsageError
+from fishway.frame import Frame, read_frame
 from fishway.pipeline.inputs.modelled import groups_draining_through
 from fishway.pipeline.inputs.run import Run, read_run
 from fishway.pipeline.state import states
 from fishway.plan.area import doubts
+from fishway.publish.export.arrow_rows import record_batches
+from fishway.publish.export.degrees import Degrees, around
 from fishway.synthetic import ROOT_CODE
+from fishway.table_io import column_types
 
 log = logging.getLogger(__name__)
 
@@ -46,17 +52,45 @@ class Snapshot:
             while rows := cursor.fetchmany(size):
                 yield rows
 
+    @contextmanager
+    def arrow(self, statement: sql.Composed, schema: pa.Schema, size: int) -> Iterator[Iterator[pa.RecordBatch]]:
+        """The rows of a query as Arrow, `size` at a time. No other query can run within the block."""
+        with self.conn.cursor().copy(sql.SQL("COPY ({}) TO STDOUT (FORMAT binary)").format(statement)) as copy:
+            yield record_batches(copy, schema, size)
+
+    def read(self, statement: sql.Composed, schema: pa.Schema) -> pa.RecordBatch:
+        """All the rows of a query, as Arrow."""
+        with self.arrow(statement, schema, sys.maxsize) as batches:
+            [rows] = list(batches) or [pa.RecordBatch.from_pylist([], schema)]
+        return rows
+
     def column_types(self, relation: str) -> dict[str, str]:
-        return dict(self.conn.execute(self.query("column_types"), [self.cfg.schema, relation]).fetchall())
+        """The columns of one of the schema's tables or views, in order, with the names of their types."""
+        return column_types(self.conn, self.cfg.schema, relation)
+
+    @cached_property
+    def frame(self) -> Frame:
+        return read_frame(self.conn)
+
+    @cached_property
+    def degrees(self) -> Degrees:
+        return Degrees(self.frame)
+
+    @cached_property
+    def absent_from(self) -> dict[str, list[str]]:
+        """For every x that has a `mapping_code_<x>`, the groups where it reaches no stream."""
+        codes = [sql.Identifier(f"mapping_code_{x}") for x in self.cfg.mapping_subjects]
+        tests = sql.SQL(", ").join(sql.SQL("coalesce(bool_or({} <> ''), false)").format(each) for each in codes)
+        is_drawn = dict(self.conn.execute(self.query("has_mapping_codes", tests=tests)).fetchall())
+        return {
+            x: [wsg for wsg in self.groups if not is_drawn[wsg][place]]
+            for place, x in enumerate(self.cfg.mapping_subjects)
+        }
 
     @cached_property
     def mapped_species(self) -> list[str]:
         """Every x that has a `mapping_code_<x>`. Those that can reach a stream in these groups come first."""
-
-        def is_absent(x: str) -> bool:
-            return not db.value(self.conn, self.query("has_mapping_code", column=f"mapping_code_{x}"))
-
-        return sorted(self.cfg.mapping_subjects, key=is_absent)
+        return sorted(self.absent_from, key=lambda x: self.absent_from[x] == self.groups)
 
     @cached_property
     def synthetic(self) -> tuple[bool, bool]:
@@ -70,9 +104,14 @@ class Snapshot:
         return db.value(self.conn, self.query("segment_count"))
 
     @cached_property
+    def extents(self) -> dict[str, list[float]]:
+        """For each group, the least x and y and the greatest x and y of its streams, in metres."""
+        return dict(self.conn.execute(self.query("extents")).fetchall())
+
+    @cached_property
     def bounds(self) -> list[float]:
         """West, south, east and north of the streams, in degrees."""
-        return db.value(self.conn, self.query("bounds"))
+        return around(self.degrees.boxes(list(self.extents.values())))
 
 
 @contextmanager

@@ -20,7 +20,7 @@ COLUMNS = (
 
 
 def write_summary(snapshot: Snapshot, path: Path) -> int:
-    """Returns the count of rows. A species has a row only in the groups where it is modelled."""
+    """Write the CSV file `path`, and return its count of rows. A species has a row only in the groups where it is modelled."""
     columns = snapshot.column_types("streams_vw")
 
     def code(name: str) -> sql.Composable:
@@ -32,7 +32,9 @@ def write_summary(snapshot: Snapshot, path: Path) -> int:
         )
         for x in snapshot.cfg.habitat_species
     )
-    rows = snapshot.conn.execute(snapshot.query("summary", species=species)).fetchall()
+    names = [name for name in columns if name.startswith(("access_", "spawning_", "rearing_"))]
+    codes = sql.SQL(", ").join(map(sql.Identifier, names))
+    rows = snapshot.conn.execute(snapshot.query("summary", species=species, codes=codes)).fetchall()
     with path.open("w", newline="", encoding="utf-8") as file:
         csv.writer(file, lineterminator="\n").writerows([COLUMNS, *rows])
     return len(rows)

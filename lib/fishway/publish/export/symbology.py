@@ -27,7 +27,7 @@ HABITATS = (
 BELOW = (
     Below("NONE", "No barrier", "#0b62c4"),
     Below("REMEDIATED", "Remediated", "#5cc8e8"),
-    Below("MODELLED", "Potential barrier", "#eaa400"),
+    Below("MODELLED", "Unassessed crossing", "#eaa400"),
     Below("ASSESSED", "Assessed barrier", "#c43c00"),
     Below("DAM", "Dam", "#45123f"),
 )

@@ -1,0 +1,60 @@
+"""The tiles' roads, railways, lakes and wetlands: whatever is loaded in and around the groups."""
+
+from collections.abc import Generator, Iterator
+
+import numpy as np
+import pyarrow as pa
+import shapely
+
+from fishway.publish.export import surroundings
+from fishway.publish.export.selection import Snapshot
+from fishway.publish.export.tiles.cutting import MAX_ZOOM, Features, single_parts
+from fishway.table import Column, Index
+
+_BATCH_ROWS = 20_000
+_FIRST_ZOOM_BY_KIND = {"highway": 5, "railway": 7, "main": 8, "local": 10, "resource": 11, "trail": 12}
+_TILE_PX, _SMALLEST_WATER_PX, _SMALLEST_NAMED_PX = 512, 3, 12
+_SCHEMA = pa.schema({"kind": pa.string(), "name": pa.string(), "geom": pa.binary()})
+
+
+def land_features(snapshot: Snapshot) -> Generator[Features]:
+    """The features of each table in turn, a batch at a time."""
+    for roads in surroundings.roads(snapshot):
+        with snapshot.arrow(snapshot.query("tile_land", rows=roads), _SCHEMA, _BATCH_ROWS) as batches:
+            yield from (_roads(snapshot, rows) for rows in batches)
+    for waters in surroundings.waters(snapshot):
+        with snapshot.arrow(snapshot.query("tile_land", rows=waters), _SCHEMA, _BATCH_ROWS) as batches:
+            for rows in batches:
+                yield from _waters(snapshot, rows)
+
+
+def _shapes(snapshot: Snapshot, rows: pa.RecordBatch) -> Column:
+    stored = shapely.from_wkb(rows["geom"].to_numpy(zero_copy_only=False), on_invalid="ignore")
+    return shapely.transform(stored, snapshot.degrees.mercator)
+
+
+def _roads(snapshot: Snapshot, rows: pa.RecordBatch) -> Features:
+    lines, source = single_parts(_shapes(snapshot, rows), 1)
+    attributes = rows.drop_columns("geom").take(source)
+    min_zoom = np.array([_FIRST_ZOOM_BY_KIND[kind] for kind in attributes["kind"].to_pylist()])
+    return Features("roads", lines, attributes, min_zoom)
+
+
+def _waters(snapshot: Snapshot, rows: pa.RecordBatch) -> Iterator[Features]:
+    shapes = _shapes(snapshot, rows)
+    is_broken = ~shapely.is_valid(shapes)
+    shapes[is_broken] = shapely.make_valid(shapes[is_broken], method="structure", keep_collapsed=False)
+    polygons, source = single_parts(shapes, 2)
+    attributes = rows.drop_columns("geom").take(source)
+    yield Features("waters", polygons, attributes, _first_zoom(polygons, _SMALLEST_WATER_PX))
+    # A name is a point of its own, or else each tile's piece of a large lake would be named.
+    is_named = attributes["name"].is_valid().to_numpy(zero_copy_only=False)
+    named = polygons[is_named]
+    middles = shapely.point_on_surface(named)
+    yield Features("water_names", middles, attributes.filter(is_named), _first_zoom(named, _SMALLEST_NAMED_PX))
+
+
+def _first_zoom(polygons: Column, pixels: int) -> Index:
+    """The zoom at which each is that many pixels across."""
+    across = np.sqrt(shapely.area(polygons)).clip(min=1e-12) * _TILE_PX
+    return np.ceil(np.log2(pixels / across)).clip(3, MAX_ZOOM).astype(np.int64)

@@ -1,1 +1,0 @@
-SELECT EXISTS (SELECT FROM {schema}.streams_vw WHERE watershed_group_code = ANY({groups}) AND {column} <> '')
