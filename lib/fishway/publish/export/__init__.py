@@ -7,6 +7,7 @@ from typing import Any
 
 from fishway import db
 from fishway.config import Config
+from fishway.publish.basis import BASIS, write_basis
 from fishway.publish.export import additions, disk, folder, layers, manifest, selection
 from fishway.publish.export.conversion import converting
 from fishway.publish.export.map_data import write_map_data
@@ -70,6 +71,7 @@ def write_export(snapshot: selection.Snapshot, out: Path, *, replace: bool = Fal
         copies = [(parquet, path) for parquet in files for path in (parquet.with_suffix(".fgb"), geopackage)]
         with converting(copies, aside=snapshot.segments >= SEGMENTS_WORTH_A_HELPER):
             rows["summary.csv"] = write_summary(snapshot, staging / "summary.csv")
+            rows[BASIS] = write_basis(snapshot.conn, snapshot.cfg, snapshot.groups, snapshot.stale, staging / BASIS)
             rows |= _write_map_data(snapshot, provenance, staging)
         add_styles(geopackage, snapshot.mapped_species)
         if draft.added_to:

@@ -22,7 +22,7 @@ HAS_ADDITIONS = "has_additions"
 _STAGING = ".fishway-unfinished"
 _OUR_NAMES = re.compile(
     r"(streams|barriers|crossings)\.(parquet|fgb)|fishway\.(pmtiles|gpkg)|(summary|crossing_gains)\.csv"
-    r"|(manifest|map|map_streams|map_crossings_\d+|map_ranking_\w+)\.json",
+    r"|(manifest|basis|map|map_streams|map_plan|map_(crossings|places|terms)_\d+|map_(ranking|sites)_\w+)\.json",
     re.IGNORECASE,
 )
 

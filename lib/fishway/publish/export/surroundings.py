@@ -57,7 +57,7 @@ def _rows(
         "surroundings",
         table=sql.Identifier(table.schema, table.name),
         key=key,
-        name=name_column if name_column in columns and name_column else sql.NULL,
+        names=name_column if name_column in columns and name_column else sql.NULL,
         kind=kind,
         status="life_cycle_status_code" if is_planned else sql.NULL,
         boxes=boxes,

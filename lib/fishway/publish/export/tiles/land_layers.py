@@ -17,7 +17,7 @@ _TILE_PX, _SMALLEST_WATER_PX, _SMALLEST_NAMED_PX = 512, 3, 12
 _SCHEMA = pa.schema({"kind": pa.string(), "name": pa.string(), "geom": pa.binary()})
 
 
-def land_features(snapshot: Snapshot) -> Generator[Features]:
+def land_features(snapshot: Snapshot) -> Generator[Features, None, None]:
     """The features of each table in turn, a batch at a time."""
     for roads in surroundings.roads(snapshot):
         with snapshot.arrow(snapshot.query("tile_land", rows=roads), _SCHEMA, _BATCH_ROWS) as batches:

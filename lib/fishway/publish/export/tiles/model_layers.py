@@ -19,7 +19,7 @@ _FIRST_ZOOM_BY_ORDER = np.array([9, 9, 8, 7, 6, 5, 3])
 _FIRST_ZOOM_OF_LARGEST = 7  # so that a network of small streams is seen whole
 
 
-def model_features(snapshot: Snapshot) -> Generator[Features]:
+def model_features(snapshot: Snapshot) -> Generator[Features, None, None]:
     """The features of each group in turn."""
     sources = sql.Literal(snapshot.cfg.sources_that("closes"))
     for wsg in snapshot.groups:
