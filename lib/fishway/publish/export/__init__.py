@@ -71,7 +71,9 @@ def write_export(snapshot: selection.Snapshot, out: Path, *, replace: bool = Fal
         copies = [(parquet, path) for parquet in files for path in (parquet.with_suffix(".fgb"), geopackage)]
         with converting(copies, aside=snapshot.segments >= SEGMENTS_WORTH_A_HELPER):
             rows["summary.csv"] = write_summary(snapshot, staging / "summary.csv")
-            rows[BASIS] = write_basis(snapshot.conn, snapshot.cfg, snapshot.groups, snapshot.stale, staging / BASIS)
+            rows[BASIS] = write_basis(
+                snapshot.conn, snapshot.cfg, snapshot.groups, snapshot.stale, staging / BASIS
+            )
             rows |= _write_map_data(snapshot, provenance, staging)
         add_styles(geopackage, snapshot.mapped_species)
         if draft.added_to:
@@ -87,6 +89,8 @@ def write_map_export(snapshot: selection.Snapshot, out: Path, *, replace: bool =
         return manifest.write_manifest(provenance, _write_map_data(snapshot, provenance, draft.folder), draft)
 
 
-def _write_map_data(snapshot: selection.Snapshot, provenance: dict[str, Any], staging: Path) -> dict[str, int]:
+def _write_map_data(
+    snapshot: selection.Snapshot, provenance: dict[str, Any], staging: Path
+) -> dict[str, int]:
     log.info("Writing the tiles and the map's data")
     return write_map_data(snapshot, [credit["credit"] for credit in provenance["credits"]], staging)

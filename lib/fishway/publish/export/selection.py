@@ -53,9 +53,13 @@ class Snapshot:
                 yield rows
 
     @contextmanager
-    def arrow(self, statement: sql.Composed, schema: pa.Schema, size: int) -> Iterator[Iterator[pa.RecordBatch]]:
+    def arrow(
+        self, statement: sql.Composed, schema: pa.Schema, size: int
+    ) -> Iterator[Iterator[pa.RecordBatch]]:
         """The rows of a query as Arrow, `size` at a time. No other query can run within the block."""
-        with self.conn.cursor().copy(sql.SQL("COPY ({}) TO STDOUT (FORMAT binary)").format(statement)) as copy:
+        with self.conn.cursor().copy(
+            sql.SQL("COPY ({}) TO STDOUT (FORMAT binary)").format(statement)
+        ) as copy:
             yield record_batches(copy, schema, size)
 
     def read(self, statement: sql.Composed, schema: pa.Schema) -> pa.RecordBatch:
@@ -80,7 +84,9 @@ class Snapshot:
     def absent_from(self) -> dict[str, list[str]]:
         """For every x that has a `mapping_code_<x>`, the groups where it reaches no stream."""
         codes = [sql.Identifier(f"mapping_code_{x}") for x in self.cfg.mapping_subjects]
-        tests = sql.SQL(", ").join(sql.SQL("coalesce(bool_or({} <> ''), false)").format(each) for each in codes)
+        tests = sql.SQL(", ").join(
+            sql.SQL("coalesce(bool_or({} <> ''), false)").format(each) for each in codes
+        )
         is_drawn = dict(self.conn.execute(self.query("has_mapping_codes", tests=tests)).fetchall())
         return {
             x: [wsg for wsg in self.groups if not is_drawn[wsg][place]]

@@ -49,7 +49,9 @@ def _rows(
     if "geom" not in columns:
         return
     boxes = sql.SQL(", ").join(
-        sql.SQL("ST_Expand(ST_MakeEnvelope({}, {}, {}, {}, {}), {})").format(*box, snapshot.frame.srid, _MARGIN_M)
+        sql.SQL("ST_Expand(ST_MakeEnvelope({}, {}, {}, {}, {}), {})").format(
+            *box, snapshot.frame.srid, _MARGIN_M
+        )
         for box in snapshot.extents.values()
     )
     is_planned = "life_cycle_status_code" in columns

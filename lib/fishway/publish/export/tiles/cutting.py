@@ -82,7 +82,9 @@ def _coded(attributes: pa.RecordBatch) -> tuple[Index, pa.Array]:
     codes = []
     for column in attributes.columns:
         coded = column.dictionary_encode()
-        places = [place_of.setdefault(each, len(place_of)) for each in mvt.values(coded.dictionary).to_pylist()]
+        places = [
+            place_of.setdefault(each, len(place_of)) for each in mvt.values(coded.dictionary).to_pylist()
+        ]
         codes.append(np.array([*places, -1])[coded.indices.fill_null(-1).to_numpy()])
     return np.column_stack(codes), pa.array(list(place_of), pa.binary())
 

@@ -51,7 +51,9 @@ def _waters(snapshot: Snapshot, rows: pa.RecordBatch) -> Iterator[Features]:
     is_named = attributes["name"].is_valid().to_numpy(zero_copy_only=False)
     named = polygons[is_named]
     middles = shapely.point_on_surface(named)
-    yield Features("water_names", middles, attributes.filter(is_named), _first_zoom(named, _SMALLEST_NAMED_PX))
+    yield Features(
+        "water_names", middles, attributes.filter(is_named), _first_zoom(named, _SMALLEST_NAMED_PX)
+    )
 
 
 def _first_zoom(polygons: Column, pixels: int) -> Index:

@@ -32,7 +32,11 @@ def model_features(snapshot: Snapshot) -> Generator[Features, None, None]:
 
 
 def _points(snapshot: Snapshot, layer: str, statement: sql.Composed, names: list[str]) -> Iterator[Features]:
-    fields = dict.fromkeys(names, pa.string()) | {"min_zoom": pa.int32(), "x": pa.float64(), "y": pa.float64()}
+    fields = dict.fromkeys(names, pa.string()) | {
+        "min_zoom": pa.int32(),
+        "x": pa.float64(),
+        "y": pa.float64(),
+    }
     if len(rows := snapshot.read(statement, pa.schema(fields))):
         points = shapely.points(snapshot.degrees.mercator(np.column_stack([rows["x"], rows["y"]])))
         yield Features(layer, points, rows.select(names), rows["min_zoom"].to_numpy())
@@ -43,7 +47,9 @@ def _streams(snapshot: Snapshot, wsg: str) -> Iterator[Features]:
     attributes, lines = _segments(snapshot, wsg)
     exact, segment = shapely.get_coordinates(lines, return_index=True)
     xy = snapshot.degrees.mercator(exact)
-    yield Features("streams", shapely.linestrings(xy, indices=segment), attributes, np.full(len(lines), MAX_ZOOM))
+    yield Features(
+        "streams", shapely.linestrings(xy, indices=segment), attributes, np.full(len(lines), MAX_ZOOM)
+    )
 
     first_vertex = np.flatnonzero(starts_run(segment))
     looks = (each.dictionary_encode().indices.fill_null(-1) for each in attributes.drop_columns("id").columns)
@@ -67,7 +73,9 @@ def _segments(snapshot: Snapshot, wsg: str) -> tuple[pa.RecordBatch, np.ndarray]
     fields = dict.fromkeys(["id", "group", "gnis_name"], pa.string())
     fields |= dict.fromkeys(["watershed_key", "stream_order"], pa.int32())
     fields |= dict.fromkeys(["barrier_below", *of_bundle], pa.string()) | {"geom": pa.binary()}
-    rows = snapshot.read(snapshot.query("tile_streams", wsg=sql.Literal(wsg), columns=columns), pa.schema(fields))
+    rows = snapshot.read(
+        snapshot.query("tile_streams", wsg=sql.Literal(wsg), columns=columns), pa.schema(fields)
+    )
 
     attributes = dict(zip(rows.schema.names, rows.columns, strict=True))
     lines = shapely.from_wkb(attributes.pop("geom").to_numpy(zero_copy_only=False))
@@ -89,13 +97,17 @@ def _closing_barriers(
     points = snapshot.degrees.points(np.column_stack([barriers.x, barriers.y]))
     described = [
         f"{source};{longitude};{latitude};{name or ''}"
-        for source, (longitude, latitude), name in zip(barriers.barrier_source, points, barriers.name, strict=True)
+        for source, (longitude, latitude), name in zip(
+            barriers.barrier_source, points, barriers.name, strict=True
+        )
     ]
     found = {}
     for name, texts in lists.items():
         model = cfg.access_models[name]
         ids = position_ids(barriers).astype(str) if model.position_ids else barriers.id
-        stopping = [each for each in set(barriers.blocks_species) if set(model.species) <= set(each.split(";"))]
+        stopping = [
+            each for each in set(barriers.blocks_species) if set(model.species) <= set(each.split(";"))
+        ]
         rows = np.flatnonzero(is_in(barriers.blocks_species, stopping))
         by_id = {id_: described[row] for id_, row in zip(ids[rows].tolist(), rows.tolist(), strict=True)}
         found[name] = [text and by_id.get(text.rpartition(";")[2]) for text in texts]
