@@ -39,6 +39,7 @@ class Table:
         return self.columns[name]
 
     def take(self, rows: Mask | Index) -> "Table":
+        """A copy of these rows: a mask, or row numbers."""
         return Table(**{name: column[rows] for name, column in self.columns.items()})
 
     def take_or_null(self, rows: Index) -> "Table":
@@ -113,7 +114,7 @@ def null_if_blank(texts: Column, null: Any = None) -> Column:
 def is_in(column: Column, values: Iterable[Any]) -> Mask:
     if column.dtype != object:
         return np.isin(column, values if isinstance(values, np.ndarray) else list(values))
-    return np.fromiter(map(set(values).__contains__, column.tolist()), dtype=bool, count=len(column))
+    return np.frombuffer(bytearray(map(set(values).__contains__, column.tolist())), dtype=bool)
 
 
 def take_or_null(column: Column, rows: Index) -> Column:
@@ -163,16 +164,31 @@ def sort_order(*keys: Column) -> Index:
     count = len(keys[0])
     if count < 1000:
         return np.lexsort([ranks(key) for key in reversed(keys)])
+    if _is_sorted(keys):
+        return np.arange(count)
     # Sorting one integer that holds every key and the row is several times faster than sorting by each key.
     packed, room = np.zeros(count, dtype=np.int64), 63 - count.bit_length()
     for key in map(ranks, keys):
-        numbers = _from_zero(key, dense=key.dtype.kind not in "ib")
+        numbers = _from_zero(
+            key, dense=key.dtype.kind not in "ib" or int(key.max()) - int(key.min()) >= 2**room
+        )
         if _bits(packed) + _bits(numbers) > room:
-            packed, numbers = _from_zero(packed, dense=True), _from_zero(numbers, dense=True)
+            packed = _from_zero(packed, dense=True)
+        if _bits(packed) + _bits(numbers) > room:
+            numbers = _from_zero(numbers, dense=True)
         if _bits(packed) + _bits(numbers) > room:
             return np.lexsort([ranks(key) for key in reversed(keys)])
         packed = packed << _bits(numbers) | numbers
     return np.sort(packed << count.bit_length() | np.arange(count)) & ((1 << count.bit_length()) - 1)
+
+
+def _is_sorted(keys: Sequence[Column]) -> bool:
+    is_tied = np.ones(len(keys[0]) - 1, dtype=bool)
+    for key in keys:
+        if key.dtype == object or (is_tied & ~(key[:-1] <= key[1:])).any():
+            return False
+        is_tied &= key[:-1] == key[1:]
+    return True
 
 
 def _from_zero(key: Column, *, dense: bool) -> Index:
@@ -198,16 +214,30 @@ def first_like(values: Iterable[Any], count: int) -> Index:
 
 def first_alike(*columns: Column) -> Index:
     """For each row, the first row that has the same value in every column."""
-    numbers = [first_like(each.tolist(), len(each)) if each.dtype == object else each for each in columns]
+    example, kind = kinds_of(*columns)
+    return example[kind]
+
+
+def kinds_of(*columns: Column) -> tuple[Index, Index]:
+    """Rows with the same value in every column are of one kind: each kind's first row, and each row's kind."""
+    # Neighbouring rows are mostly alike, so only the first of each run is sorted.
+    is_head = starts_run(*columns)
+    heads = np.flatnonzero(is_head)
+    numbers = [_as_numbers(column[heads]) for column in columns]
     order = sort_order(*numbers)
     is_first = starts_run(*(each[order] for each in numbers))
-    first = np.empty(len(order), dtype=np.int64)
-    first[order] = order[is_first][np.cumsum(is_first) - 1]
-    return first
+    kind = np.empty(len(heads), dtype=np.int64)
+    kind[order] = np.cumsum(is_first) - 1
+    return heads[order[is_first]], kind[np.cumsum(is_head) - 1]
+
+
+def _as_numbers(column: Column) -> Column:
+    """Numbers that are equal where the column's values are."""
+    return first_like(column.tolist(), len(column)) if column.dtype == object else column
 
 
 def first_rows(*keys: Column) -> Index:
-    numbers = [first_like(key.tolist(), len(key)) if key.dtype == object else key for key in keys]
+    numbers = [_as_numbers(key) for key in keys]
     order = sort_order(*numbers)
     return np.sort(order[starts_run(*(key[order] for key in numbers))])
 

@@ -68,11 +68,13 @@ def _network(group: Group, features: Table, attributes: Table, waterbodies: Tabl
     """The features that are modelled, with everything that the habitat rules ask about them."""
     rule = group.cfg.network
     _warn_of_broken_codes(group, features)
-    network = features.take(
+    is_modelled = (
         is_connected(features)
         & ~is_in(features.edge_type, rule.excluded_edge_types)
         & ~is_in(features.linear_feature_id, rule.excluded_features)
-    ).sort("blue_line_key", "downstream_route_measure", "linear_feature_id")
+    )
+    order = sort_order(features.blue_line_key, features.downstream_route_measure, features.linear_feature_id)
+    network = features.take(order[is_modelled[order]])
     return with_waterbodies(network.left_join(attributes, "linear_feature_id"), waterbodies)
 
 
@@ -127,11 +129,9 @@ def _cut(pieces: Table, line: Column, measure: Column) -> Table:
     piece = last_starting_by(line, measure, pieces.line, pieces.start)
     piece, measure = piece[piece >= 0], measure[piece >= 0]
     cuts = (measure - pieces.start[piece] > _SLIVER_M) & (pieces.end[piece] - measure > _SLIVER_M)
-    parent = np.concatenate([np.arange(len(pieces)), piece[cuts]])
-    start = np.concatenate([pieces.start, measure[cuts]])
-    order = sort_order(parent, start)
-    order = order[starts_run(parent[order], start[order])]
-    parent, start = parent[order], start[order]
+    new = Table(piece=piece, measure=measure).take(cuts).distinct("piece", "measure").sort("piece", "measure")
+    parent = np.insert(np.arange(len(pieces)), new.piece + 1, new.piece)
+    start = np.insert(pieces.start, new.piece + 1, new.measure)
     is_last = np.roll(starts_run(parent), -1)
     return pieces.take(parent).assign(
         start=start, end=np.where(is_last, pieces.end[parent], np.roll(start, -1))

@@ -26,8 +26,13 @@ class CodeBook:
         self.rank: dict[str | None, int] = {code: rank for rank, code in enumerate(ordered)}
         self.rank[None] = NULL
         # Each array has a last entry for NULL, which is index -1.
-        self.parent = np.array([*(self.rank[parent_of[code]] for code in ordered), NULL])
-        self.depth = np.array([*(code.count(".") + 1 if code else 0 for code in ordered), 0])
+        self.parent = np.array([*map(self.rank.__getitem__, map(parent_of.__getitem__, ordered)), NULL])
+        self.depth = np.zeros(len(self.parent), dtype=np.int64)
+        ancestor = self.parent
+        while (has_one := ancestor > 0).any():
+            self.depth += has_one
+            ancestor = self.parent[ancestor]
+        self.depth[1:-1] += 1  # all but the empty code, which comes first, and NULL
         self.prefixes = np.repeat(np.append(np.arange(len(ordered)), NULL)[:, None], self.depth.max() + 1, 1)
         for depth in range(self.depth.max() - 1, -1, -1):
             longer = self.depth > depth
@@ -41,13 +46,13 @@ class CodeBook:
 
     def cut(self, code: Index, depth: Index) -> Index:
         """The first `depth` labels of each code."""
-        return self.prefixes[code, depth]
+        return self.prefixes.take(code * self.prefixes.shape[1] + depth)
 
     def is_prefix(self, prefix: Index, code: Index) -> Mask:
         return (self.cut(code, self.depth[prefix]) == prefix) & (prefix != NULL)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Positions:
     """Places on the network. A segment or a feature stands at its start."""
 

@@ -3,6 +3,7 @@
 import struct
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 
@@ -26,9 +27,9 @@ class Lines:
         blobs = geometries.tolist()
         srid = blobs[0][5:9] if blobs and blobs[0] else bytes(4)
         header = _LINE + srid
-        if not all(blob and len(blob) >= 77 and blob.startswith(header) for blob in blobs):
+        counts = np.fromiter(map(len, filter(None, blobs)), dtype=np.int64) // 32
+        if (counts >= 2).sum() < len(blobs) or not all(map(bytes.startswith, blobs, repeat(header))):
             raise UsageError("Every stream must be a LineString with Z and M, and all in one projection.")
-        counts = np.fromiter(map(len, blobs), dtype=np.int64, count=len(blobs)) // 32
         vertices = np.frombuffer(b"".join([blob[13:] for blob in blobs]), dtype="<f8").reshape(-1, 4)
         return cls(vertices, np.concatenate([[0], np.cumsum(counts)]), int.from_bytes(srid, "little"))
 

@@ -1,10 +1,11 @@
 """A relation kept as ranges, and the counts, totals and lists that come from it without visiting each pair."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from fishway.table import Column, Index, Mask, expand, first_rows, marked, objects
+from fishway.table import Column, Index, Mask, expand, first_rows, kinds_of, marked, matching_pairs, objects
 
 
 @dataclass(frozen=True)
@@ -32,23 +33,25 @@ class Relation:
         return self.total(np.ones(self._other_count, dtype=np.int64))
 
     def any(self, among: Mask | None = None) -> Mask:
+        """For each point, whether it has any other; or any of those that `among` marks."""
+        if among is not None and not among.any():
+            return np.zeros(self._point_count, dtype=bool)
         return (self.count() if among is None else self.total(among.astype(np.int64))) > 0
 
     def total(self, weights: Index) -> Index:
         """For each point, the sum of its others' weights. Whole numbers make it the same in any order."""
-        sign = np.where(self.subtracts, -1, 1)
+        sign = self._sign
         if self.points_are_upper:
             running = np.concatenate([[0], np.cumsum(weights[self.lower_at])])
             return _sum_by(self.upper, sign * (running[self.stop] - running[self.start]), self.upper_count)
-        added, size = sign * weights[self.upper], len(self.lower_at) + 1
-        running = np.cumsum(_sum_by(self.start, added, size) - _sum_by(self.stop, added, size))
-        return _sum_by(self.lower_at, running[:-1], self.lower_count)
+        added = sign * weights[self.upper]
+        steps = _sum_by(self.start, added, len(self.lower_at) + 1)
+        np.subtract.at(steps, self.stop, added)
+        return _sum_by(self.lower_at, np.cumsum(steps[:-1]), self.lower_count)
 
     def totals(self, weights: list[Index]) -> list[Index]:
         """`total` for many weights. Others that relate to the same points are added up first."""
-        example, kind = self.reversed().alike()
-        reduced, stand_in = self.among(marked(self._other_count, example)), example[kind]
-        return [reduced.total(_sum_by(stand_in, weight, self._other_count)) for weight in weights]
+        return self._totals_of(np.arange(self._other_count), weights)
 
     def lengths(self, length: Column, counted: list[Mask]) -> list[Column]:
         """For each mask, the summed length of each point's others in it, correct to the last bit or so.
@@ -57,7 +60,10 @@ class Relation:
         """
         coarse = np.floor(length * 2**24)
         parts = coarse.astype(np.int64), ((length * 2**24 - coarse) * 2**32).astype(np.int64)
-        sums = self.totals([part * mask for mask in counted for part in parts])
+        # Others that relate to the same points and are in the same masks are added up first.
+        example, cell = kinds_of(self._kinds_of_others[1], *_as_bits(counted))
+        in_cells = [_sum_by(cell, part, len(example)) for part in parts]
+        sums = self._totals_of(example, [part * mask[example] for mask in counted for part in in_cells])
         return [(whole + rest / 2**32) / 2**24 for whole, rest in zip(sums[::2], sums[1::2], strict=True)]
 
     def distinct_totals(self, item: Index, weights: list[Index]) -> list[Index]:
@@ -65,17 +71,46 @@ class Relation:
 
         `item` is -1 for an other that has none, and `weights` go by item.
         """
-        _, kind = self.reversed().alike()
-        rows = first_rows(item, kind)
-        rows = rows[item[rows] >= 0]
+        rows = np.flatnonzero(item >= 0)
+        kind = self._kinds_of_others[1]
+        rows = rows[first_rows(item[rows], kind[rows])]
         is_split = np.bincount(item[rows])[item[rows]] > 1
-        whole = marked(len(item), rows[~is_split])
-        results = self.totals([np.where(whole, np.append(weight, 0)[item], 0) for weight in weights])
-        point, other = self.among(marked(len(item), rows[is_split])).pairs()
-        once = first_rows(point, item[other])
+        whole, split = rows[~is_split], rows[is_split]
+        results = self._totals_of(whole, [weight[item[whole]] for weight in weights])
+        point, its_kind = self._by_kind.among(marked(self._by_kind._other_count, kind[split])).pairs()
+        pair, other = matching_pairs(its_kind, kind[split])
+        point, its_item = point[pair], item[split[other]]
+        once = first_rows(point, its_item)
         for result, weight in zip(results, weights, strict=True):
-            np.add.at(result, point[once], weight[item[other[once]]])
+            np.add.at(result, point[once], weight[its_item[once]])
         return results
+
+    def _totals_of(self, others: Index, weights: list[Index]) -> list[Index]:
+        """`total` for weights that are given for some others only."""
+        example, kind = self._kinds_of_others
+        kind, by_kind = kind[others], self._by_kind
+        summed = [_sum_by(kind, weight, len(example)) for weight in weights]
+        # Species that share an access model, or are absent, have the same weights.
+        distinct = {weight.tobytes(): weight for weight in summed}
+        totals = {key: by_kind.total(weight) for key, weight in distinct.items()}
+        return [totals[weight.tobytes()].copy() for weight in summed]
+
+    @cached_property
+    def _kinds_of_others(self) -> tuple[Index, Index]:
+        return self.reversed().alike()
+
+    @cached_property
+    def _by_kind(self) -> "Relation":
+        """The relation of the points to the kinds of others, which are far fewer than the others."""
+        example, kind = self._kinds_of_others
+        few = self.among(marked(self._other_count, example))
+        if self.points_are_upper:
+            return replace(few, lower_at=kind[few.lower_at], lower_count=len(example))
+        return replace(few, upper=kind[few.upper], upper_count=len(example))
+
+    @cached_property
+    def _sign(self) -> Index:
+        return np.where(self.subtracts, -1, 1)
 
     def among(self, others: Mask) -> "Relation":
         """The pairs whose other is one of these. Row numbers stay as they were."""
@@ -138,8 +173,7 @@ class Relation:
         """Points with the same others are of one kind: an example of each kind, and each point's kind."""
         # Two different sets have the same sum of random 64-bit numbers once in 2**64 times.
         random = np.random.default_rng(0).bit_generator.random_raw(self._other_count).view(np.int64)
-        _, example, kind = np.unique(self.total(random), return_index=True, return_inverse=True)
-        return example, kind
+        return kinds_of(self.total(random))
 
     def lists(self, names: Column, order: Index) -> Column:
         """For each point, its others' names joined with ";". Points with the same list share one string."""
@@ -164,7 +198,8 @@ class Relation:
         return self.upper_count if self.points_are_upper else self.lower_count
 
     def _ranges(self, keep: Mask) -> "Relation":
-        kept = {name: getattr(self, name)[keep] for name in ("upper", "start", "stop", "subtracts")}
+        rows = np.flatnonzero(keep)
+        kept = {name: getattr(self, name)[rows] for name in ("upper", "start", "stop", "subtracts")}
         return replace(self, **kept)
 
 
@@ -175,6 +210,17 @@ def joined_labels(flags: dict[str, Mask], length: int) -> Column:
     sets, which = np.unique(bits, return_inverse=True)
     joined = (";".join(name for bit, name in enumerate(names) if set_ >> bit & 1) for set_ in sets.tolist())
     return objects(joined)[which]
+
+
+def _as_bits(masks: list[Mask]) -> list[Index]:
+    """A few columns of numbers that differ wherever any of the masks do."""
+    columns = []
+    for first in range(0, len(masks), 32):
+        bits: Column = np.zeros(len(masks[0]), dtype=np.uint32)
+        for mask in masks[first : first + 32]:
+            bits = bits << 1 | mask
+        columns.append(bits.astype(np.int64))
+    return columns
 
 
 def _sum_by(rows: Index, values: Index, length: int) -> Index:

@@ -11,12 +11,15 @@ Both relations join an upper position to lower ones. Sorted well, the lower ones
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from fishway.network.codes import NULL, Positions
 from fishway.network.ranges import Relation
 from fishway.table import Column, Index, Mask, expand, first_rows, matching_pairs, sort_order, starts_run
+
+_RANKS = 2**32  # more than there can be of codes or of measures
 
 
 def downstream(
@@ -71,50 +74,70 @@ class _Up(_Down):
 
 
 class _Runs:
-    """Lower positions in sorted runs, searchable by any rank that rises along each run."""
+    """Lower positions in sorted runs, along each of which local codes rise."""
 
     def __init__(self, lower: Positions, order: Index, is_first: Mask) -> None:
         self.order = order
-        self.run = np.cumsum(is_first) - 1
         self.start = np.flatnonzero(is_first)
         self.head = lower[order[self.start]]
+        self._run = np.cumsum(is_first) - 1
+        self.by_localcode = self.keyed(lower.localcode)
 
-    def stop(self, run: Index, rank: Index, limit: Index) -> Index:
+    def keyed(self, rank: Index) -> Index:
+        """One rising number for each position, from its run and a rank that rises along each run."""
+        return self._run * _RANKS + rank[self.order]
+
+    @staticmethod
+    def stop(keys: Index, run: Index, limit: Index) -> Index:
         """Where, in each run, the ranks under `limit` end."""
-        span = max(rank.max(initial=0), limit.max(initial=0)) + 2
-        return np.searchsorted(self.run * span + rank[self.order], run * span + np.maximum(limit, NULL))
+        return np.searchsorted(keys, run * _RANKS + np.maximum(limit, NULL))
+
+
+class _Sorted:
+    """Positions in their blocks and stretches, ready to be the lower side of any relation."""
+
+    def __init__(self, lower: Positions) -> None:
+        kind = np.where(lower.localcode == lower.wscode, -1, lower.book.depth[lower.localcode])
+        has_codes = (lower.localcode != NULL) & (lower.wscode != NULL)
+        order = sort_order(lower.wscode, kind, lower.localcode)
+        order = order[has_codes[order]]
+        self.blocks = _Runs(lower, order, starts_run(lower.wscode[order], kind[order]))
+
+        self.measures, measure_rank = np.unique(lower.measure, return_inverse=True)
+        order = sort_order(lower.line, lower.wscode, kind, measure_rank, lower.localcode)
+        is_first = starts_run(lower.line[order], lower.wscode[order], kind[order])
+        is_first[1:] |= np.diff(lower.localcode[order]) < 0
+        self.stretches = _Runs(lower, order, is_first)
+        self.by_measure = self.stretches.keyed(measure_rank)
+
+
+# The same positions are often related to several others, and sorting them is half the work.
+_sorted: WeakKeyDictionary[Positions, _Sorted] = WeakKeyDictionary()
 
 
 def _relate(upper: Positions, lower: Positions, rule: _Down) -> Relation:
-    book = upper.book
-    kind = np.where(lower.localcode == lower.wscode, -1, book.depth[lower.localcode])
-    has_codes = (lower.localcode != NULL) & (lower.wscode != NULL)
+    if lower not in _sorted:
+        _sorted[lower] = _Sorted(lower)
+    book, ready = upper.book, _sorted[lower]
+    blocks, stretches = ready.blocks, ready.stretches
 
-    order = sort_order(lower.wscode, kind, lower.localcode)
-    order = order[has_codes[order]]
-    blocks = _Runs(lower, order, starts_run(lower.wscode[order], kind[order]))
     by_code, block = _blocks_on_the_way_down(upper, blocks.head)
     limit = rule.localcode_limit(upper[by_code], blocks.head[block], same_line=False)
-    block_stop = blocks.stop(block, lower.localcode, limit)
+    block_stop = blocks.stop(blocks.by_localcode, block, limit)
 
-    order = sort_order(lower.line, lower.wscode, kind, lower.measure, lower.localcode)
-    is_first = starts_run(lower.line[order], lower.wscode[order], kind[order])
-    is_first[1:] |= np.diff(lower.localcode[order]) < 0
-    stretches = _Runs(lower, order, is_first)
     by_line, stretch = matching_pairs(upper.line, stretches.head.line)
     above, head = upper[by_line], stretches.head[stretch]
     codes_count = book.is_prefix(head.wscode, above.wscode) & (head.localcode != NULL)
     given, due = (
         stretches.stop(
+            stretches.by_localcode,
             stretch,
-            lower.localcode,
             np.where(codes_count, rule.localcode_limit(above, head, same_line), NULL),
         )
         for same_line in (False, True)
     )
-    measures, measure_rank = np.unique(lower.measure, return_inverse=True)
-    limit = np.where(rule.measure_counts(above, head), _count_below(measures, above.measure, rule), 0)
-    due = np.maximum(due, stretches.stop(stretch, measure_rank, limit))
+    limit = np.where(rule.measure_counts(above, head), _count_below(ready.measures, above.measure, rule), 0)
+    due = np.maximum(due, stretches.stop(ready.by_measure, stretch, limit))
 
     offset = len(blocks.order)
     start = np.concatenate([blocks.start[block], offset + np.minimum(given, due)])
@@ -136,8 +159,11 @@ def _blocks_on_the_way_down(upper: Positions, heads: Positions) -> tuple[Index, 
     book = upper.book
     first_block = np.searchsorted(heads.wscode, np.arange(len(book) + 1))
     has_blocks = np.diff(first_block) > 0
-    on_the_way = has_blocks[book.prefixes] & (np.arange(book.prefixes.shape[1]) <= book.depth[:, None])
-    rows, depth = np.nonzero(on_the_way[upper.wscode])
+    depths = np.arange(book.prefixes.shape[1])
+    # Worked out for each code or for each position, whichever are fewer.
+    codes, which = (upper.wscode, slice(None)) if len(upper) < len(book) else (slice(None), upper.wscode)
+    on_the_way = has_blocks[book.prefixes[codes]] & (depths <= book.depth[codes][:, None])
+    rows, depth = np.nonzero(on_the_way[which])
     prefix = book.cut(upper.wscode[rows], depth)
     which, block = expand(first_block[prefix], first_block[prefix + 1])
     return rows[which], block

@@ -6,7 +6,7 @@ import numpy as np
 
 from fishway.network.codes import Positions
 from fishway.network.relations import downstream
-from fishway.table import Column, Index, Mask, marked, sort_order, starts_run
+from fishway.table import Column, Index, Mask, sort_order, starts_run
 
 
 @dataclass(frozen=True)
@@ -24,19 +24,19 @@ class Traces:
 
 class Tracer:
     def __init__(self, segments: Positions, main_flow: Mask, length: Column) -> None:
-        self.count, self.main = len(segments), np.flatnonzero(main_flow)
-        main, self.length = segments[self.main], length[self.main]
-        self.upward = sort_order(main.wscode, main.measure, main.line)
+        self.segments, self.main = segments, np.flatnonzero(main_flow)
+        self.at_main, self.length = segments[self.main], length[self.main]
+        self.upward = sort_order(self.at_main.wscode, self.at_main.measure, self.at_main.line)
         self.rank = np.argsort(self.upward)
-        self.below = downstream(segments, main)
 
     def trace(self, origins: Index, distance: float) -> Traces:
         """The main-flow segments below each origin that have less than `distance` of others before them."""
-        relation = self.below.of(marked(self.count, origins)).nearest(self.rank, self.length, distance)
+        origins = np.sort(origins)
+        relation = downstream(self.segments[origins], self.at_main).nearest(self.rank, self.length, distance)
         origin, step = relation.ordered_pairs(self.upward[::-1])
         micrometres = np.rint(self.length[step] * 1e6).astype(np.int64)
         near = _running_total(micrometres, origin) - micrometres < distance * 1e6
-        return Traces(origin[near], self.main[step[near]])
+        return Traces(origins[origin[near]], self.main[step[near]])
 
 
 def _running_total(values: Index, origin: Index) -> Index:
