@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -28,6 +28,10 @@ class Lines:
     width: float  # pixels
     legend: str | None = None
     is_filled: bool = False  # for polygons
+
+    def with_only(self, rows: np.ndarray) -> "Lines":
+        """The same layer with some of its geometries, which must be an array."""
+        return replace(self, geometries=self.geometries[np.sort(rows)])
 
 
 @dataclass(frozen=True)

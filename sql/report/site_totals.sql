@@ -1,0 +1,4 @@
+-- Some of the stored upstream totals of these crossings.
+SELECT aggregated_crossings_id, totals_complete, {columns}
+FROM {schema}.crossings_vw
+WHERE aggregated_crossings_id = ANY (%s::text[])
