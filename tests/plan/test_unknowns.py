@@ -190,7 +190,7 @@ def test_costs_are_the_users_own_or_else_by_rates_and_a_dam_with_none_is_never_b
     assert plan["wanting_cost"] == [season["dam"]] and all(
         "typical" in r["cost_source"] for r in plan["repairs"]
     )
-    assert planned("--budget=1e9", "--confirmed")["also_assess"] == [season["A"], season["B"]]
+    assert planned("--budget=1e9", "--confirmed")["also_assess"] == [season[name] for name in "ABD"]
     with pytest.raises(UsageError, match=f"gives 81.8% of 11.00 km. With no cost: {season['dam']}"):
         planned("--goal=90")
 

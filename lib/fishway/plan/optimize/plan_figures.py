@@ -86,11 +86,12 @@ class PlanFigures:
 
     @cached_property
     def also_assess(self) -> pd.DataFrame:
-        """Unvisited crossings that the plan leaves alone, but that fish must pass to reach one of its repairs."""
-        rows = self._barriers
-        below = {id_ for text in rows.barriers_below_ids[self._repaired] if text for id_ in text.split(";")}
-        is_needed = is_in(rows.id, below) & (rows.chance_passable > 0) & ~self._repaired & ~rows.is_ignored
-        return self._frame(rows.take(is_needed).sort("depth", "id"))
+        """Unvisited crossings that the plan leaves alone, but that its gain depends on; the weightiest first."""
+        rows, problem = self._barriers, self.problem
+        stake = (problem.at_stake(self._repaired) - problem.at_stake(problem.mask([]))).sum(axis=1).round(9)
+        rows = rows.assign(stake=stake).take((stake > 0) & (rows.chance_passable > 0) & ~self._repaired)
+        rows = rows.take(~rows.is_ignored)
+        return self._frame(rows.sort(-rows.stake, "id"))
 
     @cached_property
     def wanting_cost(self) -> pd.DataFrame:

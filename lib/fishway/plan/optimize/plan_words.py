@@ -50,7 +50,7 @@ def plan_in_words(plan: PlanFigures) -> str:
             parts.append(f"{title}: {plan.money(repairs.cost.sum())}\n{_table(plan, repairs, _REPAIRS)}")
     if also := plan.figures["also_assess"]:
         parts.append(
-            f"Assess these too, since fish must pass them to reach the repairs: {some_of(also, _LISTED)}."
+            f"Assess these too, since the gain depends on whether fish can pass them: {some_of(also, _LISTED)}."
         )
     if count := len(plan.wanting_cost):
         shown = f", of which the first {_LISTED}" if count > _LISTED else ""

@@ -34,12 +34,17 @@ class Problem:
     def value(self, repaired: Mask) -> float:
         return float(self.reached(repaired) @ np.array(list(self.weights.values())))
 
+    def at_stake(self, repaired: Mask) -> Column:
+        """For each barrier and target, the weighted habitat that hangs on whether it passes all fish or none."""
+        tree, passability = self.tree, np.where(repaired[:, None], 1, self.passability)
+        arriving = tree.reachable(passability)[tree.parent[1:]]
+        stake = np.zeros(self.passability.shape)
+        np.add.at(stake, tree.barrier[1:], arriving * tree.upstream(self.weighted_habitat, passability)[1:])
+        return stake
+
     def owed_to(self, repaired: Mask) -> Column:
         """For each barrier, the habitat that a plan would lose by not repairing it. It is 0 if the plan does not."""
-        tree, passability = self.tree, np.where(repaired[:, None], 1, self.passability)
-        through = tree.reachable(passability) * tree.upstream(self.weighted_habitat, passability)
-        lost = (through[1:] * (1 - self.passability[tree.barrier[1:]])).sum(axis=1)
-        return np.bincount(tree.barrier[1:], lost, len(repaired)) * repaired
+        return (self.at_stake(repaired) * (1 - self.passability)).sum(axis=1) * repaired
 
     def mask(self, ids: Iterable[str]) -> Mask:
         return is_in(self.ids, ids)
