@@ -111,7 +111,9 @@ def test_the_cheapest_plan_for_a_goal_equals_exhaustive_search(seed):
 
 
 def test_the_curve_steps_exactly_where_the_best_plan_does():
-    case = random_case(5, 8, 8)
+    paths = [[0], [0, 1], [2], [2, 3], [2, 4], [5]]
+    cost, passability = np.array([37, 21, 58, 13.5, 44, 71]), np.array([[0.5], [0], [0], [0.5], [0], [0]])
+    case = paths, cost, passability, np.array([[1], [4], [2], [3], [7], [5]])
     problem, (_, costs, values) = problem_of(*case), exhaustive(*case, 1)
     curve = budget_curve(problem, best_plan(problem, 100), ranked_sets(problem))
     for budget in costs[costs <= 200]:

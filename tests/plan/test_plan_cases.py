@@ -56,9 +56,10 @@ def test_known_habitat_above_a_falls_gains_nothing(bulkley_with, cfg):
 
 
 def test_cesford_creek_lies_behind_the_side_channel_barrier_that_its_start_points_name(
-    bulkley_with, cfg, caplog
+    new_database, reference_url, cfg, caplog
 ):
-    with bulkley_with(reference_case("side_channel_startpoints")) as conn:
+    with db.connect(new_database(reference_url("bulkley"))) as conn:
+        load_sources(conn, [reference_case("side_channel_startpoints")])
         assert "1090000001" not in set(rank_barriers(conn, cfg).aggregated_crossings_id)
         # This dataset has no assessments, so the railway's crossing is there under another id.
         assert "crossings that the model lacks: 198090" in caplog.text

@@ -7,7 +7,6 @@ from fishway import db
 from fishway.errors import UsageError
 from fishway.plan.area import choose_area
 from fishway.plan.ranking import rank_barriers
-from support import run_script
 
 
 def by_id(ranking, column):
@@ -95,7 +94,7 @@ def test_unknown_species_or_stages_and_an_unmodelled_schema_are_refused(model, c
 
 
 def test_the_script_writes_each_format_and_says_what_is_stale_or_missing(
-    new_database, modelled_url, basin, cfg, tmp_path
+    new_database, modelled_url, basin, cfg, script, tmp_path, caplog
 ):
     url, name = new_database(modelled_url), '=HYPERLINK("x")'
     with db.connect(url) as conn:
@@ -104,16 +103,16 @@ def test_the_script_writes_each_format_and_says_what_is_stale_or_missing(
         conn.execute("DELETE FROM bcfishobs.observations WHERE watershed_group_code = %s", [basin.dam_group])
         with pytest.raises(UsageError, match=f"{basin.headwater} is missing: rows were deleted"):
             rank_barriers(conn, cfg, [basin.dam_group])
-    files = [f"--out={tmp_path}/ranks.{suffix}" for suffix in ("csv", "gpkg", "xlsx")]
-    result = run_script("barriers_rank.py", "--top=1", "--allow-stale", *files, DATABASE_URL=url)
-    assert result.returncode == 0 and name in result.stdout
-    assert f"{basin.dam_group} is stale" in result.stderr and f"{basin.headwater} is missing" in result.stderr
+        files = [f"--out={tmp_path}/ranks.{suffix}" for suffix in ("csv", "gpkg", "xlsx")]
+        printed = script("barriers_rank.py", "--top=1", "--allow-stale", *files, conn=conn)
+    assert name in printed
+    assert f"{basin.dam_group} is stale" in caplog.text and f"{basin.headwater} is missing" in caplog.text
     table, layer = (
         pd.read_csv(tmp_path / "ranks.csv"),
         pyogrio.read_dataframe(tmp_path / "ranks.gpkg", "ranking"),
     )
     sheet = openpyxl.load_workbook(tmp_path / "ranks.xlsx").active
-    assert len(table) == len(layer) == sheet.max_row - 1 > len(result.stdout.splitlines())
+    assert len(table) == len(layer) == sheet.max_row - 1 > len(printed.splitlines())
     assert basin.headwater in table.stale_groups[0] == layer.stale_groups[0]
     assert (table.stream_name[0], layer.stream_name[0]) == (f"'{name}", name)
     assert (sheet["E2"].value, sheet["E2"].data_type) == (name, "s")
