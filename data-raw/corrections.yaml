@@ -36,6 +36,10 @@ habitat_without_discharge_limits:
   defect: In a group modelled by discharge, bull trout have no habitat, because they have limits for width only.
   keys: [quirks.blank_discharge_limits_fail]
   changes: [habitat]
+minimum_without_maximum:
+  defect: A species with a minimum width or discharge, but no maximum, has no habitat.
+  keys: [quirks.blank_maximum_fails]
+  changes: [habitat]
 westslope_above_barriers:
   defect: In a group modelled by discharge, westslope cutthroat spawn above barriers.
   keys: [species.wct.spawning.ignores_barriers_by_discharge]

@@ -140,6 +140,21 @@ def test_a_users_bundle_has_a_name_and_a_schema_of_its_own(tmp_path):
     assert load_config(copy).digest == load_config().digest
 
 
+def test_the_digest_is_of_what_the_model_reads_and_a_bundle_says_what_it_needs(tmp_path):
+    standard = load_config()
+    (tmp_path / "config.yaml").write_text(
+        "extends: standard\nspecies: {co: {name: Silver, rearing: {weights: [{factor: 3}]}}}"
+    )
+    weighted = load_config(tmp_path)
+    assert weighted.digest == standard.digest and weighted.planning_digest != standard.planning_digest
+    assert standard.needs_gradients and standard.needs_sizes and standard.needs_presence
+    (tmp_path / "config.yaml").write_text("extends: generic\naccess_models: {fish: {gradient_limit: 0.1}}")
+    assert load_config(tmp_path).needs_gradients and not load_config(tmp_path).needs_sizes
+    (tmp_path / "config.yaml").write_text("extends: generic\naccess_models: {fish: {gradient_limit: null}}")
+    with pytest.raises(UsageError, match="gradient_limit: Field required"):
+        load_config(tmp_path)
+
+
 def test_a_written_null_removes_a_key_or_blanks_a_threshold(tmp_path):
     text = "extends: standard\naccess_models: {st: {observations: ~}}\n"
     text += "species: {co: {thresholds: {rear_mad_min: null}}}"

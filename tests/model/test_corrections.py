@@ -92,6 +92,16 @@ def test_a_gradient_limit_need_not_be_a_class_and_makes_no_barriers_for_others(d
     assert (tops(results, [cleared], "access_co"), tops(results, [cleared], "access_st")) == ([1], [0])
 
 
+def test_a_minimum_width_needs_no_maximum_and_a_limit_that_is_lacking_is_named(drawing, tmp_path, caplog):
+    river = drawing.river(reach(500, width=300), reach(500, width=0.4))
+    (tmp_path / "config.yaml").write_text(
+        "extends: generic\nname: eels\nspecies:\n  fish:\n    spawning: {size: true}\n"
+        "    rearing: {rules: [{size: false}]}\n    thresholds: {spawn_channel_width_min: 0.5}"
+    )
+    assert drawing.run(bundle=tmp_path).along(river, "spawning_fish") == {0: 1, 500: 0}
+    assert "fish has no rear_gradient_max" in caplog.text and "fish has no spawn" not in caplog.text
+
+
 def test_a_steep_slope_blocks_though_a_gentler_one_starts_in_the_same_metre():
     samples = Table(
         blue_line_key=np.full(3, 360_000_001),

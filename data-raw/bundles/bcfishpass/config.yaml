@@ -34,6 +34,7 @@ quirks:
   broken_link_drops_assessment: true
   upstream_species_need_own_observation: true
   blank_discharge_limits_fail: true
+  blank_maximum_fails: true
   habitat_off_its_line_lifts_nothing: true
   overruled_habitat_lifts_barriers: true
   waterbodies_count_twice: true

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 
 from fishway import paths, settings
 from fishway.config.bundle import Config
+from fishway.config.rules import Spawning, Thresholds
 from fishway.config.strict_yaml import read_mapping
 from fishway.config.thresholds import Limits, read_thresholds, thresholds_file
 from fishway.errors import UsageError, did_you_mean
@@ -24,6 +25,7 @@ _NOT_FOR_OUTPUT = {"public", "fishway", "information_schema", *(t.schema for t i
 _FORMAT = 2
 # A whole bundle of format 1 had these defects, and no switch for them.
 _QUIRKS_OF_FORMAT_1 = (
+    "blank_maximum_fails",
     "gentle_class_displaces_steep",
     "link_hides_later_assessment",
     "broken_link_drops_assessment",
@@ -61,10 +63,30 @@ def load_config(name_or_path: str | Path | None = None, schema: str | None = Non
     for code, species in cfg.species.items():
         if species.thresholds.model_fields_set and not species.spawning:
             log.warning("%s: the thresholds of %s are not used, since it has no `spawning` rule.", file, code)
+        for limit, test in _limits_not_given(cfg, code):
+            log.warning(
+                "%s: %s has no %s, so no stream passes that test. Give one, or put `%s: false` in the rule.",
+                *(file, code, limit, test),
+            )
     return cfg
 
 
+def _limits_not_given(cfg: Config, code: str) -> list[tuple[str, str]]:
+    """The thresholds that a species' rules need and the bundle lacks, each with the test that needs it."""
+    base = cfg.base_thresholds.get(code, Thresholds()).model_dump()
+    limits = base | cfg.species[code].thresholds.model_dump(exclude_unset=True)
+    lacking = {}
+    for rule in cfg.species[code].habitat_rules:
+        stage = "spawn" if isinstance(rule, Spawning) else "rear"
+        if rule.gradient and limits[f"{stage}_gradient_max"] is None:
+            lacking[f"{stage}_gradient_max"] = "gradient"
+        if rule.size and limits[f"{stage}_channel_width_min"] is None and limits[f"{stage}_mad_min"] is None:
+            lacking[f"{stage}_channel_width_min"] = "size"
+    return list(lacking.items())
+
+
 def check_schema_name(schema: str) -> None:
+    """Raise UsageError unless results can be written to a schema of this name."""
     if not re.fullmatch(r"[a-z_][a-z0-9_]{0,62}", schema):
         raise UsageError(f'Schema name "{schema}" must be lower-case letters, digits and _, at most 63.')
     if schema in _NOT_FOR_OUTPUT or schema.startswith(("pg_", "working_")):

@@ -18,7 +18,7 @@ class Part(BaseModel):
 
 
 class Thresholds(Part):
-    """A blank limit fails its test."""
+    """Slopes as fractions, widths in m, discharges in m³/s, areas in ha. docs/bundles.md says what a blank means."""
 
     spawn_gradient_max: Slope | None = None
     spawn_channel_width_min: Amount | None = None
@@ -145,6 +145,7 @@ class Quirks(Part):
     spawning_minimum_is_exclusive: bool = False
     rearing_gap_limit_is_exclusive: bool = False
     blank_discharge_limits_fail: bool = False
+    blank_maximum_fails: bool = False
     gentle_class_displaces_steep: bool = False
     link_hides_later_assessment: bool = False
     broken_link_drops_assessment: bool = False

@@ -10,11 +10,12 @@ from fishway.model.access import accessible
 from fishway.model.evidence import HABITAT, known_codes
 from fishway.model.group import Group
 from fishway.model.habitat import Tests
+from fishway.model.habitat_findings import Findings, Outflows, Patches
 from fishway.network import proximity
 from fishway.network.codes import positions
 from fishway.network.lines import Lines
 from fishway.network.relations import above_confluence, upstream
-from fishway.network.traces import Tracer, Traces
+from fishway.network.traces import Tracer
 from fishway.table import Column, Index, Mask, Table, first_rows, marked
 
 _NOT_HABITAT, _MINED, _MINED_AND_MODELLED = -1, -4, -5
@@ -32,12 +33,12 @@ def connect(
     network = Connections(group, streams, streams_access, streams_suitable, known_habitat, large_lakes)
     columns = {}
     for code in group.cfg.habitat_species:
-        spawning, rearing = network.ways_to_be_habitat(code)
+        found = network.findings(code)
         mined_code = habitat.spawning_rule(group, code).mined_and_modelled_code
-        columns[f"spawning_{code}"] = _codes(spawning, network.known[f"spawning_{code}"], mined_code)
+        columns[f"spawning_{code}"] = _codes(found.spawning, network.known[f"spawning_{code}"], mined_code)
         if group.cfg.species[code].rearing:
             columns[f"rearing_{code}"] = _codes(
-                rearing, network.known[f"rearing_{code}"], _MINED_AND_MODELLED
+                found.rearing, network.known[f"rearing_{code}"], _MINED_AND_MODELLED
             )
     return {"streams_habitat": Table(segmented_stream_id=streams.segmented_stream_id, **columns)}
 
@@ -69,33 +70,37 @@ class Connections:
         self.known = known_codes(group, known_habitat, streams)
         (self.segments,) = positions(streams)
         self.upward = self.segments.upward_order()
+        self._found: dict[str, Findings] = {}
 
-    def ways_to_be_habitat(self, code: str) -> tuple[Tests, Tests]:
-        """For spawning and for rearing, the segments that each named rule makes habitat. Any one is enough."""
+    def findings(self, code: str) -> Findings:
+        """Which segments are habitat for the species `code`, by which rules, and on what evidence."""
+        if code not in self._found:
+            self._found[code] = self._find(code)
+        return self._found[code]
+
+    def _find(self, code: str) -> Findings:
         if not self.group.models_habitat:
-            return {}, {}
-        near_lake, rule = (
-            habitat.spawning_rule(self.group, code).near_lake,
-            self.group.cfg.species[code].rearing,
-        )
-        reachable, suits_spawning = accessible(self.access, code), self.suitable[f"spawning_{code}"]
+            return Findings()
+        near_lake = habitat.spawning_rule(self.group, code).near_lake
+        rearing = self.group.cfg.species[code].rearing
+        reachable = accessible(self.access, code)
+        found = Findings(spawning={"suitable": self.suitable[f"spawning_{code}"]})
         if near_lake and self.group.wsg in near_lake.except_in_groups:
-            return ({"suitable": suits_spawning} if self.group.by_discharge else {}), {}
-        spawning, rearing = {"suitable": suits_spawning}, {}
-        if rule and rule.needs_spawning:
-            rearing = self._rearing_near_spawning(code, rule, reachable)
-        elif rule:
-            rearing = {
-                "suitable": self.suitable[f"rearing_{code}"] & reachable & self.group.has_species(code)
-            }
+            return found if self.group.by_discharge else Findings()
+        if rearing and rearing.needs_spawning:
+            found.rearing, found.patches = self._rearing_near_spawning(code, rearing, reachable)
+        elif rearing:
+            suitable = self.suitable[f"rearing_{code}"]
+            found.rearing = {"suitable": suitable & reachable & self.group.has_species(code)}
         if near_lake:
-            spawning = self._spawning_near_lakes(code, near_lake, reachable, rearing["suitable"])
-        if rule and rule.known_counts_as_modelled:
-            rearing["known"] = self.known[f"rearing_{code}"] == HABITAT
-        return spawning, rearing
+            lakes = found.rearing["suitable"]
+            found.spawning, found.outflows = self._spawning_near_lakes(code, near_lake, reachable, lakes)
+        if rearing and rearing.known_counts_as_modelled:
+            found.rearing["known"] = self.known[f"rearing_{code}"] == HABITAT
+        return found
 
-    def _rearing_near_spawning(self, code: str, rule: Rearing, reachable: Mask) -> Tests:
-        limits, segments, gradient = self.group.cfg.habitat, self.segments, self.streams.gradient
+    def _rearing_near_spawning(self, code: str, rule: Rearing, reachable: Mask) -> tuple[Tests, Patches]:
+        limits = self.group.cfg.habitat
         suitable, modelled = self.suitable[f"rearing_{code}"], self.suitable[f"spawning_{code}"]
         spawning = modelled | (self.known[f"spawning_{code}"] == HABITAT)
         on_spawning = suitable
@@ -103,62 +108,59 @@ class Connections:
             on_spawning = habitat.suits_rearing(self.group, code, self.streams, rule.on_spawning_rules)
 
         members = suitable & reachable
-        cluster = self.clusters(members)
-        anchors = self.lowest(members, cluster)
-        at_anchors, at_spawning = (
-            segments[anchors],
-            segments[spawning if rule.below_known_spawning else modelled],
-        )
-        at_a_mouth = at_anchors.measure < limits.confluence_m
-        is_below = upstream(at_anchors, at_spawning).any() | (
-            at_a_mouth & above_confluence(at_anchors, at_spawning)
-        )
+        patch = self._clusters(members)
+        lowest = self._lowest(members, patch)
+        at_lowest = self.segments[lowest]
+        at_spawning = self.segments[spawning if rule.below_known_spawning else modelled]
+        is_at_a_mouth = at_lowest.measure < limits.confluence_m
+        has_spawning_above = upstream(at_lowest, at_spawning).any()
+        has_spawning_above |= is_at_a_mouth & above_confluence(at_lowest, at_spawning)
 
+        ways_down = self._tracer.trace(lowest[~has_spawning_above], limits.gap_m)
         exceeds = np.greater_equal if self.group.cfg.quirks.rearing_gap_limit_is_exclusive else np.greater
-        way_down = self.trace(anchors[~is_below], limits.gap_m).before_any(
-            exceeds(gradient, limits.gap_gradient_max)
-        )
-        return {
-            "on_spawning": on_spawning & spawning,
-            "spawning_above": members & marked(len(members), cluster[anchors[is_below]])[cluster],
-            "spawning_below": members
-            & marked(len(members), cluster[way_down.origin[spawning[way_down.segment]]])[cluster],
-        }
+        gentle_ways = ways_down.before_any(exceeds(self.streams.gradient, limits.gap_gradient_max))
 
-    def _spawning_near_lakes(self, code: str, rule: NearLake, reachable: Mask, lakes: Mask) -> Tests:
+        patches = Patches(members, patch, lowest, is_at_a_mouth, ways_down, spawning)
+        tests = {
+            "on_spawning": on_spawning & spawning,
+            "spawning_above": patches.holding(lowest[has_spawning_above]),
+            "spawning_below": patches.holding(gentle_ways.origin[spawning[gentle_ways.segment]]),
+        }
+        return tests, patches
+
+    def _spawning_near_lakes(
+        self, code: str, rule: NearLake, reachable: Mask, lakes: Mask
+    ) -> tuple[Tests, Outflows]:
         group, streams = self.group, self.streams
-        outlets = self.lowest(lakes, streams.waterbody_key)
-        way_down = self.trace(outlets, rule.below_m).before_any(streams.gradient > rule.below_gradient_max)
+        outlets = self._lowest(lakes, streams.waterbody_key)
+        ways_down = self._tracer.trace(outlets, rule.below_m)
+        gentle_ways = ways_down.before_any(streams.gradient > rule.below_gradient_max)
         discharge = "open" if rule.below_is_lenient else habitat.spawning_rule(group, code).discharge
-        below = (
-            marked(len(streams), way_down.segment)
+        below_a_lake = (
+            marked(len(streams), gentle_ways.segment)
             & (reachable | (rule.below_is_lenient and not group.by_discharge))
             & habitat.passes(habitat.spawning_limits(group, code, streams, discharge))
         )
-        above = (
-            self.suitable[f"spawning_{code}"] & upstream(self.segments[lakes], self.segments).reversed().any()
-        )
-        if rule.above_touches_lake_m is not None and above.any():
-            cluster, rows = self.clusters(above), np.flatnonzero(above)
-            large = self.large_lakes.take(
-                self.large_lakes.area_ha >= (group.smallest_nursery_lake(code) or 0)
-            )
-            shores = proximity.shapes(large.geom)
-            touches = proximity.is_within(
-                proximity.shapes(streams.geom[rows]), shores, rule.above_touches_lake_m
-            )
-            above &= marked(len(streams), cluster[rows[touches]])[cluster]
-        return {"lake_above": below, "lake_below": above}
+        is_upstream = upstream(self.segments[lakes], self.segments).reversed().any()
+        above_a_lake = self.suitable[f"spawning_{code}"] & is_upstream
+        if rule.above_touches_lake_m is not None and above_a_lake.any():
+            above_a_lake &= self._touch_a_lake(code, above_a_lake, rule.above_touches_lake_m)
+        return {"below_a_lake": below_a_lake, "above_a_lake": above_a_lake}, Outflows(outlets, ways_down)
 
-    def lowest(self, members: Mask, label: Column) -> Index:
+    def _touch_a_lake(self, code: str, members: Mask, distance: float) -> Mask:
+        """The clusters of `members` that come within `distance` of a lake large enough to rear in."""
+        cluster, rows = self._clusters(members), np.flatnonzero(members)
+        is_large = self.large_lakes.area_ha >= (self.group.smallest_nursery_lake(code) or 0)
+        shores = proximity.shapes(self.large_lakes.geom[is_large])
+        touches = proximity.is_within(proximity.shapes(self.streams.geom[rows]), shores, distance)
+        return np.isin(cluster, cluster[rows[touches]])
+
+    def _lowest(self, members: Mask, label: Column) -> Index:
         """The member of each label that comes first by watershed code, local code and measure."""
         rows = self.upward[members[self.upward]]
         return rows[first_rows(label[rows])]
 
-    def trace(self, origins: Index, distance: float) -> Traces:
-        return self._tracer.trace(origins, distance)
-
-    def clusters(self, members: Mask) -> Index:
+    def _clusters(self, members: Mask) -> Index:
         """Segments are joined by nearness in plan, not by topology."""
         return proximity.clusters(members, *self._touching)
 

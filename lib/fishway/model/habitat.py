@@ -25,10 +25,12 @@ def classify(group: Group, streams: Table, streams_access: Table) -> dict[str, T
 
 
 def passes(tests: Tests) -> Mask:
+    """The segments that pass every test."""
     return np.all(list(tests.values()), axis=0)
 
 
 def spawning_rule(group: Group, code: str) -> Spawning:
+    """The rule of a species that is known to have one."""
     rule = group.cfg.species[code].spawning
     assert rule, f"{code} has no habitat rules"
     return rule
@@ -67,17 +69,19 @@ def _spawning_size(group: Group, code: str, streams: Table, discharge: str) -> M
         enough = reaches(streams.mad_m3s, _limit(limits.spawn_mad_min))
         if discharge == "open":  # discharge is not modelled on the largest rivers
             return enough | (streams.stream_order >= group.cfg.habitat.open_discharge_order)
-        return enough & (streams.mad_m3s <= _limit(limits.spawn_mad_max))
+        return enough & (streams.mad_m3s <= size_max(group, limits.spawn_mad_max))
     enough = reaches(streams.channel_width, _limit(limits.spawn_channel_width_min))
     enough |= streams.is_river_polygon & rule.river_skips_min_width
-    return enough & (streams.channel_width <= _limit(limits.spawn_channel_width_max))
+    return enough & (streams.channel_width <= size_max(group, limits.spawn_channel_width_max))
 
 
 def suits_rearing(group: Group, code: str, streams: Table, rules: list[RearingRule]) -> Mask:
+    """The segments that pass any of the rules."""
     return np.any([passes(rearing_tests(group, code, streams, rule)) for rule in rules], axis=0)
 
 
 def rearing_tests(group: Group, code: str, streams: Table, rule: RearingRule) -> Tests:
+    """The tests that one rule asks for: of channel, gradient, size, and the area of the lake or wetland."""
     tests = _method_test(group, streams) | {"channel": channel(group, rule.channel, streams)}
     if rule.gradient:
         tests["gradient"] = gentle(group, streams, group.thresholds[code].rear_gradient_max)
@@ -94,21 +98,30 @@ def _rearing_size(group: Group, code: str, streams: Table, rule: RearingRule) ->
     limits = group.thresholds[code]
     if uses_discharge(group, limits.rear_mad_min):
         return (streams.mad_m3s > _limit(limits.rear_mad_min)) & (
-            streams.mad_m3s <= _limit(limits.rear_mad_max)
+            streams.mad_m3s <= size_max(group, limits.rear_mad_max)
         )
     joins_a_large_river = (streams.stream_order == 1) & (
         streams.stream_order_parent >= group.cfg.habitat.first_order_parent_min
     )
     enough = (streams.channel_width >= _limit(limits.rear_channel_width_min)) | joins_a_large_river
     enough |= streams.is_river_polygon & rule.river_skips_min_width
-    return enough & (streams.channel_width <= _limit(limits.rear_channel_width_max))
+    return enough & (streams.channel_width <= size_max(group, limits.rear_channel_width_max))
+
+
+def size_max(group: Group, threshold: float | None) -> float:
+    """The greatest width or discharge that passes. Where the threshold is blank, any does."""
+    if threshold is None and not group.cfg.quirks.blank_maximum_fails:
+        return np.inf
+    return _limit(threshold)
 
 
 def uses_discharge(group: Group, discharge_min: float | None) -> bool:
+    """Whether size is judged by discharge here, for a species with this minimum in m³/s; or else by width."""
     return group.by_discharge and (discharge_min is not None or group.cfg.quirks.blank_discharge_limits_fail)
 
 
 def gentle(group: Group, streams: Table, gradient_max: float | None) -> Mask:
+    """The segments no steeper than `gradient_max`, a fraction, and no flatter than the bundle allows."""
     floor = group.cfg.habitat.gradient_min
     return (streams.gradient <= _limit(gradient_max)) & (floor is None or streams.gradient >= floor)
 

@@ -21,8 +21,16 @@ class Traces:
         keep = _running_total(stops[self.segment].astype(np.int64), self.origin) == 0
         return Traces(self.origin[keep], self.segment[keep])
 
+    def way_to_first(self, origin: int, wanted: Mask) -> Index:
+        """The segments of one trace, down to and including the first that is wanted; empty if none is."""
+        steps = self.segment[self.origin == origin]
+        found = np.flatnonzero(wanted[steps])
+        return steps[: found[0] + 1 if len(found) else 0]
+
 
 class Tracer:
+    """Traces among `segments`, along those on the `main_flow`. Their `length` is in metres."""
+
     def __init__(self, segments: Positions, main_flow: Mask, length: Column) -> None:
         self.segments, self.main = segments, np.flatnonzero(main_flow)
         self.at_main, self.length = segments[self.main], length[self.main]

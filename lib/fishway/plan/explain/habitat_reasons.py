@@ -8,7 +8,6 @@ from fishway.config.rules import ChannelKind, NearLake, Rearing, RearingRule
 from fishway.model import habitat
 from fishway.model.access import accessible
 from fishway.model.connectivity import Connections
-from fishway.model.evidence import HABITAT
 from fishway.model.mapping_codes import is_habitat
 from fishway.plan.explain.wording import counted, either, indented, judged, measured, metres
 from fishway.table import Index, Table
@@ -26,13 +25,15 @@ _WATERBODIES = {"L": "a lake", "R": "a river", "W": "a wetland", "X": "a reservo
 
 
 class HabitatReasons:
+    """The lines on one species' habitat in the segment at `row` of the group's streams."""
+
     def __init__(self, network: Connections, streams_habitat: Table, row: int, code: str) -> None:
         self.network, self.codes, self.row, self.code = network, streams_habitat, row, code
         self.group, self.limits = network.group, network.group.thresholds[code]
         self.one = network.streams.take(np.array([row]))
         self.segment: SimpleNamespace = next(self.one.rows())
         self.reachable = accessible(network.access, code)
-        self.spawning_ways, self.rearing_ways = network.ways_to_be_habitat(code)
+        self.streams, self.found = network.streams, network.findings(code)
 
     def lines(self) -> list[str]:
         if self.group.models_habitat:
@@ -73,14 +74,14 @@ class HabitatReasons:
                 lines.append(f"Rule {number} of {len(rule.rules)} (one is enough):")
             lines += self._rearing_tests(each)
         suitable = self.network.suitable[f"rearing_{self.code}"][self.row]
-        if not self.rearing_ways:
+        if not self.found.rearing:
             lines.append(judged(False, f"the bundle allows it no modelled rearing in {self.group.wsg}"))
-        elif rule.needs_spawning and (suitable or self.rearing_ways["on_spawning"][self.row]):
+        elif rule.needs_spawning and (suitable or self.found.rearing["on_spawning"][self.row]):
             lines += [
                 "It must also be connected to spawning in one of these ways:",
                 *self._near_spawning(rule),
             ]
-        if "known" in self.rearing_ways and self.rearing_ways["known"][self.row]:
+        if "known" in self.found.rearing and self.found.rearing["known"][self.row]:
             lines.append(judged(True, "known rearing (user_habitat_classification) counts as modelled"))
         return [self._heading("rearing"), *indented(lines)]
 
@@ -155,75 +156,65 @@ class HabitatReasons:
 
     def _width(self, over: str, least: float | None, most: float | None, waivers: list[str]) -> str:
         waived = f" (no minimum {either(waivers)})" if waivers else ""
+        most = habitat.size_max(self.group, most)
         return _size("channel width", self.segment.channel_width, "m", over, least, most) + waived
 
     def _discharge(self, over: str, least: float | None, most: float | None) -> str:
+        most = habitat.size_max(self.group, most)
         return _size("mean annual discharge", self.segment.mad_m3s, "m³/s", over, least, most)
 
     def _near_spawning(self, rule: Rearing) -> list[str]:
-        network, limits = self.network, self.group.cfg.habitat
-        passes = {name: way[self.row] for name, way in self.rearing_ways.items()}
+        limits = self.group.cfg.habitat
+        passes = {name: way[self.row] for name, way in self.found.rearing.items()}
         channels = either(each.channel for each in rule.on_spawning_rules or rule.rules)
         narrower = f", in a {channels} channel" if rule.on_spawning_rules else ""
-        lines = [judged(passes["on_spawning"], f"it is spawning habitat itself{narrower}")]
-        members = network.suitable[f"rearing_{self.code}"] & self.reachable
-        if not members[self.row]:
-            return [f"{lines[0]} (the one way that does not need access)"]
-        cluster = network.clusters(members)
-        patch = members & (cluster == cluster[self.row])
-        lowest = network.lowest(patch, cluster)
-        at_a_mouth = network.streams.downstream_route_measure[lowest[0]] < limits.confluence_m
-        text = (
-            f"spawning lies upstream of {network.streams.segmented_stream_id[lowest[0]]}"
-            f"{' or of the confluence there' if at_a_mouth else ''}, where its patch of suitable stream "
-            f"({counted(patch.sum(), 'segment')}, {metres(network.streams.length_metre[patch].sum())}) begins"
+        on_spawning = judged(passes["on_spawning"], f"it is spawning habitat itself{narrower}")
+        patch = self.found.patches.around(self.row) if self.found.patches else None
+        if not patch:
+            return [f"{on_spawning} (the one way that does not need access)"]
+        size = f"{counted(len(patch.segments), 'segment')}, {metres(self.streams.length_metre[patch.segments].sum())}"
+        above = (
+            f"spawning lies upstream of {self.streams.segmented_stream_id[patch.lowest]}"
+            f"{' or of the confluence there' if patch.is_at_a_mouth else ''}, where its patch of suitable stream "
+            f"({size}) begins"
         )
-        lines.append(judged(passes["spawning_above"], text))
+        lines = [on_spawning, judged(passes["spawning_above"], above)]
         if passes["spawning_above"]:
             return lines
-        spawning = network.suitable[f"spawning_{self.code}"] | (
-            network.known[f"spawning_{self.code}"] == HABITAT
-        )
-        steps = network.trace(lowest, limits.gap_m).segment
-        found = np.flatnonzero(spawning[steps])
-        outcome = (
-            f"the nearest is {self._way(steps[: found[0] + 1])}" if len(found) else "there is none so near"
-        )
-        text = (
+        way = patch.way_to_spawning
+        outcome = f"the nearest is {self._way(way)}" if len(way) else "there is none so near"
+        below = (
             f"spawning lies within {metres(limits.gap_m)} below the patch, in this group, before the "
             f"gradient reaches {measured(limits.gap_gradient_max, '%')}: {outcome}"
         )
-        return [*lines, judged(passes["spawning_below"], text)]
+        return [*lines, judged(passes["spawning_below"], below)]
 
     def _near_lake(self, rule: NearLake) -> list[str]:
-        network = self.network
-        if "lake_above" not in self.spawning_ways:
-            if self.spawning_ways:
+        outflows = self.found.outflows
+        if not outflows:
+            if self.found.spawning:
                 return [f"In {self.group.wsg} the bundle does not ask for a lake nearby."]
             return [judged(False, f"the bundle allows it no modelled spawning in {self.group.wsg}")]
         lake = f"a rearing lake of at least {measured(self.group.smallest_nursery_lake(self.code), 'ha')}"
-        outlets = network.lowest(self.rearing_ways["suitable"], network.streams.waterbody_key)
-        traces = network.trace(outlets, rule.below_m)
-        ways = [
-            traces.segment[np.argmax(traces.origin == traces.origin[step]) : step + 1]
-            for step in np.flatnonzero(traces.segment == self.row)
-        ]
-        outcome = f"it is {self._way(min(ways, key=len))}" if ways else "there is none so near"
+        way = outflows.way_to(self.row)
+        outcome = f"it is {self._way(way)}" if len(way) else "there is none so near"
         below = (
             f"it passes the gradient and size tests within {metres(rule.below_m)} below {lake}, with nothing "
             f"steeper than {measured(rule.below_gradient_max, '%')} on the way: {outcome}"
         )
-        above = f"it passes every test above and lies upstream of {lake} (the group has {len(outlets)})"
+        above = (
+            f"it passes every test above and lies upstream of {lake} (the group has {len(outflows.outlets)})"
+        )
         if rule.above_touches_lake_m is not None:
             above += f", in a patch that comes within {metres(rule.above_touches_lake_m)} of one"
         return [
             "It must be near a lake in one of these ways:",
-            judged(self.spawning_ways["lake_above"][self.row], below),
-            judged(self.spawning_ways["lake_below"][self.row], above),
+            judged(self.found.spawning["below_a_lake"][self.row], below),
+            judged(self.found.spawning["above_a_lake"][self.row], above),
         ]
 
     def _way(self, steps: Index) -> str:
-        streams = self.network.streams
+        streams = self.streams
         steepest = steps[np.argmax(np.nan_to_num(streams.gradient[steps]))]
         return (
             f"{metres(streams.length_metre[steps[:-1]].sum())} down, and the steepest segment on the way "
@@ -234,10 +225,12 @@ class HabitatReasons:
 _BLANK = "its threshold is blank, which nothing passes"
 
 
-def _size(name: str, value: float, unit: str, over: str, least: float | None, most: float | None) -> str:
-    if least is None or most is None:
+def _size(name: str, value: float, unit: str, over: str, least: float | None, most: float) -> str:
+    if least is None or np.isnan(most):
         return f"{name} is {measured(value, unit)}; {_BLANK}"
-    limits = f"{over} {measured(least, unit)} and at most {measured(most, unit)}"
+    limits = f"{over} {measured(least, unit)}"
+    if np.isfinite(most):
+        limits += f" and at most {measured(most, unit)}"
     return f"{name} is {measured(value, unit)}; it must be {limits}"
 
 
