@@ -15,8 +15,11 @@ from fishway.errors import UsageError
 
 Connection = psycopg.Connection[tuple[Any, ...]]
 
-# Server-side work ends when its client does, instead of holding locks for nobody. Windows cannot do this.
-_SESSION_IF_POSSIBLE = {"client_connection_check_interval": "1s"}
+_SESSION_IF_POSSIBLE = {
+    # Server-side work ends when its client does, instead of holding locks for nobody. Windows cannot do this.
+    "client_connection_check_interval": "1s",
+    "default_toast_compression": "lz4",  # ten times as quick on long lists, if the server was built with it
+}
 _SESSION = {
     "tcp_keepalives_idle": "60",
     "tcp_keepalives_interval": "10",
@@ -77,8 +80,9 @@ def connect(url: str | None = None, *, allow_pooler: bool = False) -> Connection
         # A pooler makes up the process id that it tells its clients.
         if conn.server_pid == conn.info.backend_pid or not _shares_its_session(conn, connect_again):
             _set(conn, _SESSION | {"lock_timeout": lock_timeout})
-            with suppress(psycopg.errors.InvalidParameterValue, psycopg.errors.UndefinedObject):
-                _set(conn, _SESSION_IF_POSSIBLE)
+            for name, setting in _SESSION_IF_POSSIBLE.items():
+                with suppress(psycopg.errors.InvalidParameterValue, psycopg.errors.UndefinedObject):
+                    _set(conn, {name: setting})
         elif not allow_pooler:
             raise PoolerError(
                 f"The database {label(url)} is behind a pooler in transaction mode, such as PgBouncer, where "
@@ -170,6 +174,23 @@ def table_exists(conn: Connection, schema: str, table: str) -> bool:
         " WHERE n.nspname = %s AND c.relname = %s)",
         [schema, table],
     )
+
+
+def may_read(conn: Connection, schema: str, table: str) -> bool:
+    """Whether a table exists and this role may select from it."""
+    statement = (
+        "SELECT has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'SELECT')"
+        " FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE nspname = %s AND relname = %s"
+    )
+    return bool(value(conn, statement, [schema, table]))
+
+
+def may_cache_in(conn: Connection, schema: str, table: str) -> bool:
+    """Whether a write to a table would be allowed, and would commit at once instead of holding its row locks."""
+    statement = (
+        "SELECT has_table_privilege(%s, 'UPDATE') AND current_setting('transaction_read_only') = 'off'"
+    )
+    return is_idle(conn) and value(conn, statement, [sql.Identifier(schema, table).as_string()])
 
 
 def is_idle(conn: Connection) -> bool:

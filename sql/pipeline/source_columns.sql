@@ -1,6 +1,8 @@
 -- The source tables that exist, with their columns, and whether the loader's trigger is watching each.
 SELECT
-    c.relname, c.relkind IN ('r', 'p', 'm'), c.oid::text || '/' || c.relfilenode,
+    c.relname, c.relkind IN ('r', 'p', 'm'),
+    -- This moves if the table is made again or truncated, or if its triggers are ever switched off.
+    concat_ws('/', c.oid, c.relfilenode, (SELECT sum(g.xmin::text::bigint) FROM pg_trigger g WHERE g.tgrelid = c.oid)),
     has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'SELECT'),
     EXISTS (SELECT FROM pg_trigger g WHERE g.tgrelid = c.oid AND g.tgname = 'fishway_version' AND g.tgenabled <> 'D'),
     (

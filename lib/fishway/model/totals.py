@@ -17,6 +17,7 @@ from fishway.network.relations import downstream, upstream
 from fishway.table import (
     Column,
     Index,
+    Mask,
     Table,
     concat,
     is_in,
@@ -30,12 +31,26 @@ from fishway.table import (
 _ID = "aggregated_crossings_id"
 
 
-class Totals:
-    """`crossings` are the group's own; `branches_above` are the anthropogenic barriers of the groups above."""
+def reached_by(crossings: Table, lines: list[int]) -> Mask:
+    """The crossings whose totals other groups can add to, if they drain through these lines of the group."""
+    on_the_way = is_in(crossings.blue_line_key, lines)
+    # Malformed codes can put a crossing below one of those, though not below the other groups.
+    (places,) = positions(crossings)
+    by_one_rule = upstream(places, places[on_the_way], TOLERANCE_M).any()
+    by_the_other = downstream(places[on_the_way], places, TOLERANCE_M).reversed().any()
+    return on_the_way | by_one_rule | by_the_other
 
-    def __init__(self, group: Group, crossings: Table, branches_above: Table) -> None:
-        self.group, self.crossings = group, crossings
+
+class Totals:
+    """`crossings` are the group's own; `branches_above` are the anthropogenic barriers of the groups above.
+
+    The totals are those of the crossings where `is_wanted`.
+    """
+
+    def __init__(self, group: Group, crossings: Table, branches_above: Table, is_wanted: Mask) -> None:
         own = each_alone(group.cfg, crossings.take(crossings.is_barrier))
+        crossings = crossings.take(is_wanted)
+        self.group, self.crossings = group, crossings
         self.barriers = concat(own.assign(is_own=True), branches_above.assign(is_own=False)).sort(_ID)
         self.at_crossings, self.at_barriers = positions(crossings, self.barriers)
         self.is_open = is_in(crossings.barrier_status, ("PASSABLE", "UNKNOWN"))

@@ -12,8 +12,9 @@ from fishway.errors import FishwayError, UsageError
 from fishway.pipeline.declarations import stage_inputs
 from fishway.pipeline.dispatch import dispatch
 from fishway.pipeline.inputs import fingerprints
+from fishway.pipeline.inputs.digest_cache import current_digests
 from fishway.pipeline.inputs.modelled import modelled_groups
-from fishway.pipeline.inputs.queries import RESULTS, current_digests
+from fishway.pipeline.inputs.queries import RESULTS
 from fishway.pipeline.inputs.run import Run, read_run
 from fishway.pipeline.preparation import prepared
 from fishway.pipeline.state import row_counts, stage_faults, stored_slices
@@ -43,7 +44,7 @@ def consolidate(
     replace: bool = False,
     dry_run: bool = False,
 ) -> list[Merged]:
-    """Copy modelled groups from another database, with the barriers that they rest on.
+    """Copy modelled groups from another database, with the barriers that they rest on, and return a row for each.
 
     Args:
         url: The database to merge into.

@@ -4,7 +4,6 @@ Each takes `(conn, aoi, cfg, schema)`: a connection, a watershed group's code, a
 schema (the bundle's if None). Each is one transaction, and raises UsageError if it is run too early.
 """
 
-import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
@@ -15,11 +14,12 @@ from fishway.pipeline import stages
 from fishway.pipeline.adapter import read_projected_sets
 from fishway.pipeline.declarations import PHASES, stage_inputs
 from fishway.pipeline.inputs import fingerprints
-from fishway.pipeline.inputs.queries import Digests, current_digests
+from fishway.pipeline.inputs.digest_cache import current_digests
+from fishway.pipeline.inputs.queries import Digests
 from fishway.pipeline.inputs.reading import read_inputs
 from fishway.pipeline.inputs.run import Run, read_run
 from fishway.pipeline.preparation import prepared, surveyed
-from fishway.pipeline.slices import replace_slice
+from fishway.pipeline.slices import Slice
 from fishway.pipeline.state import read_fingerprints, stage_faults
 from fishway.pipeline.working import Working
 from fishway.store import locks
@@ -40,7 +40,7 @@ def setup(
     `species`, `force` and `replace` are as for `dispatch`.
     """
     run, working = _start(conn, aoi, cfg, schema, species, replace)
-    run = prepared(conn, run, force=force, hand_over=replace)
+    run = prepared(conn, run, forced=[working.wsg] if force else [], hand_over=replace)
     for lower in stage_faults(conn, run, "barriers", run.below[working.wsg]):
         stages.run_stage(conn, run, "barriers", lower)
     with conn.transaction():
@@ -125,21 +125,24 @@ def persist(conn: db.Connection, aoi: str, cfg: Config, schema: str | None = Non
 
 
 BY_NAME: dict[str, Callable[..., None]] = {
-    "break" if phase is break_streams else phase.__name__: phase
-    for phase in (
-        *(setup, load, prepare, crossings, barriers_unify, break_streams),
-        *(access, classify, connect, mapping_code, persist),
-    )
+    "setup": setup,
+    "load": load,
+    "prepare": prepare,
+    "crossings": crossings,
+    "barriers_unify": barriers_unify,
+    "break": break_streams,
+    "access": access,
+    "classify": classify,
+    "connect": connect,
+    "mapping_code": mapping_code,
+    "persist": persist,
 }
 
 
 def _store(
     conn: db.Connection, run: Run, stage: str, wsg: str, tables: stages.Tables, digests: Digests
 ) -> None:
-    started = time.perf_counter()
-    replace_slice(
-        conn, run, wsg, stage, dict(stages.to_store(run.group(wsg), stage, tables)), digests, started
-    )
+    Slice(conn, run, wsg, stage).replace(dict(stages.to_store(run.group(wsg), stage, tables)), digests)
 
 
 def _start(

@@ -24,21 +24,28 @@ STAGE_TABLES = {
 # What groups know of one another, derived from the streams and then from the observations.
 STREAM_SURVEY_TABLES = (
     *("wsg_network", "wsg_lines", "wsg_drainage", "wsg_gaps", "wsg_meeting_codes", "shared_waterbodies"),
+    "wsg_survey",
 )
 SURVEY_TABLES = (*STREAM_SURVEY_TABLES, "leading_observations")
 FLAGS = ("dam_dnstr_ind", "dam_hydro_dnstr_ind", "remediated_dnstr_ind")
 UPSTREAM_LISTS = ("observation_key_upstr", "obsrvtn_species_codes_upstr")
 
 
-def is_built_barrier() -> sql.Composed:
-    """True of the rows of `barriers` that a run made, and false of any that a user typed in."""
-    condition = "(barrier_source = ANY ({}::text[]) OR coalesce(attributes ? 'source_table', false))"
-    return sql.SQL(condition).format(sql.Literal(BUILT_SOURCES))
+def is_built_barrier(row: str = "") -> sql.Composed:
+    """True of the rows of `barriers` that a run made, and false of any that a user typed in.
+
+    Args:
+        row: What to put before each column's name, such as `NEW.`.
+    """
+    condition = (
+        "({row}barrier_source = ANY ({built}::text[]) OR coalesce({row}attributes ? 'source_table', false))"
+    )
+    return sql.SQL(condition).format(row=sql.SQL(row), built=sql.Literal(BUILT_SOURCES))
 
 
-def slice_filter(table: str) -> sql.Composable:
+def slice_filter(table: str, row: str = "") -> sql.Composable:
     """Which of a group's rows in a table belong to its slice."""
-    return is_built_barrier() if table == "barriers" else sql.SQL("true")
+    return is_built_barrier(row) if table == "barriers" else sql.SQL("true")
 
 
 def model_lists(cfg: Config) -> list[str]:

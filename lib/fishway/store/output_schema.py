@@ -124,7 +124,7 @@ def ensure(conn: db.Connection, cfg: Config, *, replace: bool = False) -> None:
             and [recorded(conn, name, fact) for fact in ("bundle", "views_digest")] == [cfg.name, digest]
             and _srid(conn, name) == frame.srid
             and _all_exist(conn, name, view_names(cfg))
-            and _watched(conn, name) >= {*_RESULT_TABLES, *layout.SURVEY_TABLES}
+            and watched_tables(conn, name) >= {*_RESULT_TABLES, *layout.SURVEY_TABLES}
         )
 
     if is_ready():
@@ -189,18 +189,28 @@ def _delete_results(conn: db.Connection, schema: str) -> None:
     _on_each(conn, "TRUNCATE {}", schema, [*others, "wsg_state", "correction_fates"])
 
 
-def _watched(conn: db.Connection, schema: str) -> set[str]:
-    return {table for (table,) in conn.execute(db.query("store/watched_tables"), [schema])}
+def watched_tables(conn: db.Connection, schema: str) -> set[str]:
+    """The tables in which any edit by hand is recorded as it is made."""
+    wanted = {"schema": schema, "results": list(_RESULT_TABLES)}
+    return {table for (table,) in conn.execute(db.query("store/watched_tables"), wanted)}
 
 
 def _watch_for_edits(conn: db.Connection, schema: str) -> None:
-    watched = _watched(conn, schema)
-    for name in (name for name in (*_RESULT_TABLES, *layout.SURVEY_TABLES) if name not in watched):
-        table = sql.Identifier(schema, name)
-        if stage := _RESULT_TABLES.get(name):
-            conn.execute(db.query("store/watch_result", schema=schema, table=table, stage=sql.Literal(stage)))
-        else:
-            conn.execute(db.query("store/watch_survey", schema=schema, table=table))
+    watched = watched_tables(conn, schema)
+    for name, stage in _RESULT_TABLES.items():
+        if name not in watched:
+            statement = db.query(
+                "store/watch_result",
+                schema=schema,
+                table=sql.Identifier(schema, name),
+                table_name=sql.Literal(name),
+                stage=sql.Literal(stage),
+                was_built=layout.slice_filter(name, "OLD."),
+                is_built=layout.slice_filter(name, "NEW."),
+            )
+            conn.execute(statement)
+    for name in set(layout.SURVEY_TABLES) - watched:
+        conn.execute(db.query("store/watch_survey", schema=schema, table=sql.Identifier(schema, name)))
 
 
 def _add_bundle_columns(conn: db.Connection, cfg: Config) -> None:

@@ -56,16 +56,27 @@ class Vacuum(AbstractContextManager["Vacuum"]):
         self._url, self._schema = url, schema
         self._thread, self._latest = ThreadPoolExecutor(1), dict[str, Future[None]]()
         self._conn: db.Connection | None = None
+        self._stages: set[str] = set()
         self._features = 0
 
-    def after_slice(self, stage: str, features: int, *, is_last: bool) -> None:
+    def after_slices(self, stages: list[str], features: int) -> None:
+        """Note that a group of this many features had its slices of these stages replaced."""
+        self._stages.update(stages)
         self._features += features
-        if self._features < _FEATURES_BETWEEN_VACUUMS and not is_last:
-            return
+        if self._features >= _FEATURES_BETWEEN_VACUUMS:
+            self._start(is_last=False)
+
+    def after_stage(self) -> None:
+        """Vacuum what has been replaced, now that no more of it will be."""
+        self._start(is_last=True)
+        self._stages.clear()
+
+    def _start(self, *, is_last: bool) -> None:
         self._features = 0
-        if waiting := self._latest.get(stage):
-            waiting.cancel()
-        self._latest[stage] = self._thread.submit(self._run, stage, is_last)
+        for stage in sorted(self._stages):
+            if waiting := self._latest.get(stage):
+                waiting.cancel()
+            self._latest[stage] = self._thread.submit(self._run, stage, is_last)
 
     def _run(self, stage: str, is_last: bool) -> None:
         try:
@@ -84,6 +95,7 @@ class Vacuum(AbstractContextManager["Vacuum"]):
 
 
 def vacuum(conn: db.Connection, schema: str, stage: str, *, is_last: bool) -> None:
+    """Vacuum the tables of one stage. `is_last` says that no worker is writing them."""
     state = sql.Identifier(schema, "wsg_state")
     summary = sql.SQL("SELECT sum(replacements), count(*) FROM {} WHERE stage = %s").format(state)
     replaced, stored = conn.execute(summary, [stage]).fetchall()[0]

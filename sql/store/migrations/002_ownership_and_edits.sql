@@ -5,8 +5,33 @@ COMMENT ON COLUMN {schema}.schema_version.bundle IS 'The bundle that this schema
 UPDATE {schema}.schema_version SET survey_signal = NULL, observations_signal = NULL;
 DELETE FROM {schema}.input_digests;
 
-ALTER TABLE {schema}.wsg_state ADD edited_table text;
+ALTER TABLE {schema}.wsg_state ADD edited_table text, ADD cuts text;
+COMMENT ON COLUMN {schema}.wsg_state.cuts IS 'A digest of the barriers that cut or close streams. While it holds, labels are replaced alone';
 COMMENT ON COLUMN {schema}.wsg_state.edited_table IS 'A table in which these results were changed by hand';
+
+-- Their form has changed. No view reads them, and every group is modelled again.
+TRUNCATE {schema}.upstream_parts;
+COMMENT ON COLUMN {schema}.upstream_parts.sums IS 'Km and ha in the order of the bundle''s totals, without the zeros';
+
+CREATE TABLE {schema}.source_stamps (
+    table_name text PRIMARY KEY,
+    signal text NOT NULL,
+    everywhere text NOT NULL,
+    own jsonb NOT NULL,
+    near jsonb NOT NULL
+);
+COMMENT ON TABLE {schema}.source_stamps IS 'A cache: for each source table, marks that move when it changes in a group, near one, or anywhere';
+
+CREATE TABLE {schema}.wsg_survey (
+    watershed_group_code text PRIMARY KEY,
+    outline text NOT NULL,
+    meeting_lines integer[],
+    meeting_features text,
+    groups_below text[],
+    own_observations numeric,
+    digests jsonb
+);
+COMMENT ON TABLE {schema}.wsg_survey IS 'Derived from the streams: digests of how each group meets the others, and of its rows in each derived table';
 
 CREATE TABLE {schema}.wsg_gaps (
     watershed_group_code text NOT NULL,
@@ -41,11 +66,17 @@ WHERE barrier_source <> ALL (
 -- SECURITY DEFINER, so that whoever may edit a table needs no rights on the record of it.
 CREATE FUNCTION {schema}.result_edited() RETURNS trigger
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    groups text[];
 BEGIN
+    IF TG_LEVEL = 'ROW' THEN
+        groups := ARRAY[OLD.watershed_group_code, NEW.watershed_group_code];
+    END IF;
     EXECUTE format(
-        'UPDATE %I.wsg_state SET edited_table = $1 WHERE watershed_group_code = $2 AND stage = $3 AND edited_table IS NULL',
+        'UPDATE %I.wsg_state SET edited_table = $1 WHERE stage = $2 AND edited_table IS NULL'
+        ' AND (watershed_group_code = ANY ($3) OR $4)',
         TG_TABLE_SCHEMA
-    ) USING TG_TABLE_NAME, OLD.watershed_group_code, TG_ARGV[0];
+    ) USING TG_TABLE_NAME, TG_ARGV[0], groups, TG_OP = 'TRUNCATE';
     RETURN NULL;
 END
 $$;

@@ -1,5 +1,6 @@
 """Which source tables the database has, how to read each, and a cheap signal that moves when one changes."""
 
+import hashlib
 import secrets
 from collections import defaultdict
 from dataclasses import dataclass
@@ -16,13 +17,14 @@ _AS_GOOD = {"int4": ("int2", "int8"), "int8": ("int2", "int4"), "text[]": ("_tex
 # These are only joined on, and are numeric in a bcfishpass database.
 _ROAD_IDS = ("objectid", "railway_track_id", "og_road_segment_permit_id", "og_petrlm_dev_rd_pre06_pub_id")
 _HAVE_STAND_INS = ("parameters_habitat_thresholds", "wsg_species_presence")
+_LOGGED = "loaded:"
 _MAY_BE_EMPTY = ("user_", "cabd_", "pscis_modelled", "observation_", "parameters_", "og_")
 
 
 @dataclass(frozen=True)
 class Catalogue:
     columns: dict[str, dict[str, str]]  # of the tables that exist
-    signals: dict[str, str]
+    signals: dict[str, str]  # each moves at any change to its table
     origins: dict[str, dict[str, Any]]  # what the loader recorded
 
     def relation(self, name: str) -> sql.Composed:
@@ -73,13 +75,20 @@ def read_catalogue(conn: db.Connection, *, with_signals: bool = True) -> Catalog
     for name, (is_stored, identity, _, is_watched, columns) in found.items() if with_signals else ():
         table = SOURCE_TABLES[name]
         if is_watched and table.qualified in loaded:
-            version = loaded[table.qualified]["version"]
+            version = _LOGGED + loaded[table.qualified]["version"]
         else:
             # Nothing cheap says when a view or a foreign table changes, so those are always read again.
             version = row_signal(conn, table.schema, table.name) if is_stored else secrets.token_hex(8)
-        signals[name] = f"{identity} {version} {columns}"
+        shape = hashlib.sha256(f"{identity} {columns}".encode()).hexdigest()[:16]
+        signals[name] = f"{shape} {version}"
     origins = {SOURCE_TABLES[name].qualified: _origin(SOURCE_TABLES[name], loaded) for name in sorted(found)}
     return Catalogue({name: details[-1] for name, details in found.items()}, signals, origins)
+
+
+def earlier_version(before: str | None, now: str | None) -> str | None:
+    """The loader's version in the signal `before`, if nothing but writes to the table's rows led from it to `now`."""
+    shape, _, version = (before or "").partition(f" {_LOGGED}")
+    return version if version and (now or "").startswith(f"{shape} {_LOGGED}") else None
 
 
 def row_signal(conn: db.Connection, schema: str, table: str) -> str:
@@ -89,13 +98,7 @@ def row_signal(conn: db.Connection, schema: str, table: str) -> str:
 
 
 def _loaded(conn: db.Connection) -> dict[str, dict[str, Any]]:
-    may_read = db.value(
-        conn,
-        "SELECT has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'SELECT')"
-        " FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace"
-        " WHERE nspname = 'fishway' AND relname = 'source_tables'",
-    )
-    if not may_read:
+    if not db.may_read(conn, "fishway", "source_tables"):
         return {}
     return dict(conn.execute("SELECT table_name, to_jsonb(t) FROM fishway.source_tables t").fetchall())
 

@@ -10,6 +10,7 @@ from fishway.pipeline.inputs.run import Run
 # Raise this with any change to the code that can change a stored result.
 MODEL_VERSION = 2
 EDITED = "edited"
+NO_RESULTS = "none"
 
 _WORDS = {
     "model_version": "the model version changed",
@@ -23,6 +24,7 @@ _WORDS = {
 
 
 def fingerprint(content: Any) -> str:
+    """A short digest of anything that JSON can hold."""
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
 
 
@@ -39,7 +41,7 @@ def with_settings(run: Run, stage: str, wsg: str, digests: Digests) -> Digests:
     return result | {
         "run_groups": ",".join(code for code in run.below[wsg] if code in run.methods),
         "method": run.methods.get(wsg, ""),
-        "thresholds": fingerprint({code: limits.model_dump() for code, limits in run.thresholds.items()}),
+        "thresholds": hashlib.sha256(run.thresholds_text.encode()).hexdigest()[:16],
     }
 
 
@@ -48,13 +50,13 @@ def totals_digests(run: Run, wsg: str, stored: dict[tuple[str, str], str]) -> Di
     digests = {"unloaded": fingerprint([run.gap_lines.get(wsg), run.unloaded_outlets.get(wsg)])}
     for code in (wsg, *run.above[wsg]):
         is_there = code in run.methods and ("model", code) in stored and ("barriers", code) in stored
-        digests[f"results in {code}"] = (
-            f"{stored['barriers', code]} {stored['model', code]}" if is_there else "none"
-        )
+        digests[f"results in {code}"] = stored["model", code] if is_there else NO_RESULTS
+    digests["barriers"] = stored.get(("barriers", wsg), NO_RESULTS)
     return digests
 
 
 def changed_keys(before: Digests, now: Digests) -> list[str]:
+    """The keys whose digests differ."""
     keys = [key for key in before | now if before.get(key) != now.get(key)]
     # A group's presence is recorded only while it has observations, whose own digest tells of their going.
     return [key for key in keys if not key.startswith("presence in") or (key in before and key in now)]

@@ -1,19 +1,15 @@
 """What each stage reads. One query in sql/pipeline/inputs/ gives an input's rows and, hashed, its digest."""
 
-import hashlib
-import json
-from collections.abc import Iterable
 from functools import cache
 from string import Formatter
 from typing import Any
 
 from psycopg import sql
-from psycopg.types.json import Jsonb
 
 from fishway import db
 from fishway.config.bundle import BUILT_SOURCES
 from fishway.pipeline.inputs.run import Run
-from fishway.source_tables import SOURCE_TABLES, STREAMS
+from fishway.source_tables import SOURCE_TABLES
 
 # Each input, and what an operator calls it.
 INPUTS = {
@@ -41,7 +37,7 @@ INPUTS = {
     "observations_above": "species observed upstream",
     "meeting_codes": "the groups that it meets",
 }
-# These read the barriers stage's results. No signal watches those, so they are hashed at every check.
+# These read the barriers stage's results.
 RESULTS = ("barriers", "other_barriers", "observations_above")
 # These have an `origin` column, so that a change can be put down to the group that it was made in.
 BY_ORIGIN = ("upstream_observations", "other_barriers")
@@ -57,14 +53,22 @@ def hashed_rows(run: Run, name: str) -> sql.Composed:
 
 
 def digest_key(name: str, origin: str | None) -> str:
+    """What an input's digest is called: see `Digests`."""
     return f"{name} in {origin}" if origin else name
 
 
+def input_of(key: str) -> str:
+    """The input, or the setting, that a digest's key names."""
+    return key.partition(" in ")[0]
+
+
 def digest_of(count: int, total: int) -> str:
+    """The digest of `count` rows whose hashes add up to `total`."""
     return f"{count}:{int(total) % 2**64:016x}"
 
 
 def parameters(run: Run) -> dict[str, Any]:
+    """The values, from the bundle, that the input queries name."""
     cfg, pscis = run.cfg, run.cfg.pscis
     group = run.group("")
     lakes = [area for code in cfg.habitat_species if (area := group.smallest_nursery_lake(code)) is not None]
@@ -87,53 +91,15 @@ def parameters(run: Run) -> dict[str, Any]:
     }
 
 
-def current_digests(
-    conn: db.Connection, run: Run, names: Iterable[str], wsgs: list[str]
-) -> dict[str, Digests]:
-    """For each group, the digests of these inputs as they are now. Only those whose signal moved are hashed."""
-    cached = conn.execute(
-        sql.SQL("SELECT * FROM {}.input_digests WHERE watershed_group_code = ANY (%s)").format(
-            sql.Identifier(run.cfg.schema)
-        ),
-        [wsgs],
-    )
-    known = {(wsg, name, signal): digests for wsg, name, signal, digests in cached}
-    result: dict[str, Digests] = {wsg: {} for wsg in wsgs}
-    fresh: dict[tuple[str, str], Digests] = {}
-    for name in names:
-        now = signal(run, name)
-        unknown = [wsg for wsg in wsgs if (wsg, name, now) not in known]
-        fresh |= {(wsg, name): digests for wsg, digests in _hashed(conn, run, name, unknown).items()}
-        for wsg in wsgs:
-            result[wsg] |= fresh[wsg, name] if (wsg, name) in fresh else known[wsg, name, now]
-    remember(conn, run, fresh)
-    return result
+def search_reach_m(run: Run) -> float:
+    """How far from a group's streams, in metres, a source row can be and still be in one of its inputs."""
+    given = parameters(run)
+    around_points = given["pscis_halo_m"] + given["pscis_link_reach_m"] + 2 * given["cabd_snap_m"]
+    return float(around_points + given["gradient_window_m"])
 
 
-def remember(conn: db.Connection, run: Run, digests: dict[tuple[str, str], Digests]) -> None:
-    """Cache digests by (group, input). Inside a caller's transaction this would hold row locks, so it does not."""
-    signals = {name: signal(run, name) for name in {name for _, name in digests} - set(RESULTS)}
-    rows = [
-        {"wsg": wsg, "input": name, "signal": signals[name], "digests": found}
-        for (wsg, name), found in digests.items()
-        if name in signals
-    ]
-    table = sql.Identifier(run.cfg.schema, "input_digests").as_string()
-    if rows and db.is_idle(conn) and db.value(conn, "SELECT has_table_privilege(%s, 'UPDATE')", [table]):
-        conn.execute(db.query("pipeline/digests_upsert", schema=run.cfg.schema), [Jsonb(rows)])
-
-
-def signal(run: Run, name: str) -> str:
-    """Moves whenever the input could have changed. Every input rests on the survey, and so on the streams."""
-    text, tables = _outline(f"pipeline/inputs/{name}")
-    used = {key: value for key, value in parameters(run).items() if f"%({key})s" in text}
-    signals = [run.catalogue.signals.get(table) for table in sorted({*tables, STREAMS.name})]
-    if "leading_observations" in text:
-        signals.append(run.observations_signal)
-    return hashlib.sha256(json.dumps([text, used, signals]).encode()).hexdigest()[:16]
-
-
-def _hashed(conn: db.Connection, run: Run, name: str, wsgs: list[str]) -> dict[str, Digests]:
+def hashed_digests(conn: db.Connection, run: Run, name: str, wsgs: list[str]) -> dict[str, Digests]:
+    """For each group, the digests of one input, from its rows."""
     found: dict[str, Digests] = {wsg: {} for wsg in wsgs}
     if wsgs:
         statement = sql.SQL("SELECT wsg, {}, count(*), sum(row_hash) FROM ({}) r GROUP BY 1, 2").format(
@@ -150,12 +116,10 @@ def _placeholders(file: str) -> list[str]:
 
 
 @cache
-def _outline(file: str) -> tuple[str, frozenset[str]]:
+def outline(file: str) -> tuple[str, frozenset[str]]:
     """The text of a query with that of its shared parts, and the source tables that they name."""
     parts = [
-        _outline(f"pipeline/inputs/shared/{name}")
-        for name in _placeholders(file)
-        if name not in SOURCE_TABLES
+        outline(f"pipeline/inputs/shared/{name}") for name in _placeholders(file) if name not in SOURCE_TABLES
     ]
     tables = frozenset(name for name in _placeholders(file) if name in SOURCE_TABLES)
     return db.sql_text(file) + "".join(text for text, _ in parts), tables.union(
@@ -163,12 +127,12 @@ def _outline(file: str) -> tuple[str, frozenset[str]]:
     )
 
 
-def filled(run: Run, file: str) -> sql.Composed:
-    """A query, with the source tables and the shared parts that it names filled in."""
-    parts = {
-        name: run.catalogue.relation(name)
-        if name in SOURCE_TABLES
-        else filled(run, f"pipeline/inputs/shared/{name}")
-        for name in _placeholders(file)
-    }
+def filled(run: Run, file: str, **given: sql.Composable) -> sql.Composed:
+    """A query, with the source tables and the shared parts that it names filled in, and any parts `given`."""
+    parts = dict(given)
+    for name in set(_placeholders(file)) - set(given):
+        is_table = name in SOURCE_TABLES
+        parts[name] = (
+            run.catalogue.relation(name) if is_table else filled(run, f"pipeline/inputs/shared/{name}")
+        )
     return db.query(file, schema=run.cfg.schema, **parts)

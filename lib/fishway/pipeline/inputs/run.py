@@ -1,5 +1,6 @@
 """What one run knows of the whole database. It is read once, and is small enough to send to every worker."""
 
+import json
 import logging
 from collections import defaultdict
 from collections.abc import Iterable
@@ -42,6 +43,15 @@ class Outlet(NamedTuple):
     localcode: str | None
 
 
+class Stamps(NamedTuple):
+    """Marks that move when a source table changes: one for every group, and two for each group by itself."""
+
+    signal: str  # the table's, when these were last brought up to date
+    everywhere: str
+    own: dict[str, str]  # at a change in the group
+    near: dict[str, str]  # at a change in it, or within reach of its searches
+
+
 @dataclass(frozen=True)
 class Run:
     cfg: Config
@@ -59,6 +69,8 @@ class Run:
     gap_lines: dict[str, list[GapLine]] = field(default_factory=dict)
     unloaded_outlets: dict[str, list[Outlet]] = field(default_factory=dict)  # by the loaded group below
     frame: Frame = ATLAS
+    stamps: dict[str, Stamps] = field(default_factory=dict)  # by source table
+    survey_digests: dict[str, dict[str, str]] = field(default_factory=dict)  # by group, then by derived table
 
     @cached_property
     def gaps(self) -> dict[str, list[str]]:
@@ -73,7 +85,14 @@ class Run:
         """For each loaded group, the groups that a fetch knows to drain through it and that are not loaded."""
         return {wsg: sorted({each.wsg for each in self.unloaded_outlets.get(wsg, ())}) for wsg in self.loaded}
 
+    @cached_property
+    def thresholds_text(self) -> str:
+        return json.dumps(
+            {code: limits.model_dump() for code, limits in self.thresholds.items()}, sort_keys=True
+        )
+
     def group(self, wsg: str) -> Group:
+        """What the rules need to know of one group."""
         return Group(
             wsg,
             self.cfg,
@@ -84,6 +103,7 @@ class Run:
         )
 
     def chosen(self, words: list[str]) -> list[str]:
+        """The groups that an operator's words name. Raises UsageError for any that cannot be run."""
         return run_groups.chosen(words, self.loaded, self.methods, self.neighbours_only)
 
     @property
@@ -93,18 +113,15 @@ class Run:
         dates = sorted({rule.after.isoformat() for rule in rules if rule.after})
         return dates, max((rule.count for rule in rules), default=1)
 
-    @property
-    def observations_signal(self) -> str:
-        tables = (STREAMS.name, "observations", "observation_exclusions")
-        return str([*map(self.catalogue.signals.get, tables), self.lifting_limits])
-
     def only(self, word: str) -> str:
+        """The one group that `word` names."""
         wsg, *others = self.chosen([word])
         if others:
             raise UsageError(f'Name one watershed group, not "{word}".')
         return wsg
 
     def with_groups_below(self, wsgs: list[str]) -> list[str]:
+        """These groups and all that they drain through, sorted."""
         return sorted({*wsgs, *(lower for wsg in wsgs for lower in self.below[wsg])})
 
 
@@ -137,10 +154,6 @@ def read_run(conn: db.Connection, cfg: Config, species: Iterable[str] = (), *, r
         neighbours_only=run_groups.neighbours_only(conn),
         frame=read_frame(conn),
     )
-
-
-def is_surveyed(conn: db.Connection, run: Run) -> bool:
-    return output_schema.recorded(conn, run.cfg.schema, "observations_signal") == run.observations_signal
 
 
 def check_sources_suffice(conn: db.Connection, run: Run) -> None:

@@ -14,6 +14,8 @@ from fishway.pipeline.workers.tasks import Outcome, Task
 
 log = logging.getLogger(__name__)
 
+_AMENDED = {"barriers": "structures", "model": "labels", "totals": "totals"}
+
 
 class Journal:
     def __init__(self, stack: ExitStack) -> None:
@@ -62,13 +64,15 @@ class Journal:
     def _record(self, task: Task, outcome: Outcome, count: str, level: int) -> None:
         for message_level, text in outcome.messages:
             log.log(message_level, "%s", text)
+        work = _AMENDED[task.stage] if outcome.was_amended else " and ".join(task.stages)
         if outcome.error:
-            log.error("%s %s %s failed: %s", count, task.stage, task.wsg, outcome.error)
+            log.error("%s %s %s failed: %s", count, work, task.wsg, outcome.error)
         else:
-            log.log(level, "%s %s %s: %.1f s", count, task.stage, task.wsg, outcome.seconds)
-        self._timings.writerows(
-            [task.wsg, task.stage, phase, f"{s:.3f}"] for phase, s in outcome.timings.items()
-        )
+            log.log(level, "%s %s %s: %.1f s", count, work, task.wsg, outcome.seconds)
+        for stage, by_phase in outcome.timings.items():
+            self._timings.writerows(
+                [task.wsg, stage, phase, f"{seconds:.3f}"] for phase, seconds in by_phase.items()
+            )
 
 
 def _size(task: Task) -> int:

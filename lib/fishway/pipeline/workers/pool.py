@@ -50,7 +50,9 @@ class Workers:
             yield task, Outcome("its worker was killed twice") if future.exception() else future.result()
 
     def works_in_place(self, tasks: list[Task]) -> bool:
-        return self.jobs == 1 or len(tasks) < 2
+        """Whether the dispatcher does these tasks itself."""
+        worth_a_worker = [task for task in tasks if self._pool or not task.is_slight]
+        return self.jobs == 1 or len(worth_a_worker) < 2
 
     def submit(self, task: Task) -> Future[Outcome]:
         if self._pool is None:

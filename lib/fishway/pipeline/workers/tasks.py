@@ -28,17 +28,26 @@ class Task:
     stage: str
     wsg: str
     comparison: Comparison | None = None
-    model_follows: bool = False  # in the same process, so that its inputs are worth reading ahead
+    may_amend: bool = False  # try first to change only some of the slice's rows
+    with_barriers: bool = False  # for a model: run the group's barriers first, from the same reading
+
+    @property
+    def stages(self) -> list[str]:
+        return ["barriers", self.stage] if self.with_barriers else [self.stage]
+
+    @property
+    def is_slight(self) -> bool:
+        """Quicker to do than a worker is to start."""
+        return self.may_amend and self.stage == "totals"
 
 
 @dataclass
 class Outcome:
     error: str | None = None
     seconds: float = 0
-    timings: dict[str, float] = field(default_factory=dict)
-    messages: list[tuple[int, str]] = field(
-        default_factory=list
-    )  # log level and text, for the dispatcher's log
+    timings: dict[str, dict[str, float]] = field(default_factory=dict)  # seconds by stage and phase
+    messages: list[tuple[int, str]] = field(default_factory=list)  # log level and text
+    was_amended: bool = False
     result: Any = None
     was_locked_out: bool = False  # so the next task would only wait as long
 
@@ -52,13 +61,9 @@ def perform(conn: db.Connection, task: Task) -> Outcome:
     try:
         if task.comparison:
             outcome.result = task.comparison.compute(conn, task.wsg)
-            outcome.timings = {COMPARE: time.perf_counter() - start}
+            outcome.timings = {COMPARE: {COMPARE: time.perf_counter() - start}}
         else:
-            from fishway.pipeline.stages import run_stage  # a run with nothing to do never needs numpy
-
-            outcome.timings = dict(
-                run_stage(conn, task.run, task.stage, task.wsg, model_follows=task.model_follows)
-            )
+            _update(conn, task, outcome)
     except Exception as error:
         outcome.error = cli.describe(error)
         outcome.was_locked_out = isinstance(error, waits.LockWaitError)
@@ -68,6 +73,20 @@ def perform(conn: db.Connection, task: Task) -> Outcome:
         model_log.propagate = True
     outcome.seconds = time.perf_counter() - start
     return outcome
+
+
+def _update(conn: db.Connection, task: Task, outcome: Outcome) -> None:
+    # A run with nothing to do never needs numpy, which these import.
+    from fishway.pipeline.amendments import amend
+    from fishway.pipeline.stages import run_stages
+
+    start = time.perf_counter()
+    outcome.was_amended = task.may_amend and amend(conn, task.run, task.stage, task.wsg)
+    if outcome.was_amended:
+        outcome.timings = {task.stage: {"amend": time.perf_counter() - start}}
+    else:
+        timings = run_stages(conn, task.run, task.stages, task.wsg)
+        outcome.timings = {stage: dict(by_phase) for stage, by_phase in timings.items()}
 
 
 class _Collector(logging.Handler):

@@ -5,6 +5,7 @@ WITH meeting AS (
     SELECT watershed_group_code, array_agg(wscode::ltree ORDER BY length(wscode) DESC) AS codes
     FROM {schema}.wsg_meeting_codes
     WHERE watershed_group_code IN (SELECT watershed_group_code FROM {schema}.wsg_drainage)
+        AND watershed_group_code = ANY (%(wsgs)s)
     GROUP BY 1
 ),
 shared AS (SELECT DISTINCT blue_line_key FROM {schema}.wsg_drainage),
@@ -20,7 +21,7 @@ kinds AS (
     JOIN meeting USING (watershed_group_code)
     LEFT JOIN shared USING (blue_line_key)
     CROSS JOIN LATERAL (SELECT (codes ?@> wscode_ltree::ltree)::text AS joins OFFSET 0) j
-    WHERE joins IS NOT NULL
+    WHERE joins IS NOT NULL AND watershed_group_code = ANY (%(wsgs)s)
 ),
 ranked AS (
     SELECT

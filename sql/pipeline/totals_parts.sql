@@ -1,1 +1,0 @@
-SELECT * FROM {schema}.upstream_parts WHERE aggregated_crossings_id = ANY (%b)
