@@ -5,13 +5,17 @@
   typical    the same for a group of 22,192 features, or the largest group in --src
   scaling    ten times the groups, and one group ten times as large
   optimize   the best repairs among 2,000 barriers
+  sites      a list of sites, and a costed plan, for the typical group
+  report     that group's report
+  groups     nothing to do, and one culvert fixed, in 4 groups and in up to 100 of 10,000 features
   province   every group of a generated basin of --size features
   load       loading that basin; without this case, one that is already loaded is used
   idle       that basin with nothing to do
   window     a map window of streams_vw
-  fix        a dispatch after one culvert fix in a headwater group
+  fix        one culvert fix in a headwater group, loaded from a file and dispatched
+  edits      one new observation, and one edited stream, in that group
   among      one group with the rest stored, and in an empty schema
-  growth     bytes stored after repeated forced runs
+  growth     bytes stored over ten forced runs
 
 It uses databases named bench_* on the embedded server, and never any other. Generated basins, and the
 figures as CSV, are kept in $LOG_DIR/bench. A missed target is shown, and does not change the exit status.

@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from fishway import paths, settings
-from fishway.bench import group_cases
+from fishway.bench import group_cases, report_case, rerun_cases, site_cases
 from fishway.bench.dataset import Dataset, Rig
 from fishway.bench.measurements import Report
 from fishway.bench.province import PROVINCE_FEATURES, PROVINCE_GROUPS, Province
@@ -22,19 +22,24 @@ class Bench:
             "small": lambda: group_cases.one_group(
                 self._real("small", "bulkley", _SMALL_FEATURES), seconds=3
             ),
-            "typical": lambda: group_cases.one_group(self._typical, floors=4),
+            "typical": lambda: group_cases.one_group(self._typical, floors=3),
             "scaling": self._scaling,
             "optimize": lambda: group_cases.optimize(self._typical),
+            "sites": lambda: site_cases.sites(self._typical),
+            "report": lambda: report_case.watershed_report(self._typical),
+            "groups": self._few_and_many,
             # The floor needs a model, so the load is reported after the run that follows it.
             "province": lambda: self._province.province(),
             "load": lambda: self._province.load(),
             "idle": lambda: self._province.idle(),
             "window": lambda: self._province.window(),
             "fix": lambda: self._province.fix(),
+            "edits": lambda: self._province.edits(),
             "among": lambda: self._province.among(),
             "growth": lambda: self._province.growth(),
         }
-        for name in set(chosen) - {*known, "all"}:
+        if unknown := sorted(set(chosen) - {*known, "all"}):
+            name = unknown[0]
             raise UsageError(
                 f'"{name}" is not one of the cases: {", ".join(known)}.{did_you_mean(name, known)}'
             )
@@ -64,6 +69,15 @@ class Bench:
             self._generated("one_group", features, 1),
             self._generated("ten_groups", 10 * features, 10),
             self._generated("large_group", 10 * features, 1),
+        )
+
+    def _few_and_many(self) -> Report:
+        features = min(rerun_cases.GROUP_FEATURES, self.size // _GROUPS_MIN)
+        few, many = rerun_cases.FEW_GROUPS, min(rerun_cases.MANY_GROUPS, self.size // features)
+        return rerun_cases.few_and_many(
+            self._generated("few_groups", few * features, few),
+            self._generated("many_groups", many * features, many),
+            self.jobs,
         )
 
     def _generated(self, name: str, features: int, count: int) -> Dataset:

@@ -12,7 +12,7 @@ from fishway.bench.measurements import Figure, Report
 from fishway.bench.process import Run
 
 TYPICAL_FEATURES = 22_192
-_SAVED_SCHEMA = "saved"
+_SAVED_SCHEMA, _EXACT_SCHEMA = "saved", "exact"
 _BARRIERS = 2000
 
 
@@ -38,10 +38,8 @@ def one_group(data: Dataset, *, seconds: float | None = None, floors: float | No
     reference = _reference(data, wsg)
     compared = [data.run("wsg_compare.py", f"--wsg={wsg}", f"--reference={reference}") for _ in repeats]
     report.runs(f"comparison with {reference}", compared, 2)
-    (saved,) = (data.logs / "compare" / data.rig.cfg.schema / reference).glob(f"{wsg}.csv")
-    rows = csv.DictReader(saved.read_text(encoding="utf-8").splitlines())
-    agreement = min(float(row["agreement_pct"]) for row in rows if row["agreement_pct"])
-    report.add(Figure("length that disagrees, at worst", 100 - agreement, "%", at_most=0.1))
+    disagreement = 100 - _agreement_pct(data, wsg, reference)
+    report.add(Figure("length that disagrees, at worst", disagreement, "%", at_most=0.1))
     report.runs("nothing to do", [data.dispatch(wsg, reference=reference) for _ in repeats], 1)
     if culverts := data.culverts(wsg):
         fixed = [data.run("scenario_run.py", f"--fix={crossing}") for crossing, *_ in culverts]
@@ -49,6 +47,17 @@ def one_group(data: Dataset, *, seconds: float | None = None, floors: float | No
         added = [data.run("scenario_run.py", f"--add={place}") for *_, place in culverts]
         report.runs("scenario: a barrier added", added, 2)
     return report
+
+
+def _agreement_pct(data: Dataset, wsg: str, reference: str) -> float:
+    """The default bundle corrects bcfishpass on purpose, so agreement with that is judged by the exact bundle."""
+    schema = data.rig.cfg.schema
+    if reference == "bcfishpass":
+        schema = _EXACT_SCHEMA
+        data.dispatch(wsg, "--config=bcfishpass", f"--schema={schema}", reference=reference)
+    saved = data.logs / "compare" / schema / reference / f"{wsg}.csv"
+    rows = csv.DictReader(saved.read_text(encoding="utf-8").splitlines())
+    return min(float(row["agreement_pct"]) for row in rows if row["agreement_pct"])
 
 
 def _reference(data: Dataset, wsg: str) -> str:

@@ -1,6 +1,5 @@
 """Cases on a basin of many groups. They share one database, which is kept from one benchmark to the next."""
 
-import json
 import logging
 import time
 from functools import cached_property
@@ -8,6 +7,7 @@ from functools import cached_property
 from psycopg import sql
 
 from fishway import db
+from fishway.bench import rerun_cases
 from fishway.bench.dataset import FLOOR_GROUPS, Dataset
 from fishway.bench.floor import Floor
 from fishway.bench.measurements import Figure, Report
@@ -19,7 +19,7 @@ PROVINCE_FEATURES, PROVINCE_GROUPS = 4_900_000, 246
 _EMPTY_SCHEMA = "alone"
 _WINDOW_M = (20_000, 12_000)  # a full screen at about 1:40,000
 _WINDOWS_PER_RUN = 5
-_FORCED_RERUNS = 2
+_FORCED_RERUNS = 10
 
 
 class Province:
@@ -34,7 +34,7 @@ class Province:
         self.data.drop_schema(self.schema)
         run = self._dispatch()
         report = self._report()
-        report.runs(f"every group, {self.jobs} jobs", [run], 600)
+        report.runs(f"every group, {self.jobs} jobs", [run], 3 * report.floor.seconds)
         report.phases([run])
         report.memory([run], worker_mb=1500)
         report.size("stored", self.data.stored_bytes(), 12_000)
@@ -49,22 +49,16 @@ class Province:
     def idle(self) -> Report:
         report = self._report()
         runs = [self._dispatch() for _ in range(self.data.rig.runs)]
-        report.runs("nothing to do", runs, 20)
+        report.runs("nothing to do", runs)
         report.memory(runs)
         return report
 
     def fix(self) -> Report:
-        """Each run follows a review that finds a bridge where a culvert was modelled."""
-        report = self._report()
-        ((headwater, depth),) = self.data.rows(db.query("bench/headwater", schema=self.schema))
-        runs = []
-        for _, culvert, _ in self.data.culverts(headwater):
-            self.data.rows(db.query("bench/fix_culvert"), [culvert])
-            runs.append(self._dispatch())
-        report.runs(f"one culvert fixed in {headwater}, above {depth} groups", runs, 40)
-        report.phases(runs)
-        remodelled = [sum(group["model"] == "ran" for group in json.loads(run.output)) for run in runs]
-        report.add(Figure("groups modelled again", max(remodelled), "", at_most=1))
+        return rerun_cases.fix(self.data, self._report(), self.jobs)
+
+    def edits(self) -> Report:
+        report = rerun_cases.edits(self.data, self._report(), self.jobs)
+        self._is_modelled = False  # a forced run leaves the groups around it to be hashed again
         return report
 
     def among(self) -> Report:
@@ -110,13 +104,17 @@ class Province:
         return report
 
     def growth(self) -> Report:
+        """A forced run writes rows before the old ones can be vacuumed, so the first ones add working room."""
         report = self._report()
-        report.size("stored", before := self.data.stored_bytes(), 12_000)
+        report.size("stored", self.data.stored_bytes(), 12_000)
+        sizes = []
         for number in range(1, _FORCED_RERUNS + 1):
-            report.runs(f"forced run {number}", [self._dispatch("--force")], 600)
-            report.size("- stored", after := self.data.stored_bytes(), 12_000)
-            report.add(Figure("- growth", 100 * (after / before - 1), "%"))
-            before = after
+            self._dispatch("--force")
+            sizes.append(self.data.stored_bytes())
+            report.size(f"after forced run {number}", sizes[-1], 12_000)
+        half = _FORCED_RERUNS // 2
+        growth = 100 * (max(sizes[half:]) / max(sizes[:half]) - 1)
+        report.add(Figure("largest of the last five, over that of the first five", growth, "%", at_most=2))
         return report
 
     def _dispatch(self, *options: str) -> Run:
