@@ -19,7 +19,10 @@ STREAMS = "whse_basemapping.fwa_stream_networks_sp"
 ASSESSMENTS = "whse_fish.pscis_assessment_svw"
 # The place is a feature `s`; {assessed}, {modelled} and {dam} are ids from anywhere, so rows jump between groups.
 AT = f"FROM {STREAMS} s WHERE s.linear_feature_id = {{feature}}"
-MIDDLE, POINT = "s.downstream_route_measure + s.length_metre / 2", "ST_Force2D(ST_LineInterpolatePoint(s.geom, 0.5))"
+MIDDLE, POINT = (
+    "s.downstream_route_measure + s.length_metre / 2",
+    "ST_Force2D(ST_LineInterpolatePoint(s.geom, 0.5))",
+)
 EDITS = [
     "INSERT INTO bcfishobs.observations (observation_key, species_code, observation_date, blue_line_key,"
     " downstream_route_measure, wscode, localcode, watershed_group_code)"
@@ -67,7 +70,10 @@ def ran(url, **options):
 
 
 def derived_rows(conn):
-    return {name: conn.execute(f"SELECT t::text FROM fresh.{name} t ORDER BY 1").fetchall() for name in SURVEY_TABLES}
+    return {
+        name: conn.execute(f"SELECT t::text FROM fresh.{name} t ORDER BY 1").fetchall()
+        for name in SURVEY_TABLES
+    }
 
 
 def assert_cached_digests_are_true(conn, edit):
@@ -90,7 +96,10 @@ def test_random_edits_leave_no_false_digest_and_rerun_to_the_rows_of_a_clean_run
     with db.connect(url) as conn:
         for number, edit in enumerate(rng.sample(EDITS, len(EDITS)), start=1):
             order = rng.choice([1, 3])
-            ids = {name: rng.choice(sorted(conn.execute(query.format(order=order))))[0] for name, query in IDS.items()}
+            ids = {
+                name: rng.choice(sorted(conn.execute(query.format(order=order))))[0]
+                for name, query in IDS.items()
+            }
             conn.execute(edit.format(**ids))
             assert_cached_digests_are_true(conn, edit.format(**ids))
             if number % 8 == 0:
@@ -98,7 +107,9 @@ def test_random_edits_leave_no_false_digest_and_rerun_to_the_rows_of_a_clean_run
         assert_equals_a_clean_run(url, conn)
 
 
-def test_a_status_replaces_labels_alone_and_an_edit_inside_a_group_is_looked_for_only_there(url, basin, monkeypatch):
+def test_a_status_replaces_labels_alone_and_an_edit_inside_a_group_is_looked_for_only_there(
+    url, basin, monkeypatch
+):
     hashed = set()
 
     def spy(conn, run, name, wsgs):
@@ -127,14 +138,19 @@ def test_a_status_replaces_labels_alone_and_an_edit_inside_a_group_is_looked_for
         assert ran(url) > {basin.dam_group}
         assert (db.value(conn, labels), conn.execute(writes).fetchall()) == (0, written)
 
-        elsewhere = "SELECT array_agg(xmin::text) FROM fresh.leading_observations WHERE watershed_group_code <> %s"
+        elsewhere = (
+            "SELECT array_agg(xmin::text) FROM fresh.leading_observations WHERE watershed_group_code <> %s"
+        )
         leading = db.value(conn, elsewhere, [top])
         conn.execute(
             "DELETE FROM bcfishobs.observations WHERE watershed_group_code = %(top)s AND observation_key ="
             " (SELECT min(observation_key) FROM fresh.leading_observations WHERE watershed_group_code = %(top)s)",
             {"top": top},
         )
-        conn.execute(f"UPDATE {STREAMS} SET gnis_name = 'New' WHERE watershed_group_code = %s AND stream_order = 3", [top])
+        conn.execute(
+            f"UPDATE {STREAMS} SET gnis_name = 'New' WHERE watershed_group_code = %s AND stream_order = 3",
+            [top],
+        )
         assert top in ran(url)
         assert leading and db.value(conn, elsewhere, [top]) == leading
         patch.undo()

@@ -19,11 +19,15 @@ def few_and_many(few: Dataset, many: Dataset, jobs: int) -> Report:
     for data in (few, many):
         data.load_unless_loaded()
         _dispatch(data, jobs)
-    report = Report(f"{many.describe(list(many.sizes))}, with the floor of {len(few.sizes)}", few.floor(list(few.sizes)))
+    report = Report(
+        f"{many.describe(list(many.sizes))}, with the floor of {len(few.sizes)}", few.floor(list(few.sizes))
+    )
     report.has_targets = len(many.sizes) >= MANY_GROUPS
     for data in (few, many):
         groups = f"{len(data.sizes)} groups"
-        idle.append(report.runs(f"nothing to do, {groups}", [_dispatch(data, jobs) for _ in range(data.rig.runs)]))
+        idle.append(
+            report.runs(f"nothing to do, {groups}", [_dispatch(data, jobs) for _ in range(data.rig.runs)])
+        )
         wsg, depth = _headwater(data)
         _, dispatches = _fix_culverts(data, wsg, jobs)
         fixed.append(report.runs(f"one culvert fixed above {depth} others, {groups}", dispatches))
