@@ -40,6 +40,7 @@ from fishway.sources.plausibility import implausible
 from fishway.sources.read.inventory import Supply, take_inventory
 from fishway.sources.read.records import Record, read_records
 from fishway.sources.read.unpacking import SourceFile
+from fishway.store import source_changes
 
 __all__ = ["Loaded", "SourceFile", "load_sources"]
 
@@ -83,6 +84,7 @@ def load_sources(
                 )
                 results = _load(conn, kinds, supplies, records, known.presence, codes, consent)
                 _warn_of_files_gone(conn, sources, supplies)
+                source_changes.watch_loaded_tables(conn)
                 return results
     except UsageError as error:
         raise UsageError(f"{str(error).strip()} Nothing was loaded.") from None
