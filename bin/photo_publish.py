@@ -2,6 +2,7 @@
 """Publish crossing photos in DATA_ENV, resized and without metadata, or withdraw them.
 
 A photo's name, or its folder's, begins with its crossing's id: 197378_inlet.jpg, or 197378/IMG_0042.JPG.
+Any id that the crossing has had will do, and so will the crew's reference.
 """
 
 import _fishway_venv  # noqa: F401
@@ -11,14 +12,20 @@ from pathlib import Path
 
 from fishway import cli, db
 from fishway.config import load_config
-from fishway.publish.bucket import commands, conditions, originals, photos
+from fishway.publish.bucket import commands, originals, photos
+from fishway.publish.bucket.photo_ids import photo_ids
 from fishway.publish.bucket.s3 import Writer
 
 
 def main() -> int:
     parser = commands.parser(__doc__, bundle=True)
     action = parser.add_mutually_exclusive_group(required=True)
-    action.add_argument("folder", nargs="?", type=expanduser, help="a folder of JPEG or PNG photos")
+    action.add_argument(
+        "folder",
+        nargs="?",
+        type=expanduser,
+        help="a folder of JPEG or PNG photos, or the workbook beside them",
+    )
     action.add_argument(
         "--withdraw",
         action="append",
@@ -38,7 +45,7 @@ def main() -> int:
         originals.strip_stored(writer)
     else:
         with db.connect() as conn:
-            crossings = conditions.crossing_ids(conn, load_config(args.config, args.schema).schema)
+            crossings = photo_ids(conn, load_config(args.config, args.schema).schema)
         photos.publish_photos(writer, Path(args.folder), crossings, restore=args.restore)
     return commands.report(writer)
 

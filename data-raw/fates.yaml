@@ -1,5 +1,6 @@
-# What can become of a user's own row. The queries in sql/corrections/ choose the fate, and give the {values}.
+# What can become of a user's own row. The queries in sql/sources/corrections/ choose the fate, and give the {values}.
 # effect: none, surprising, or waiting for its group. A fate that `needs_model: false` holds whatever was modelled.
+# One that `is_minor` does little harm, so it is printed only when it is new, and after the others.
 covered:
   effect: none
   needs_model: false
@@ -26,7 +27,7 @@ no_such_record:
 not_an_assessment:
   effect: none
   needs_model: false
-  cause: that is the id of a modelled crossing or of one of your own, not of an assessment
+  cause: that is the id of a modelled crossing or of one of your own, not of one that has been assessed
   cure: Correct such a crossing in user_modelled_crossing_fixes or user_crossings_misc
 no_such_line:
   effect: none
@@ -39,6 +40,7 @@ off_its_line:
   cause: it is off its line, which is loaded from {measure_min:.1f} to {measure_max:.1f} m
   cure: Correct the measure, or load the rest of the line
 says_nothing:
+  is_minor: true
   effect: none
   needs_model: false
   cause: it has no value for {blank}
@@ -68,6 +70,7 @@ thresholds_not_read:
   cause: the bundle {bundle} has thresholds of its own
   cure: "Put them in the bundle's thresholds, or set use_source_thresholds: true"
 thresholds_without_rules:
+  is_minor: true
   effect: none
   needs_model: false
   cause: the bundle {bundle} has no habitat rules for {species_code}
@@ -126,7 +129,7 @@ lifted_by_fish:
   cure: If it stops every fish, add it to user_barriers_definite
 replaced_by_assessment:
   effect: none
-  cause: PSCIS assessment {other} has taken the crossing's place
+  cause: assessment {other} has taken the crossing's place
   cure: Give the status of {other} in user_pscis_barrier_status
 replaced_by_own_crossing:
   effect: none
@@ -198,6 +201,7 @@ habitat_unreachable:
   cause: it lies above a barrier to {species_code}, so no plan counts it
   cure: If fish pass, clear or remove the barrier; make explain shows which it is
 runs_past_its_line:
+  is_minor: true
   effect: surprising
   cause: it runs past the end of its line, at {measure_max:.1f} m
   cure: Correct the measure, or load the rest of the line
@@ -229,3 +233,49 @@ not_placed:
   effect: none
   cause: the assessment was not placed, since another has the same place or the same link
   cure: *link
+
+# Crews' visits, and tracked structures.
+zone_corrected:
+  effect: surprising
+  cause: its UTM zone is wrong, and it was put in the zone where its id or reference says that it is
+  cure: Correct the zone
+wrong_zone:
+  effect: none
+  needs_model: false
+  cause: its UTM zone looks wrong, since in another zone it would lie among the other visits or on a loaded stream
+  cure: Correct the zone or, if it is right, give longitude and latitude too
+far_from_its_id:
+  effect: surprising
+  cause: PSCIS crossing {stream_crossing_id} is {apart_m:,.0f} m away, so it was tied to the crossing at its coordinates
+  cure: Correct the id or the coordinates
+far_from_its_reference:
+  effect: surprising
+  cause: modelled crossing {crew_reference} is {apart_m:,.0f} m away, so it was tied to the crossing at its coordinates
+  cure: Correct the reference or the coordinates
+far_from_its_id_and_any_crossing:
+  effect: none
+  cause: PSCIS crossing {stream_crossing_id} is {apart_m:,.0f} m away, and no crossing is at its coordinates
+  cure: Correct the id or the coordinates
+far_from_its_reference_and_any_crossing:
+  effect: none
+  cause: modelled crossing {crew_reference} is {apart_m:,.0f} m away, and no crossing is at its coordinates
+  cure: Correct the coordinates or, for a new site, give a reference that is no crossing's id
+visit_without_place:
+  effect: none
+  needs_model: false
+  cause: it has no coordinates, and no loaded crossing has its id or reference
+  cure: Give its coordinates
+visit_not_placed:
+  effect: none
+  cause: the stream {distance_m:,.0f} m away does not fit its name or width, or is too large for a culvert
+  cure: Give the id of its modelled crossing as its reference, or correct its coordinates
+visit_outside:
+  effect: waiting
+  needs_model: false
+  cause: it is outside the loaded streams
+  cure: Load its watershed group, or correct its coordinates
+not_in_the_model:
+  effect: waiting
+  needs_model: false
+  cause: no modelled group has a crossing with its id
+  cure: If it still stands, model its watershed group or correct the id

@@ -1,34 +1,39 @@
 # Every table that can be loaded, under the name that fwapg or bcfishpass gives it. They are in the order of loading:
-# a table comes after those that locate its rows. Geometry is `geom`, in EPSG:3005; in a database that Fishway did
-# not load, the two CABD tables may be in any projection.
+# a table comes after those that locate its rows. Geometry is `geom`, in the network's projection; in a database that
+# Fishway did not load, the two CABD tables may be in any projection.
 #
 #   columns         What a file must have, unless `optional` lists it. They are what the model reads
+#   may_lack        Columns that the model reads if the file, or a table that is read in place, has them
 #   also_kept       Columns that are stored if a file has them
 #   key             What identifies a row
 #   is_unique       Two rows with one key must be the same row
 #   is_fix          It is edited by hand, so it is checked row by row, and each file owns its rows
-#   located_by      How a row without a group code is placed in a group; see lib/fishway/sources/locate.py
+#   located_by      How a row without a group code is placed in a group; see lib/fishway/sources/ledger/locate.py
 #   indexes         Each is a column, or several between commas. Without them, the key is indexed
 #   cost_if_absent  What the model loses without it. A table that has none only serves to make others
 #   is_expected     false if most databases do without it, so that its absence is not worth a word
 
 # A column has one type wherever it appears. Those that are not listed are text.
 types:
-  bool: [barrier_ind, bt, ch, cm, co, ct, data_error, dv, gr, pk, rb, release_exclude, release_include, sk,
-    st, wct]
-  date: [assessment_date, observation_date]
+  bool: [barrier_ind, bt, ch, cm, co, ct, data_error, dv, gr, is_backwatered, is_embedded, is_far_from_the_rest,
+    is_fish_observed, pk, rb, release_exclude, release_include, sk, st, wct]
+  date: [assessment_date, completion_date, observation_date, rehabilitated_date]
   float8: [area_ha, channel_width, distance_to_stream, downstream_channel_width, downstream_route_measure,
     fall_height_m, final_score, gradient, height, height_m, length_metre, mad_m3s, mad_mm,
     rear_channel_width_max, rear_channel_width_min, rear_gradient_max, rear_lake_ha_min, rear_mad_max,
     rear_mad_min, spawn_channel_width_max, spawn_channel_width_min, spawn_gradient_max, spawn_mad_max,
-    spawn_mad_min, upstream_area_ha, upstream_route_measure]
+    spawn_mad_min, upstream_area_ha, upstream_route_measure,
+    average_depth_embededdment, culvert_slope, diameter_or_span, fill_depth, length_or_width, outlet_drop,
+    outlet_pool_depth, recommended_diameter_or_span, stream_slope,
+    backwatered_pct, channel_width_m, cost, culvert_slope_pct, diameter_m, embedment_depth_m, fill_depth_m,
+    length_m, outlet_drop_m, outlet_pool_depth_m, road_km, span_m, stream_slope_pct]
   geometry: [geom]
   int4: [blue_line_key, edge_type, ften_road_section_lines_id, map_upstream, modelled_crossing_id,
     og_petrlm_dev_rd_pre06_pub_id, og_road_segment_permit_id, passability_status_code, railway_track_id,
-    rearing, spawning, stream_crossing_id, stream_magnitude, stream_order, stream_order_max,
+    long_id, rearing, score, site_number, spawning, stream_crossing_id, stream_magnitude, stream_order, stream_order_max,
     stream_order_parent, transport_line_id, user_crossing_misc_id, waterbody_key, waterbody_poly_id,
     watershed_feature_id, watershed_group_id, watershed_key]
-  int8: [fish_observation_point_id, linear_feature_id, objectid]
+  int8: [fish_observation_point_id, linear_feature_id, objectid, visit_id]
   ltree: [localcode, localcode_ltree, wscode, wscode_ltree]
   text[]: [blocks_species, modelled_crossing_type_source]
 
@@ -186,6 +191,10 @@ tables:
       current_crossing_subtype_code, current_barrier_result_code, geom, stream_name, road_name,
       downstream_channel_width, assessment_date, assessment_comment, final_score]
     optional: [road_name, assessment_comment, final_score]
+    may_lack: [external_crossing_reference, crew_members, diameter_or_span, length_or_width,
+      continuous_embeddedment_ind, average_depth_embededdment, backwatered_ind, fill_depth, outlet_drop,
+      outlet_pool_depth, culvert_slope, stream_slope, fish_observed_ind, habitat_value_code, crossing_fix_code,
+      recommended_diameter_or_span]
     also_kept: [crossing_type_code]
     key: [stream_crossing_id]
     located_by: nearest
@@ -211,6 +220,7 @@ tables:
   whse_fish.pscis_remediation_svw:
     columns: [stream_crossing_id, current_pscis_status, current_crossing_type_code,
       current_crossing_subtype_code, current_barrier_result_code, geom]
+    may_lack: [completion_date]
     key: [stream_crossing_id]
     located_by: nearest
     indexes: [stream_crossing_id, geom]
@@ -334,6 +344,7 @@ tables:
 
   bcfishpass.user_modelled_crossing_fixes:
     columns: [modelled_crossing_id, structure]
+    may_lack: [long_id]
     also_kept: [watershed_group_code, reviewer_name, review_date, source, notes]
     key: [modelled_crossing_id]
     is_fix: true
@@ -350,6 +361,7 @@ tables:
 
   bcfishpass.pscis_modelledcrossings_streams_xref:
     columns: [stream_crossing_id, modelled_crossing_id, linear_feature_id]
+    may_lack: [long_id]
     also_kept: [watershed_group_code, reviewer, notes]
     key: [stream_crossing_id]
     is_fix: true
@@ -416,4 +428,27 @@ tables:
     is_fix: true
     located_by: position
     cost_if_absent: a barrier on a side channel has only that channel above it
+    is_expected: false
+
+  bcfishpass.user_assessments:
+    columns: [visit_id, site_number, assessment_date, stream_crossing_id, crew_reference, crew_members, stream_name,
+      road_name, crossing_type_code, crossing_subtype_code, diameter_m, length_m, is_embedded, embedment_depth_m,
+      is_backwatered, fill_depth_m, outlet_drop_m, outlet_pool_depth_m, culvert_slope_pct, channel_width_m,
+      stream_slope_pct, is_fish_observed, habitat_value, score, result, fix, span_m, assessment_comment,
+      is_far_from_the_rest, geom]
+    also_kept: [road_km, road_tenure, backwatered_pct, valley_fill]
+    key: [visit_id]
+    is_fix: true
+    located_by: nearest
+    indexes: [visit_id, stream_crossing_id]
+    cost_if_absent: there are no visits but the province's
+    is_expected: false
+
+  bcfishpass.user_tracked_structures:
+    columns: [tracking_status, aggregated_crossings_id, modelled_crossing_id, exclusion_reason, cost, stream_name,
+      road_name, structure_type, partial_passability, habitat_quality, next_steps, rehabilitation_type,
+      rehabilitated_date, reason, notes]
+    key: [aggregated_crossings_id, tracking_status]
+    is_fix: true
+    cost_if_absent: no structure is tracked by a restoration plan
     is_expected: false

@@ -218,7 +218,7 @@ def _filled(sheet: Sheet, source: Iterable[_Line], names: Mapping[str, str], tal
     for name in {name for name in sheet.columns if name in names and sheet.columns.count(name) > 1}:
         sheet.fault(header_line, f"there are two columns named {name}.")
     for line, values in first[:index]:
-        if isinstance(values, str) or sum(map(bool, values)) > 1:  # more than a title
+        if isinstance(values, str) or not _is_titles(values):
             sheet.remark(line, "left out, being above the header")
     for line, values in chain(first[index + 1 :], lines):
         if isinstance(values, str):
@@ -230,6 +230,13 @@ def _filled(sheet: Sheet, source: Iterable[_Line], names: Mapping[str, str], tal
             tally.add(len(values))
             _add_row(sheet, line, values, len(header))
     return sheet
+
+
+def _is_titles(values: list[str]) -> bool:
+    """One title, or several that each span columns and hold no figure."""
+    filled = list(filter(None, values))
+    is_spanning = 3 * len(filled) <= len(values) and not any(re.search(r"\d", text) for text in filled)
+    return len(filled) <= 1 or is_spanning
 
 
 def _add_row(sheet: Sheet, line: int, values: list[str], width: int) -> None:

@@ -2,15 +2,16 @@
 
 import numpy as np
 
-from fishway.model import pscis, roads, statuses
+from fishway.model import roads, statuses
 from fishway.model.group import Group
 from fishway.model.placing import Streams, streams_of
+from fishway.model.rulings import with_rulings
+from fishway.model.visits import assessed_crossings
 from fishway.table import (
     Index,
     Table,
     coalesce,
     concat,
-    first_rows,
     is_in,
     is_null,
     lookup,
@@ -40,14 +41,19 @@ def crossings(
     modelled_crossings: Table,
     crossing_fixes: Table,
     nearby_roads: Table,
+    crew_visits: Table,
+    crossing_rulings: Table,
 ) -> dict[str, Table]:
-    """Snap assessments and dams to streams, and merge them with the modelled crossings."""
+    """Snap assessments, visits and dams to streams, and merge them with the modelled crossings.
+
+    The arguments are the group's inputs of those names. Returns its `crossings` and `crossing_visits`.
+    """
     streams = streams_of(features, neighbour_features)
     modelled = _with_fixes(group, modelled_crossings, crossing_fixes)
-    assessed = pscis.matched(group.cfg, streams, pscis_records, modelled)
-    unassessed = modelled.take(~is_in(modelled.modelled_crossing_id, assessed.modelled_crossing_id))
+    assessed, visits, replaced = assessed_crossings(group.cfg, streams, pscis_records, crew_visits, modelled)
+    unassessed = modelled.take(~is_in(modelled.modelled_crossing_id, replaced))
     merged = concat(
-        _assessed(group, streams, assessed, modelled, nearby_roads),
+        _with_roads(group, streams, assessed, modelled, nearby_roads),
         _dams(group, streams, dams, cabd_additions),
         _users_own(group, streams, user_crossings),
         _modelled(group, streams, unassessed),
@@ -56,6 +62,7 @@ def crossings(
     merged = merged.assign(**streams.place(merged.host, merged.measure).columns)
     merged = _with_crews_points(group, merged.distinct("aggregated_crossings_id"))
     merged = merged.distinct("blue_line_key", "measure")
+    merged = with_rulings(merged, visits, crossing_rulings)
     merged = merged.take(merged.watershed_group_code == group.wsg)
     host = streams.features.select("gnis_name", "stream_order", "stream_magnitude").take(merged.host)
     merged = merged.drop("host", "measure", "status_fix").assign(
@@ -64,7 +71,11 @@ def crossings(
         stream_magnitude=host.stream_magnitude,
         crossing_feature_type=roads.feature_types(group.cfg.structures, merged, nearby_roads),
     )
-    return {"crossings": merged.sort("aggregated_crossings_id")}
+    visits = visits.take(is_in(visits.aggregated_crossings_id, merged.aggregated_crossings_id))
+    return {
+        "crossings": merged.sort("aggregated_crossings_id"),
+        "crossing_visits": visits.sort("aggregated_crossings_id"),
+    }
 
 
 def _with_fixes(group: Group, modelled: Table, fixes: Table) -> Table:
@@ -78,37 +89,12 @@ def _with_fixes(group: Group, modelled: Table, fixes: Table) -> Table:
     return modelled.assign(modelled_crossing_type_source=type_source)
 
 
-def _assessed(group: Group, streams: Streams, records: Table, modelled: Table, nearby_roads: Table) -> Table:
-    records = records.take(streams.holds(records.host, records.measure))
-    link = records.modelled_crossing_id
-    has_own_link = marked(len(records), first_rows(link)) & ~is_null(link)
-    if group.cfg.quirks.shared_link_drops_assessment:
-        records = records.take(has_own_link | is_null(link))
-    else:
-        records = records.assign(modelled_crossing_id=np.where(has_own_link, link, np.nan))
-
-    rows = Table(
-        aggregated_crossings_id=statuses.as_text(records.stream_crossing_id),
-        stream_crossing_id=records.stream_crossing_id,
-        modelled_crossing_id=records.modelled_crossing_id,
-        crossing_source="PSCIS",
-        pscis_status=statuses.pscis_status(records),
-        crossing_type_code=records.current_crossing_type_code,
-        crossing_subtype_code=records.current_crossing_subtype_code,
-        barrier_status=statuses.assessed_status(group.cfg, records),
-        status_fix=statuses.in_capitals(records.user_barrier_status),
-        pscis_road_name=records.road_name,
-        pscis_stream_name=records.stream_name,
-        pscis_assessment_comment=records.assessment_comment,
-        pscis_assessment_date=records.assessment_date,
-        pscis_final_score=np.rint(records.final_score),
-        host=records.host,
-        measure=records.measure,
-    )
-    linked, unlinked = (
-        rows.take(~is_null(rows.modelled_crossing_id)),
-        rows.take(is_null(rows.modelled_crossing_id)),
-    )
+def _with_roads(
+    group: Group, streams: Streams, assessed: Table, modelled: Table, nearby_roads: Table
+) -> Table:
+    """An assessed crossing has the road of its modelled crossing, or else the nearest."""
+    is_linked = ~is_null(assessed.modelled_crossing_id)
+    linked, unlinked = assessed.take(is_linked), assessed.take(~is_linked)
     from_model = modelled.select(*_FROM_THE_MODEL)
     from_map = roads.nearest_labels(
         group.cfg.structures, streams.place(unlinked.host, unlinked.measure), nearby_roads

@@ -6,6 +6,7 @@ import numpy as np
 
 from fishway.config.bundle import Config
 from fishway.config.rules import Pscis
+from fishway.model.effects import is_blocking
 from fishway.model.placing import Streams
 from fishway.model.statuses import in_capitals
 from fishway.network import proximity
@@ -31,12 +32,25 @@ from fishway.table import (
 _KIND_OF_STREAM = re.compile(r" (CREEK|RIVER|DITCH|BROOK|STREAM|SLOUGH|CHANNEL)$")
 
 
-def matched(cfg: Config, streams: Streams, records: Table, modelled: Table) -> Table:
-    """The records that land on a stream, each with its `host` feature, measure and any modelled crossing."""
-    records, _, matches = _matching(cfg, streams, records, modelled)
-    return records.take(matches.record).assign(
+def matched(cfg: Config, streams: Streams, records: Table, modelled: Table) -> tuple[Table, Table]:
+    """Match PSCIS records to streams.
+
+    Returns:
+        The records that land on a stream, each with its `host` feature, `measure` in metres and any
+        `modelled_crossing_id`; and the `stream_crossing_id` of those that repeat one of these, its `other_id`.
+    """
+    records, proposed, matches = _matching(cfg, streams, records, modelled)
+    placed = records.take(matches.record).assign(
         host=matches.host, measure=matches.measure, modelled_crossing_id=matches.modelled_crossing_id
     )
+    other_id = _repeated(streams, records, proposed, matches, cfg.pscis.duplicate_m)
+    repeats = Table(stream_crossing_id=records.stream_crossing_id, other_id=other_id)
+    return placed, repeats.take(~is_null(other_id))
+
+
+def latest_of_each(records: Table) -> Table:
+    """One row for each PSCIS id, in order: that of its latest assessment."""
+    return records.sort("stream_crossing_id", -ranks(records.assessment_date)).distinct("stream_crossing_id")
 
 
 def fates(cfg: Config, streams: Streams, records: Table, modelled: Table) -> Table:
@@ -66,31 +80,35 @@ def fates(cfg: Config, streams: Streams, records: Table, modelled: Table) -> Tab
         "implausible": row >= 0,
     }
     fate = np.select(list(first_that_holds.values()), list(first_that_holds), "no_stream").astype(object)
-    lost = proposed.take(~is_placed[proposed.record])
-    spots, taken = (proximity.points(streams.lines.at(rows.host, rows.measure)) for rows in (lost, matches))
-    other_id = np.full(len(records), np.nan)
-    other_id[lost.record] = take_or_null(
-        records.stream_crossing_id[matches.record], proximity.nearest(spots, taken, cfg.pscis.snap_m)[0]
-    )
     return Table(
         stream_crossing_id=records.stream_crossing_id,
         fate=fate,
         watershed_group_code=take_or_null(features.watershed_group_code[found.host], row),
         distance_m=take_or_null(found.distance, row),
-        other_id=other_id,
+        other_id=_repeated(streams, records, proposed, matches, cfg.pscis.snap_m),
     )
+
+
+def _repeated(streams: Streams, records: Table, proposed: Table, matches: Table, within_m: float) -> Column:
+    """For each record that another displaced, the id of the nearest one that was placed."""
+    lost = proposed.take(~marked(len(records), matches.record)[proposed.record])
+    spots, taken = (proximity.points(streams.lines.at(rows.host, rows.measure)) for rows in (lost, matches))
+    nearest, _ = proximity.nearest(spots, taken, within_m)
+    other_id = np.full(len(records), np.nan)
+    other_id[lost.record] = take_or_null(records.stream_crossing_id[matches.record], nearest)
+    return other_id
 
 
 def _matching(cfg: Config, streams: Streams, records: Table, modelled: Table) -> tuple[Table, Table, Table]:
     """The records with `is_linked`; where each would go; and those matches that no other displaces."""
-    rule, records = cfg.pscis, records.sort("stream_crossing_id").distinct("stream_crossing_id")
+    rule, records = cfg.pscis, latest_of_each(records)
     points = proximity.shapes(records.geom)
-    manual = _manual(streams, records, points, modelled).distinct("record")
+    manual = places_by_link(streams, records, points, modelled).distinct("record")
     is_linked = records.is_manual
     if not cfg.quirks.broken_link_drops_assessment:
         names_nothing = is_null(records.named_modelled_crossing_id) & is_null(records.named_linear_feature_id)
         is_linked = is_linked & (names_nothing | marked(len(records), manual.record))
-    automatic = _best_candidates(rule, streams, records, points, modelled)
+    automatic = best_candidates(rule, streams, records, points, modelled)
     automatic = automatic.take(~is_linked[automatic.record])
     matches = concat(manual, _one_for_each_spot(rule, streams, records, automatic).sort("record"))
     if not cfg.quirks.link_hides_later_assessment:
@@ -107,7 +125,8 @@ def _whole_measures(streams: Streams, host: Index, points: Column) -> Column:
     return np.ceil(np.maximum(start, np.floor(np.minimum(end, start + along * features.length_metre[host]))))
 
 
-def _manual(streams: Streams, records: Table, points: Column, modelled: Table) -> Table:
+def places_by_link(streams: Streams, records: Table, points: Column, modelled: Table) -> Table:
+    """Where the link table puts records: `record` (its row), `host`, `measure` and `modelled_crossing_id`."""
     named = modelled.select("linear_feature_id").take_or_null(
         lookup(records.named_modelled_crossing_id, modelled.modelled_crossing_id)
     )
@@ -125,8 +144,8 @@ def _manual(streams: Streams, records: Table, points: Column, modelled: Table) -
     return matches.sort(streams.features.linear_feature_id[matches.host], "measure", "distance")
 
 
-def _best_candidates(rule: Pscis, streams: Streams, records: Table, points: Column, modelled: Table) -> Table:
-    """For each record, the plausible stream with the best name, and then the nearest."""
+def best_candidates(rule: Pscis, streams: Streams, records: Table, points: Column, modelled: Table) -> Table:
+    """For each `record` (its row) that has one, the plausible stream with the best name, and then the nearest."""
     features = streams.features
     record, host, distance = streams.near(points, rule.snap_m)
     place_in_line = np.arange(len(record)) - np.searchsorted(record, record)
@@ -159,7 +178,7 @@ def _is_culvert_on_river(rule: Pscis, records: Table, features: Table, record: I
         in_capitals, (records.current_crossing_type_code, records.current_crossing_subtype_code)
     )
     # Only a culvert is scored, so a barrier of no stated kind is one.
-    is_scored = is_in(in_capitals(records.current_barrier_result_code), ("BARRIER", "POTENTIAL"))
+    is_scored = is_blocking(in_capitals(records.current_barrier_result_code))
     is_culvert = (
         (kind == "CBS") | is_in(shape, ("ROUND", "OVAL")) | (is_null(kind) & is_null(shape) & is_scored)
     )

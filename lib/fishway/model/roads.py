@@ -41,6 +41,7 @@ def nearest_labels(rule: Structures, crossings: Table, roads: Table) -> dict[str
 
 
 def feature_types(rule: Structures, crossings: Table, roads: Table) -> Column:
+    """Each crossing's `crossing_feature_type`, from its labels and the input `nearby_roads`."""
     description, source = crossings.transport_line_type_description, crossings.crossing_source
     is_rail = ~is_null(crossings.rail_owner_name)
     assessed = is_rail & (source == "PSCIS")

@@ -32,8 +32,8 @@ RULE_PHASES = (
         "crossings",
         "barriers",
         reads="""features neighbour_features pscis_records dams cabd_additions user_crossings
-            modelled_crossings crossing_fixes nearby_roads""",
-        writes="crossings",
+            modelled_crossings crossing_fixes nearby_roads crew_visits crossing_rulings""",
+        writes="crossings crossing_visits",
     ),
     _phase(
         "barriers_unify",
@@ -76,7 +76,7 @@ PERSIST = _phase(
     "persist",
     "",
     reads="""barriers crossings observations_above streams streams_access streams_habitat streams_mapping_code
-        barrier_sets observations waterbodies meeting_codes""",
+        barrier_sets observations waterbodies meeting_codes crossing_visits""",
     writes="",
 )
 PHASES = {phase.name: phase for phase in (SETUP, LOAD, *RULE_PHASES, PERSIST)}

@@ -62,7 +62,7 @@ def crossings_by_id(conn: db.Connection, schema: str, ids: Iterable[str]) -> dic
     others = [each for each in typed if each not in found]
     if not others:
         return found
-    statement = db.query("sources/field_records/by_id", ids=_ids(conn, schema))
+    statement = db.query("sources/field_records/by_id", ids=ids_relation(conn, schema))
     claims: dict[str, list[str]] = dict(
         conn.execute(statement, [[each.lower() for each in others]]).fetchall()
     )
@@ -83,7 +83,9 @@ def ids_of(conn: db.Connection, schema: str, crossing_ids: Iterable[str]) -> dic
         " GROUP BY 1, 2 ORDER BY min(preference), 2"
     )
     found = defaultdict(list)
-    for crossing_id, other_id in conn.execute(statement.format(_ids(conn, schema)), [list(crossing_ids)]):
+    for crossing_id, other_id in conn.execute(
+        statement.format(ids_relation(conn, schema)), [list(crossing_ids)]
+    ):
         found[crossing_id].append(other_id)
     return dict(found)
 
@@ -116,7 +118,7 @@ def tracked_structures(conn: db.Connection, schema: str) -> list[Tracked]:
     """
     if not db.table_exists(conn, "bcfishpass", "user_tracked_structures"):
         return []
-    crossings = db.query("sources/corrections/shared/tracked_crossings", ids=_ids(conn, schema))
+    crossings = db.query("sources/corrections/shared/tracked_crossings", ids=ids_relation(conn, schema))
     statement = db.query("sources/field_records/tracked", tracked_crossings=crossings)
     structures: dict[str, Tracked] = {}
     for row in conn.cursor(row_factory=class_row(Tracked)).execute(statement, [list(TRACKING_STATUSES)]):
@@ -124,7 +126,8 @@ def tracked_structures(conn: db.Connection, schema: str) -> list[Tracked]:
     return list(structures.values())
 
 
-def _ids(conn: db.Connection, schema: str) -> sql.Composable:
+def ids_relation(conn: db.Connection, schema: str) -> sql.Composable:
+    """`crossing_ids_vw`, or its like in a schema that an earlier release wrote."""
     if db.table_exists(conn, schema, "crossing_visits"):
         return sql.Identifier(schema, "crossing_ids_vw")
     return db.query("sources/field_records/ids_before_visits", schema=schema)

@@ -32,7 +32,7 @@ def _kind(qualified: str, declared: dict[str, Any]) -> Kind:
         schema,
         name,
         columns=with_types(
-            declared["columns"] + declared.get("may_lack", []) + declared.get("also_kept", [])
+            declared["columns"] + declared.get("also_kept", []) + declared.get("may_lack", [])
         ),
         required=tuple(
             column for column in declared["columns"] if column not in declared.get("optional", [])
@@ -53,6 +53,8 @@ CREW_OBSERVATIONS = KINDS["user_observations"]
 METHOD = KINDS["parameters_habitat_method"]
 THRESHOLDS = KINDS["parameters_habitat_thresholds"]
 PRESENCE = KINDS["wsg_species_presence"]
+VISITS = KINDS["user_assessments"]
+TRACKED = KINDS["user_tracked_structures"]
 WATERBODY_POLYGONS = {
     "L": KINDS["fwa_lakes_poly"],
     "R": KINDS["fwa_rivers_poly"],

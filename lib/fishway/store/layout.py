@@ -7,7 +7,7 @@ from fishway.config.bundle import BUILT_SOURCES, STRUCTURE_SETS
 from fishway.config.total_names import access_totals, below_barriers
 
 STAGE_TABLES = {
-    "barriers": ("barriers", "crossings", "observations_above"),
+    "barriers": ("barriers", "crossings", "crossing_visits", "observations_above"),
     "model": (
         "streams",
         "segment_outcomes",

@@ -11,7 +11,10 @@ from fishway.store import layout
 
 _NAD83, _WGS84 = 4269, 4326
 # Views that are the same under every bundle: the file in sql/store/views, and the views that it makes.
-_FIXED = {"corrections": ["corrections_vw"]}
+_FIXED = {
+    "corrections": ["corrections_vw"],
+    "visits": ["crossing_visits_vw", "crossing_visit_notes_vw", "crossing_ids_vw"],
+}
 
 
 def view_names(cfg: Config) -> list[str]:

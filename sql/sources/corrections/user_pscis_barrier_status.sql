@@ -13,5 +13,5 @@ SELECT
     nearest.distance_m
 FROM ({own}) u
 CROSS JOIN upper(trim(u.user_barrier_status)) word
-CROSS JOIN (SELECT ARRAY['BARRIER', 'POTENTIAL', 'PASSABLE', 'UNKNOWN'] AS statuses) known
+CROSS JOIN (SELECT %(statuses)s::text[] AS statuses) known
 {assessment}

@@ -1,7 +1,7 @@
 SELECT t.place, nearest.watershed_group_code
 FROM (
     -- Staged geometry has no SRID yet, and bcfishpass keeps CABD's in longitude and latitude.
-    SELECT place, CASE ST_SRID(geom) WHEN 0 THEN ST_SetSRID(geom, 3005) ELSE ST_Transform(geom, 3005) END AS geom
+    SELECT place, CASE ST_SRID(geom) WHEN 0 THEN ST_SetSRID(geom, {srid}) ELSE ST_Transform(geom, {srid}) END AS geom
     FROM ({rows}) r
 ) t
 CROSS JOIN LATERAL (

@@ -9,7 +9,7 @@ SELECT s.blue_line_key,
     s.watershed_group_code, s.gnis_name, round(ST_Distance(s.geom, p.geom)::numeric, 2)::float8
 FROM unnest(%s::float8[], %s::float8[], %s::int[], %s::int[], %s::bool[])
     WITH ORDINALITY AS given (x, y, srid, line, is_culvert, n)
-CROSS JOIN LATERAL (SELECT ST_Transform(ST_SetSRID(ST_MakePoint(x, y), srid), 3005) AS geom) p
+CROSS JOIN LATERAL (SELECT ST_Transform(ST_SetSRID(ST_MakePoint(x, y), srid), {srid}) AS geom) p
 LEFT JOIN LATERAL (
     SELECT *
     FROM (

@@ -32,7 +32,7 @@ FROM (
     LEFT JOIN unnest({corrected_ids}::bigint[], {corrected_codes}::text[]::ltree[]) AS fix (linear_feature_id, localcode)
         USING (linear_feature_id)
     -- OFFSET 0 has each of these computed once for a row, instead of at each use.
-    CROSS JOIN LATERAL (SELECT ST_SetSRID(ST_GeometryN(s.geom, 1), 3005) AS line OFFSET 0) part
+    CROSS JOIN LATERAL (SELECT ST_SetSRID(ST_GeometryN(s.geom, 1), {srid}) AS line OFFSET 0) part
     CROSS JOIN LATERAL (SELECT ST_Length(line) AS length_2d OFFSET 0) extent
     CROSS JOIN LATERAL (
         SELECT abs(ST_M(ST_StartPoint(line)) - downstream_route_measure) < 0.1

@@ -101,3 +101,43 @@ END
 $$;
 CREATE TRIGGER fishway_edited AFTER INSERT OR UPDATE OR DELETE OR TRUNCATE ON {schema}.correction_fates
 FOR EACH STATEMENT EXECUTE FUNCTION {schema}.fates_edited();
+
+CREATE TABLE {schema}.crossing_visits (
+    visit_id bigint,
+    diameter_m double precision,
+    length_m double precision,
+    embedment_depth_m double precision,
+    fill_depth_m double precision,
+    outlet_drop_m double precision,
+    outlet_pool_depth_m double precision,
+    culvert_slope_pct double precision,
+    channel_width_m double precision,
+    stream_slope_pct double precision,
+    span_m double precision,
+    assessment_date date,
+    stream_crossing_id integer,
+    site_number integer,
+    score integer,
+    visit_count integer NOT NULL,
+    is_embedded smallint,
+    is_backwatered smallint,
+    is_fish_observed smallint,
+    is_deciding boolean NOT NULL,
+    aggregated_crossings_id text COLLATE "C" NOT NULL,
+    watershed_group_code text NOT NULL,
+    visit_source text NOT NULL,
+    tied_by text,
+    crew_reference text,
+    stream_name text,
+    road_name text,
+    crossing_type_code text,
+    crossing_subtype_code text,
+    habitat_value text,
+    result text,
+    fix text,
+    crew_members text,
+    assessment_comment text
+);
+CREATE INDEX ON {schema}.crossing_visits (watershed_group_code);
+CREATE INDEX ON {schema}.crossing_visits (aggregated_crossings_id);
+COMMENT ON TABLE {schema}.crossing_visits IS 'Every record of a visit to a crossing. It holds crews'' names and comments';

@@ -13,7 +13,8 @@ from buckets import on_request, write_photo, writer
 from fishway import db
 from fishway.errors import UsageError
 from fishway.publish import documents
-from fishway.publish.bucket import conditions, originals, photo_files, photos
+from fishway.publish.bucket import originals, photo_files, photos
+from fishway.publish.bucket.photo_ids import as_photo_ids
 from fishway.publish.bucket.retention import Retention, prune
 
 DAM = "6f1c2a9e-0b7d-4c55-9a10-3e2f8d7c6b5a"
@@ -130,7 +131,7 @@ def test_photos_are_placed_by_the_names_that_crews_give_them(tmp_path, caplog):
     for name in [*names, "._101_inlet.jpg"]:
         write_photo(tmp_path / name)
     (tmp_path / "101.heic").touch()
-    found = photo_files.find_photos(tmp_path, CROSSINGS)
+    found = photo_files.find_photos(tmp_path, as_photo_ids(CROSSINGS))
     assert {str(file.path.relative_to(tmp_path)): file.crossing for file in found} == names
     assert "101.heic" in caplog.text
 
@@ -139,28 +140,30 @@ def test_a_date_is_not_taken_for_the_id_of_a_crossing(tmp_path):
     for name in ("2026-06-12/101_inlet.jpg", "101/2026-06-12 10.31.07.jpg", "12.06.2026/101.jpg"):
         write_photo(tmp_path / name)
     crossings = CROSSINGS | {"2026", "12"}
-    assert [file.crossing for file in photo_files.find_photos(tmp_path, crossings)] == ["101"] * 3
+    assert [file.crossing for file in photo_files.find_photos(tmp_path, as_photo_ids(crossings))] == [
+        "101"
+    ] * 3
     write_photo(tmp_path / "2026-06-12/IMG_0042.JPG")
     with pytest.raises(UsageError, match=r"IMG_0042\.JPG: no crossing is named"):
-        photo_files.find_photos(tmp_path, crossings)
+        photo_files.find_photos(tmp_path, as_photo_ids(crossings))
 
 
 @pytest.mark.parametrize("name", ["1599 Toboggan Creek/101.jpg", "1963/1599_inlet.jpg"])
 def test_a_counter_or_a_year_does_not_stand_in_for_an_unknown_crossing(tmp_path, name):
     write_photo(tmp_path / name)
     with pytest.raises(UsageError, match="no crossing 1599"):
-        photo_files.find_photos(tmp_path, CROSSINGS | {"1963"})
+        photo_files.find_photos(tmp_path, as_photo_ids(CROSSINGS | {"1963"}))
 
 
 @pytest.mark.parametrize("name", ["101 Toboggan Creek/481.jpg", "2025/101.jpg", "3 Bulkley/101_inlet.jpg"])
 def test_a_counter_or_a_year_beside_a_known_crossing_is_passed_over(tmp_path, name):
     write_photo(tmp_path / name)
-    assert [file.crossing for file in photo_files.find_photos(tmp_path, CROSSINGS)] == ["101"]
+    assert [file.crossing for file in photo_files.find_photos(tmp_path, as_photo_ids(CROSSINGS))] == ["101"]
 
 
 def test_the_script_takes_a_home_folder_that_the_shell_left_unexpanded(store, script, modelled_url, tmp_path):
     with db.connect(modelled_url) as conn:
-        crossing = min(conditions.crossing_ids(conn, "fresh"))
+        crossing = db.value(conn, "SELECT min(aggregated_crossings_id) FROM fresh.crossings")
     write_photo(tmp_path / f"field/{crossing}.jpg")
     settings = {"HOME": str(tmp_path), "DATA_ENV": "ua", "UA_DATABASE_URL": modelled_url}
     script("photo_publish.py", "~/field", **settings)

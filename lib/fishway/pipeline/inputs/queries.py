@@ -28,6 +28,8 @@ INPUTS = {
     "dams": "dams",
     "cabd_additions": "added dams or waterfalls",
     "pscis_records": "PSCIS assessments or their fixes",
+    "crew_visits": "crews' visits",
+    "crossing_rulings": "tracked structures or fixes to crews' visits",
     "modelled_crossings": "modelled crossings",
     "crossing_fixes": "crossing fixes",
     "user_crossings": "user crossings",

@@ -5,15 +5,15 @@ import logging
 from typing import Any
 
 import numpy as np
-from psycopg import sql
 
 from fishway import db
 from fishway.config import Config
 from fishway.errors import UsageError
 from fishway.model import statuses
-from fishway.pipeline.inputs.queries import filled
+from fishway.pipeline.inputs.queries import filled, parameters
 from fishway.pipeline.inputs.run import read_run
 from fishway.publish import documents
+from fishway.publish.bucket.field_conditions import field_conditions
 from fishway.publish.bucket.s3 import Writer
 from fishway.table import Column, Table, is_in, is_null, lookup, objects, take_or_null
 from fishway.table_io import read_table
@@ -23,25 +23,19 @@ log = logging.getLogger(__name__)
 KEY = "conditions/crossings.json"
 
 
-def crossing_ids(conn: db.Connection, schema: str) -> set[str]:
-    """The id of every crossing in an output schema."""
-    statement = sql.SQL("SELECT aggregated_crossings_id::text FROM {}").format(_crossings(conn, schema))
-    return {id for (id,) in conn.execute(statement)}
-
-
 def present_conditions(conn: db.Connection, cfg: Config) -> dict[str, dict[str, Any]]:
     """The status that the model's own rules give each stored crossing today, by its id.
 
     Modelled crossings that nobody has reviewed are left to the release. A crossing whose source record has
     gone keeps its stored status.
     """
-    _crossings(conn, cfg.schema)
+    require_model(conn, cfg.schema)
     run = read_run(conn, cfg)
-    stored = read_table(conn, filled(run, "publish/bucket/condition_crossings"))
 
     def read(name: str) -> Table:
-        return read_table(conn, filled(run, name), {"wsgs": run.loaded})
+        return read_table(conn, filled(run, name), parameters(run) | {"wsgs": run.loaded})
 
+    stored = read("publish/bucket/condition_crossings")
     modelled, dams = read("publish/bucket/condition_modelled"), read("publish/bucket/condition_dams")
     crews = read("pipeline/inputs/user_crossings")
     crews = crews.assign(barrier_status=statuses.known_status(cfg, crews.barrier_status))
@@ -72,6 +66,7 @@ def present_conditions(conn: db.Connection, cfg: Config) -> dict[str, dict[str, 
         *dams.cabd_id[dams.is_excluded],
     ]:
         conditions[id] = {"barrier_status": "PASSABLE", "pscis_status": None, "removed": True}
+    conditions |= field_conditions(conn, run)
     return dict(sorted(conditions.items()))
 
 
@@ -116,7 +111,7 @@ def publish_conditions(writer: Writer, conn: db.Connection, cfg: Config) -> None
     writer.put(KEY, json.dumps(document, separators=(",", ":")).encode())
 
 
-def _crossings(conn: db.Connection, schema: str) -> sql.Identifier:
+def require_model(conn: db.Connection, schema: str) -> None:
+    """Raises UsageError unless the output schema has crossings."""
     if not db.table_exists(conn, schema, "crossings"):
         raise UsageError(f"This database has no {schema}.crossings. Model it first: make dispatch WSGS=all")
-    return sql.Identifier(schema, "crossings")

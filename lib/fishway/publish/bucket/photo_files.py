@@ -4,14 +4,16 @@ import io
 import logging
 import re
 import warnings
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from textwrap import shorten
 
 from PIL import ExifTags, Image, ImageOps, JpegImagePlugin
 
 from fishway.errors import UsageError
+from fishway.publish.bucket.photo_ids import PhotoIds
 from fishway.publish.documents import file_digest
 
 log = logging.getLogger(__name__)
@@ -21,6 +23,7 @@ MAX_BYTES = 50 * 2**20
 MAX_PIXELS = 120_000_000
 
 _EXTENSIONS = {".jpg": "jpg", ".jpeg": "jpg", ".png": "png"}
+_FORM_SUFFIXES = (".xlsm", ".xlsx", ".xls", ".gpkg")
 _CROSSING_ID = re.compile(r"([0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9]+)(?![0-9a-z])")
 # Cameras and crews name files and folders by date, and PSCIS has crossings numbered like years and days.
 _DATE = re.compile(r"(19|20)\d\d([-_.])\d\d?\2\d\d?(?!\d)|\d\d?([-_.])\d\d?\3(19|20)\d\d(?!\d)")
@@ -41,42 +44,79 @@ class PhotoFile:
         return _EXTENSIONS[self.path.suffix.lower()]
 
 
-def find_photos(folder: Path, crossings: Collection[str]) -> list[PhotoFile]:
-    """The photos in and below a folder. Every file that cannot be placed is reported at once."""
+def find_photos(folder: Path, crossings: PhotoIds) -> list[PhotoFile]:
+    """The photos in and below a folder, or beside a workbook. Every file that cannot be placed is reported at once."""
+    if folder.is_file() and folder.suffix.lower() in _FORM_SUFFIXES:
+        folder = folder.parent
     if not folder.is_dir():
         raise UsageError(f"{folder} is not a folder.")
-    found, faults = [], []
+    found, faults, elsewhere = [], [], []
     for path in sorted(folder.rglob("*")):
         below = path.relative_to(folder).parts
-        if not path.is_file() or any(part.startswith(".") for part in below):
+        is_form = path.suffix.lower() in _FORM_SUFFIXES
+        if not path.is_file() or is_form or any(part.startswith(".") for part in below):
             continue
-        of_folders = _ids([*reversed(below[:-1]), folder.resolve().name])
-        ids = of_folders + _ids([path.stem])
-        known = list(dict.fromkeys(id for id in ids if id in crossings))
-        # A year, or a file's number, may match a crossing by chance while the one that is meant is unknown.
-        unknown = [id for id in ids if id not in crossings and not _COUNTER_OR_YEAR.fullmatch(id)]
-        if unknown and all(id not in of_folders or _COUNTER_OR_YEAR.fullmatch(id) for id in known):
-            ids, known = unknown, []
         if path.suffix.lower() not in _EXTENSIONS:
             log.warning("Leaving out %s: only JPEG and PNG photos are published.", path)
-        elif not known:
-            cause = f"the model has no crossing {ids[0]}" if ids else "no crossing is named"
-            faults.append(f"{path}: {cause}. Begin its name, or its folder's, with the crossing's id.")
-        elif len(known) > 1:
-            faults.append(f"{path}: its path names the crossings {' and '.join(known)}. Rename one part.")
+            continue
+        try:
+            crossing = _crossing_of([*reversed(below[:-1]), folder.resolve().name], path.stem, crossings)
+        except ValueError as error:
+            faults.append(f"{path}: {error}.")
+            continue
+        if crossing is None:
+            elsewhere.append(path)
         elif path.stat().st_size > MAX_BYTES:
             faults.append(f"{path}: it is larger than {MAX_BYTES // 2**20} MiB.")
         else:
-            found.append(PhotoFile(path, known[0], file_digest(path)))
+            found.append(PhotoFile(path, crossing, file_digest(path)))
     refuse(faults)
+    if elsewhere:
+        folders = shorten(
+            ", ".join(dict.fromkeys(path.parent.name for path in elsewhere)), 200, placeholder=" ..."
+        )
+        log.warning(
+            "Leaving out %d photos of visited sites that are not in the model, in %s.",
+            len(elsewhere),
+            folders,
+        )
     if not found:
-        raise UsageError(f"There are no JPEG or PNG photos in {folder}.")
+        raise UsageError(
+            f"There are no JPEG or PNG photos {'of modelled crossings ' * bool(elsewhere)}in {folder}."
+        )
     return found
 
 
-def _ids(names: list[str]) -> list[str]:
-    undated = [name.lower() for name in names if not _DATE.match(name)]
-    return [match[0] for name in undated if (match := _CROSSING_ID.match(name))]
+def _crossing_of(folders: list[str], stem: str, crossings: PhotoIds) -> str | None:
+    """The crossing that a photo's folders or name give; None for a visited site that is not in the model."""
+    of_folders = _ids(folders, crossings)
+    ids = of_folders + _ids([stem], crossings)
+    known = [each for each in ids if each in crossings]
+    # A year, or a file's number, may match a crossing by chance while the one that is meant is unknown.
+    unknown = [each for each in ids if each not in crossings and not _COUNTER_OR_YEAR.fullmatch(each)]
+    if unknown and all(each not in of_folders or _COUNTER_OR_YEAR.fullmatch(each) for each in known):
+        ids, known = unknown, []
+    if not known:
+        cause = f"the model has no crossing {ids[0]}" if ids else "no crossing is named"
+        raise ValueError(f"{cause}. Begin its name, or its folder's, with the crossing's id")
+    named = list(dict.fromkeys(crossing for each in known for crossing in crossings[each]))
+    if len(named) > 1:
+        raise ValueError(f"its path names the crossings {' and '.join(named)}. Rename one part")
+    return named[0] if named else None
+
+
+def _ids(names: list[str], crossings: PhotoIds) -> list[str]:
+    """The id that each name begins with: a crew's whole reference, such as `ail-01`, or else a number or a UUID."""
+    ids = []
+    for name in (name.lower() for name in names):
+        starts = [name[: word.end()] for word in re.finditer(r"[^\W_]+", name)]
+        if references := [
+            start for start in starts if start in crossings and not _CROSSING_ID.fullmatch(start)
+        ]:
+            ids.append(references[-1])
+        elif not _DATE.match(name) and (match := _CROSSING_ID.match(name)):
+            ids.append(match[0])
+    return ids
 
 
 def refuse(faults: list[str]) -> None:

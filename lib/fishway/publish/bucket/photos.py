@@ -17,6 +17,7 @@ from pydantic import Field
 from fishway import keys
 from fishway.errors import FishwayError, UsageError
 from fishway.publish.bucket import originals, photo_files
+from fishway.publish.bucket.photo_ids import as_photo_ids
 from fishway.publish.bucket.s3 import Conflict, Writer
 from fishway.publish.documents import Stored, file_digest
 
@@ -36,8 +37,15 @@ class PhotoIndex(Stored):
 def publish_photos(
     writer: Writer, folder: Path, crossings: Collection[str], *, restore: bool = False
 ) -> None:
-    """Add the photos that the environment lacks. With `restore`, withdrawn ones come back too."""
-    files = photo_files.find_photos(folder, crossings)
+    """Add the photos that the environment lacks.
+
+    Args:
+        folder: A folder of photos, or a workbook that has folders of photos beside it.
+        crossings: The ids of crossings, or all that they have had as `photo_ids` gives them.
+        restore: Withdrawn photos come back too.
+    """
+    ids = as_photo_ids(crossings)
+    files = photo_files.find_photos(folder, ids)
     withdrawn = {PurePosixPath(key).stem: key for key in writer.listing(WITHDRAWN)}
     if not restore:
         for file in files:
@@ -57,6 +65,9 @@ def publish_photos(
                 writer.put(key, path.read_bytes())
 
     def with_new_photos(index: ByCrossing) -> ByCrossing:
+        for earlier_id in list(index):  # such as that of a modelled crossing which has a PSCIS id since
+            if len(now := ids.get(earlier_id, ())) == 1 and now[0] != earlier_id:
+                index[now[0]] = list(dict.fromkeys([*index[earlier_id], *index.get(now[0], [])]))
         for file in files:
             index[file.crossing] = list(dict.fromkeys([*index.get(file.crossing, []), photo_of[file.digest]]))
         return index

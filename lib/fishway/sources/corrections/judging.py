@@ -1,7 +1,6 @@
 """Setting each of the user's own rows beside what the model stored."""
 
 from collections.abc import Iterator
-from string import Formatter
 from typing import Any
 
 from psycopg import sql
@@ -10,12 +9,16 @@ from psycopg.types.json import Jsonb
 
 from fishway import db
 from fishway.config import defect_switches
+from fishway.model.effects import BLOCKING
 from fishway.model.lifting import CONTROL_M
 from fishway.model.natural import FALLS, GRADIENT, SUBSURFACE, USER_DEFINITE
+from fishway.model.statuses import STATUSES
+from fishway.pipeline.inputs import queries
 from fishway.pipeline.inputs.run import Run
 from fishway.pipeline.state import stage_faults
 from fishway.source_tables import SOURCE_TABLES
 from fishway.sources.corrections.fate import Fate, place_of, worded, wordings
+from fishway.sources.corrections.fate_queries import filled
 from fishway.sources.corrections.unplaced import NOT_PLACED, REASONS, why_not_placed
 from fishway.sources.kinds import KINDS, METHOD, PRESENCE, Kind
 
@@ -64,10 +67,10 @@ def _own_rows(conn: db.Connection, run: Run, tables: dict[str, bool]) -> Iterato
     for kind in KINDS.values():
         if kind.qualified not in tables or not db.table_exists(conn, kind.schema, kind.name):
             continue
-        queries = [query_name(kind)] if kind.is_fix or kind is _ASSESSMENTS else []
+        names = [query_name(kind)] if kind.is_fix or kind is _ASSESSMENTS else []
         if kind.is_fix and tables[kind.qualified]:
-            queries.append("covered")
-        for name in queries:
+            names.append("covered")
+        for name in names:
             given = parameters | {"table": kind.qualified, "key": list(kind.key), "unread": _unread(kind)}
             for row in cursor.execute(_filled(run, kind, name), given):
                 yield kind.name, row
@@ -85,23 +88,18 @@ def query_name(kind: Kind) -> str:
 
 
 def _filled(run: Run, kind: Kind, name: str) -> sql.Composed:
-    """A query of sql/sources/corrections/, with the tables and the shared parts that it names filled in."""
-    parts: dict[str, sql.Composable] = {
-        "schema": sql.Identifier(run.cfg.schema),
-        "table": sql.Identifier(kind.schema, kind.name),
-    }
-    for _, part, _, _ in Formatter().parse(db.sql_text(f"sources/corrections/{name}")):
-        if part in SOURCE_TABLES:
-            parts[part] = run.catalogue.relation(part)
-        elif part and part not in parts:
-            parts[part] = _filled(run, kind, f"shared/{part}")
-    return db.query(f"sources/corrections/{name}", **parts)
+    names = {"schema": sql.Identifier(run.cfg.schema), "table": sql.Identifier(kind.schema, kind.name)}
+    names["ids"] = sql.Identifier(run.cfg.schema, "crossing_ids_vw")
+    return filled(run.catalogue, f"sources/corrections/{name}", names)
 
 
 def _parameters(conn: db.Connection, run: Run) -> dict[str, Any]:
     cfg = run.cfg
     corrected = defect_switches.made_by(cfg)
-    return {
+    return queries.parameters(run) | {
+        "srid": run.frame.srid,
+        "statuses": list(STATUSES),
+        "blocking": list(BLOCKING),
         "loaded": run.loaded,
         "modelled": sorted(_stored_groups(conn, run, "model")),
         "presence": Jsonb({wsg: sorted(species) for wsg, species in run.presence.items()}),
@@ -111,7 +109,6 @@ def _parameters(conn: db.Connection, run: Run) -> dict[str, Any]:
         "control_m": CONTROL_M,
         # Further than an automatic match could put an assessment.
         "far_m": cfg.pscis.snap_m + cfg.pscis.link_m,
-        "cabd_snap_m": cfg.structures.cabd_snap_m,
         "cabd_passability": Jsonb(cfg.structures.cabd_passability),
         "uses_source_thresholds": cfg.use_source_thresholds,
         "habitat_species": cfg.habitat_species,

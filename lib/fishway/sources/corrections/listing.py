@@ -13,7 +13,7 @@ from fishway.config import Config
 from fishway.errors import FishwayError
 from fishway.pipeline.inputs.run import read_run
 from fishway.pipeline.preparation import surveyed
-from fishway.sources.corrections.fate import Fate
+from fishway.sources.corrections.fate import Fate, wordings
 from fishway.store import output_schema
 from fishway.store.locks import lock_for_transaction
 
@@ -31,24 +31,35 @@ def report_fates(conn: db.Connection, cfg: Config, wsgs: Iterable[str]) -> None:
     The newest come first, and those of `wsgs` before those of other groups. The models are stored by now, so a
     failure here is only a warning.
     """
+    started = datetime.now(UTC)
     try:
         if _refresh(conn, cfg):
-            _say(conn, cfg.schema, list(wsgs))
+            _say(conn, cfg.schema, list(wsgs), started)
     except (FishwayError, psycopg.Error) as error:
         log.warning("The list of corrections without effect could not be made. %s", cli.describe(error))
 
 
-def _say(conn: db.Connection, schema_name: str, wsgs: list[str]) -> None:
+def _say(conn: db.Connection, schema_name: str, wsgs: list[str], since: datetime) -> None:
+    """A minor fate is said only if it was first noted `since`."""
+    minor = [name for name, wording in wordings().items() if wording.get("is_minor")]
+    given = {"wsgs": wsgs, "most": LINES_SHOWN, "minor": minor, "since": since}
     statement = db.query("sources/corrections/first_few", schema=schema_name, columns=_COLUMNS)
-    shown = [Fate(*row) for row in conn.execute(statement, [wsgs, LINES_SHOWN])]
+    shown = [Fate(*row) for row in conn.execute(statement, given)]
     for fate in shown:
         log.warning("%s", fate)
-    [(idle, surprising, waiting, groups)] = conn.execute(
-        db.query("sources/corrections/summary", schema=schema_name)
+    [(idle, surprising, worth_saying, outside, waiting, groups)] = conn.execute(
+        db.query("sources/corrections/summary", schema=schema_name), given
     )
-    if idle + surprising > len(shown):
+    if worth_saying > len(shown):
         counts = f"In all, {idle:,} of your rows have no effect, and {surprising:,} a surprising one"
         log.warning("%s. See them all in %s.%s.", counts, schema_name, VIEW)
+    if outside:
+        log.info(
+            "Visits and tracked structures that are not in the model: %s. See %s.%s.",
+            f"{outside:,}",
+            schema_name,
+            VIEW,
+        )
     if waiting:
         named = ", ".join(groups[:GROUPS_SHOWN]) + (" and others" if groups[GROUPS_SHOWN:] else "")
         log.info("Rows of yours that wait for %s to be loaded or modelled: %s.", named, f"{waiting:,}")

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from psycopg import sql
 
 from fishway import db
+from fishway.frame import read_frame
 from fishway.sources.kinds import GROUP, KINDS, STREAMS, Kind
 from fishway.sources.ledger import registry, row_keys
 
@@ -61,10 +62,18 @@ def located(
 def _nearest(conn: db.Connection, rows: sql.Composable, groups: Collection[str] | None) -> list[sql.Composed]:
     if not registry.exists(conn, STREAMS):
         return []
-    nearby = (
-        sql.SQL("true") if groups is None else db.query("sources/load/near_groups", groups=_array(groups))
-    )
-    return [db.query("sources/load/locate_by_nearest", rows=rows, nearby=nearby)]
+    nearby = sql.SQL("true") if groups is None else is_near(conn, groups)
+    return [db.query("sources/load/locate_by_nearest", rows=rows, nearby=nearby, srid=srid(conn))]
+
+
+def is_near(conn: db.Connection, groups: Collection[str]) -> sql.Composed:
+    """A condition that `t.geom` lies in the box around these groups' streams, or just outside it."""
+    return db.query("sources/load/near_groups", groups=_array(groups), srid=srid(conn))
+
+
+def srid(conn: db.Connection) -> sql.Literal:
+    """The EPSG code of the database's network, for a query."""
+    return sql.Literal(read_frame(conn).srid)
 
 
 def _array(groups: Collection[str]) -> sql.Composed:

@@ -7,6 +7,7 @@ from psycopg import sql
 
 from fishway import db, waits
 from fishway.errors import UsageError
+from fishway.frame import read_frame
 from fishway.sources.kinds import KINDS, PRESENCE, STREAMS, Kind
 from fishway.sources.ledger import row_keys
 
@@ -55,7 +56,7 @@ def loaded_groups(conn: db.Connection) -> set[str]:
 
 def wait_for_other_loads(conn: db.Connection) -> None:
     """Loads take turns. This one's lasts until its transaction ends."""
-    conn.execute("SELECT pg_advisory_xact_lock(hashtext('fishway.source_tables'))")
+    waits.take_lock(conn, "SELECT pg_advisory_xact_lock(hashtext('fishway.source_tables'))")
 
 
 def prepare(conn: db.Connection, kinds: list[Kind]) -> None:
@@ -115,7 +116,9 @@ def _create_schema(conn: db.Connection, schema: str) -> None:
 def create(conn: db.Connection, kind: Kind, *, is_empty: bool = False) -> int:
     """Make the table, with the rows of the view `incoming` unless `is_empty`, and return its row count."""
     table = identifier(kind)
-    columns = kind.columns | ({"geom": "geometry(LineStringZM, 3005)"} if kind is STREAMS else {})
+    columns = dict(kind.columns)
+    if kind is STREAMS:
+        columns["geom"] = f"geometry(LineStringZM, {read_frame(conn).srid})"
     _create_schema(conn, kind.schema)
     conn.execute(sql.SQL("CREATE TABLE {} ({})").format(table, column_definitions(columns)))
     fill = sql.SQL("INSERT INTO {} SELECT * FROM incoming {}").format(table, storage_order(kind))

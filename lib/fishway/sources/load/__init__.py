@@ -11,7 +11,9 @@ from psycopg import sql
 
 from fishway import cli, db
 from fishway.errors import UsageError
+from fishway.files.sheet import Sheet
 from fishway.files.spreadsheet import refuse
+from fishway.frame import Frame, read_frame
 from fishway.source_tables import SOURCE_TABLES
 from fishway.sources.extensions import require_current_ltree
 from fishway.sources.kinds import (
@@ -22,6 +24,8 @@ from fishway.sources.kinds import (
     OBSERVATIONS,
     PRESENCE,
     STREAMS,
+    TRACKED,
+    VISITS,
     Kind,
 )
 from fishway.sources.ledger import locate, origins, ownership, registry
@@ -37,8 +41,10 @@ from fishway.sources.load.species import known_species
 from fishway.sources.load.table_load import Setting, load_table
 from fishway.sources.load.table_stage import distinct_records
 from fishway.sources.plausibility import implausible
+from fishway.sources.read.forms import visit_records
 from fishway.sources.read.inventory import Supply, take_inventory
 from fishway.sources.read.records import Record, read_records
+from fishway.sources.read.tracking_lists import tracked_records
 from fishway.sources.read.unpacking import SourceFile
 from fishway.store import source_changes
 
@@ -77,12 +83,16 @@ def load_sources(
             known = known_species(conn, supplies, codes)
             kinds = [known.presence if kind == PRESENCE else kind for kind in KINDS.values()]
             kinds = [kind for kind in kinds if kind.name in supplies]
-            records = _checked_records(kinds, supplies, known.codes, missing_columns)
+            records = _checked_records(kinds, supplies, known.codes, missing_columns, read_frame(conn))
             with conn.transaction(force_rollback=dry_run):
                 _prepare(
                     conn, kinds + [PRESENCE] * bool(codes) + [OBSERVATIONS] * (CREW_OBSERVATIONS in kinds)
                 )
                 results = _load(conn, kinds, supplies, records, known.presence, codes, consent)
+                if records.get(VISITS.name):
+                    from fishway.sources.corrections.arrivals import report_visits
+
+                    report_visits(conn, records[VISITS.name])
                 _warn_of_files_gone(conn, sources, supplies)
                 source_changes.watch_loaded_tables(conn)
                 return results
@@ -123,7 +133,11 @@ def forget_origins(conn: db.Connection, kind: Kind, gone: list[Origin], change: 
 
 
 def _checked_records(
-    kinds: list[Kind], supplies: dict[str, Supply], species: list[str], missing_columns: list[str]
+    kinds: list[Kind],
+    supplies: dict[str, Supply],
+    species: list[str],
+    missing_columns: list[str],
+    frame: Frame,
 ) -> dict[str, list[Record]]:
     """The rows of every sheet, or else one error with all that is wrong in any of them."""
     records = {}
@@ -131,7 +145,7 @@ def _checked_records(
         rows = (
             row
             for file, sheet in supplies[kind.name].sheets
-            for row in read_records(kind, file, sheet, species)
+            for row in _records(kind, file, sheet, species, frame)
         )
         records[kind.name] = distinct_records(kind, rows)
     faults = [fault for supply in supplies.values() for _, sheet in supply.sheets for fault in sheet.faults]
@@ -139,6 +153,14 @@ def _checked_records(
         raise UsageError("\n".join(missing_columns))
     refuse(missing_columns + faults, "")
     return records
+
+
+def _records(kind: Kind, file: SourceFile, sheet: Sheet, species: list[str], frame: Frame) -> list[Record]:
+    if kind is VISITS:
+        return visit_records(file, sheet, frame)
+    if kind is TRACKED:
+        return tracked_records(file, sheet)
+    return read_records(kind, file, sheet, species, frame)
 
 
 def _prepare(conn: db.Connection, kinds: list[Kind]) -> None:

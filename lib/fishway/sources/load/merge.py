@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from psycopg import sql
 
 from fishway import db
+from fishway.frame import read_frame
 from fishway.sources.kinds import Kind
 from fishway.sources.ledger import locate, origins, ownership, registry, row_keys
 from fishway.sources.ledger.origins import Origin
@@ -80,10 +81,8 @@ def list_given(conn: db.Connection, kind: Kind) -> int:
 
 def define_incoming(conn: db.Connection, kind: Kind) -> None:
     """The view `incoming`: the staged rows as they are to be stored."""
-    geom = (
-        "ST_SetSRID(ST_GeometryN(geom, 1), 3005)" if kind.name in POINT_TABLES else "ST_SetSRID(geom, 3005)"
-    )
-    completed = {"geom": f"{geom} AS geom"}
+    geom = "ST_GeometryN(geom, 1)" if kind.name in POINT_TABLES else "geom"
+    completed = {"geom": f"ST_SetSRID({geom}, {read_frame(conn).srid}) AS geom"}
     if "waterbody_poly_id" in kind.columns:
         completed["area_ha"] = "coalesce(area_ha, ST_Area(geom) / 10000) AS area_ha"
     values = (

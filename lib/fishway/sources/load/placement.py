@@ -36,7 +36,8 @@ def snapped(conn: db.Connection, records: list[Record]) -> list[Record]:
     has_culverts = any(_is_culvert(record) for record, _ in points)
     river = load_config("standard").pscis.no_culverts_on if has_culverts else None
     large_river = [river.order_min, list(river.edge_types)] if river else [None, []]
-    found = conn.execute(db.query("sources/load/snap"), [*map(list, zip(*given, strict=True)), *large_river])
+    snap = db.query("sources/load/snap", srid=locate.srid(conn))
+    found = conn.execute(snap, [*map(list, zip(*given, strict=True)), *large_river])
     result = [record for record in records if not record.point]
     moves, left_out = defaultdict(list), defaultdict(list)
     for (record, _), (line, measure, group, name, distance) in zip(points, found, strict=True):

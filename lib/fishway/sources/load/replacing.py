@@ -60,12 +60,17 @@ class Consent:
 
 
 def set_aside_another_file(conn: db.Connection, kind: Kind, origin: Origin, consent: Consent) -> Change:
-    """If the origin's path now holds a file that shares no key with the last, ask before those rows go.
+    """If the origin's path now holds a file that shares no key with the last, ask before those rows go."""
+    if not db.value(conn, db.query("sources/load/origins/shares_no_key"), {"origin": origin.id}):
+        return Change()
+    return set_aside(conn, kind, origin, consent)
+
+
+def set_aside(conn: db.Connection, kind: Kind, origin: Origin, consent: Consent) -> Change:
+    """Ask before the rows of the file that was at the origin's path go, and remove those agreed to.
 
     Rows that the user keeps get an origin of their own, so that later edits of the new file leave them alone.
     """
-    if not db.value(conn, db.query("sources/load/origins/shares_no_key"), {"origin": origin.id}):
-        return Change()
     former = origins.add(conn, kind, origins.FORMER, origin.name)
     ids = {"origin": sql.Literal(origin.id), "former": sql.Literal(former.id)}
     conn.execute(db.query("sources/load/origins/set_aside", **ids))

@@ -16,11 +16,12 @@ from fishway import db
 from fishway.errors import UsageError
 from fishway.files import cells
 from fishway.files.spreadsheet import R_BLANK
+from fishway.frame import read_frame
 from fishway.sources.kinds import GROUP, Kind
 from fishway.sources.ledger.registry import column_definitions
 from fishway.sources.read.file_layers import Layer
 from fishway.sources.read.layer_codes import LayerCodes
-from fishway.sources.read.projection import check_label, in_bc_albers
+from fishway.sources.read.projection import check_label, in_frame
 from fishway.sources.read.recognise import field_map
 
 log = logging.getLogger(__name__)
@@ -49,11 +50,11 @@ def create_stage(conn: db.Connection, kind: Kind) -> None:
 
 
 def stage_layer(conn: db.Connection, kind: Kind, layer: Layer) -> None:
-    """Add the layer's rows to `staged`, in BC Albers and with codes in place of words."""
+    """Add the layer's rows to `staged`, in the network's projection and with codes in place of words."""
     if layer.rows == 0 and not layer.file.rows:
         return
     fields = field_map(kind, layer)
-    codes = LayerCodes(layer)
+    codes, frame = LayerCodes(layer), read_frame(conn)
     # Streams that state their lengths are held to those, which tells more.
     is_label_checked = "length_metre" in fields
     without_geometry = 0
@@ -66,10 +67,10 @@ def stage_layer(conn: db.Connection, kind: Kind, layer: Layer) -> None:
                 batch = batch.filter(pc.is_in(groups, pa.array(layer.file.groups, pa.string())))
             columns = {column: codes.coded(column, batch[field]) for column, field in fields.items()}
             if "geom" in columns and batch.num_rows:
-                columns["geom"] = in_bc_albers(columns["geom"], layer)
+                columns["geom"] = in_frame(columns["geom"], layer, frame)
                 without_geometry += columns["geom"].null_count
                 if not is_label_checked:
-                    check_label(columns["geom"], layer)
+                    check_label(columns["geom"], layer, frame)
                     is_label_checked = True
             yield columns
 

@@ -6,6 +6,7 @@ from fishway import db, paths
 from fishway.errors import UsageError
 from fishway.files.spreadsheet import read_sheet
 from fishway.sources.kinds import STREAMS
+from fishway.sources.ledger import locate
 
 CORRECTIONS = paths.DATA_RAW / "fwa_local_code_corrections.csv"
 
@@ -27,6 +28,7 @@ def define_incoming(conn: db.Connection, label: str) -> None:
     conn.execute(
         db.query(
             "sources/load/streams_incoming",
+            srid=locate.srid(conn),
             columns=sql.SQL(", ").join(map(sql.Identifier, STREAMS.columns)),
             corrected_ids=sql.Literal([int(row["linear_feature_id"]) for row in corrections]),
             corrected_codes=sql.Literal([row["localcode"] or None for row in corrections]),

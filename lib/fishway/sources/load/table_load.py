@@ -15,7 +15,7 @@ from fishway.sources.kinds import STREAMS, WATERBODY_POLYGONS, Kind
 from fishway.sources.ledger import locate, origins, ownership, registry
 from fishway.sources.ledger.origins import Origin
 from fishway.sources.ledger.registry import Loaded
-from fishway.sources.load import merge, replacing, table_stage
+from fishway.sources.load import merge, other_file, replacing, table_stage
 from fishway.sources.load.derive import DERIVED
 from fishway.sources.load.merge import Change
 from fishway.sources.load.replacing import Consent
@@ -26,7 +26,7 @@ from fishway.sources.read.unpacking import SourceFile
 log = logging.getLogger(__name__)
 
 # Raise this when the same files would be stored differently, so that they are read again.
-_LOADER_VERSION = 2
+_LOADER_VERSION = 3
 _GROUPS_MATTER = {
     STREAMS.name,
     *DERIVED,
@@ -74,6 +74,10 @@ def load_table(
         rows = registry.record(conn, kind, common_origin, source_version, recount=False)
         return Loaded(kind.qualified, rows), set(registry.recall(conn, kind, "last groups"))
 
+    records = table_stage.placed_records(conn, kind, records)
+    change = Change()
+    if kind in other_file.KINDS_TOLD_BY_PLACE and not is_new:
+        change = _set_aside_other_files(conn, kind, records, owners, setting.consent)
     if not table_stage.stage(conn, kind, supply, records, owners, limit, label) and not kind.is_fix:
         if kind is STREAMS:
             raise UsageError(f"{label} holds no streams.")
@@ -86,13 +90,12 @@ def load_table(
     if is_new:
         change = merge.store(conn, kind, suppliers)
     elif files[0].is_published:
-        change = _store_published(conn, kind, suppliers, _fetched_groups(conn, kind, files), setting, label)
+        change += _store_published(conn, kind, suppliers, _fetched_groups(conn, kind, files), setting, label)
     else:
         with_rows = {owners[record.file].id for record in records}
         with_rows |= {origin_id for (origin_id,) in conn.execute("SELECT DISTINCT origin_id FROM given")}
-        change = Change()
         for origin in suppliers:
-            if origin.id in with_rows:
+            if origin.id in with_rows and kind not in other_file.KINDS_TOLD_BY_PLACE:
                 change += replacing.set_aside_another_file(conn, kind, origin, setting.consent)
         change += merge.store(conn, kind, suppliers, label=label)
         if not kind.is_fix:
@@ -103,6 +106,18 @@ def load_table(
         registry.remember(conn, kind, "last load", [signature, version])
     registry.remember(conn, kind, "last groups", sorted(supplied))
     return merge.close_table(conn, kind, change, common_origin, source_version), supplied
+
+
+def _set_aside_other_files(
+    conn: db.Connection, kind: Kind, records: list[Record], owners: dict[SourceFile, Origin], consent: Consent
+) -> Change:
+    """This comes before the rows are staged, so that a new crew's crossings do not take the last one's ids."""
+    change = Change()
+    for origin in dict.fromkeys(owners.values()):
+        given = [record for record in records if owners[record.file] == origin]
+        if origin.is_users and other_file.is_another_file(conn, kind, origin, given):
+            change += replacing.set_aside(conn, kind, origin, consent)
+    return change
 
 
 def _origin_of(conn: db.Connection, kind: Kind, file: SourceFile, common_origin: str) -> Origin:

@@ -10,7 +10,7 @@ from fishway import db
 from fishway.errors import UsageError
 from fishway.files.sheet import line_list
 from fishway.files.spreadsheet import refuse
-from fishway.sources.kinds import CREW_OBSERVATIONS, GROUP, STREAMS, Kind
+from fishway.sources.kinds import CREW_OBSERVATIONS, GROUP, STREAMS, VISITS, Kind
 from fishway.sources.ledger import locate, registry, row_keys
 from fishway.sources.ledger.origins import Origin
 from fishway.sources.load import crossing_numbers, merge, placement, staging, streams
@@ -48,7 +48,7 @@ def _warn_of_repeats(kind: Kind, rows: list[Record], kept: list[Record]) -> None
         if id(record) not in first and not record.file.is_published and not record.sheet.faults:
             lines[record.sheet.label].append(record.line)
     is_fish = kind == CREW_OBSERVATIONS
-    key = "species, date and place" if is_fish else ", ".join(kind.key)
+    key = {CREW_OBSERVATIONS: "species, date and place", VISITS: "visit"}.get(kind, ", ".join(kind.key))
     for label, numbers in lines.items():
         repeat = f"{len(numbers):,} rows repeat" if len(numbers) > 1 else "1 row repeats"
         noun = "observation" if is_fish else "row"
@@ -56,6 +56,13 @@ def _warn_of_repeats(kind: Kind, rows: list[Record], kept: list[Record]) -> None
             f"{label}: {repeat} the {key} of an earlier row, and the repeats count as one {noun} with it: "
             f"{line_list(numbers)}."
         )
+
+
+def placed_records(conn: db.Connection, kind: Kind, records: list[Record]) -> list[Record]:
+    """The records with their coordinates snapped to streams. Two points can snap to one position."""
+    if not any(record.point for record in records):
+        return records
+    return distinct_records(kind, placement.snapped(conn, records))
 
 
 def stage(
@@ -80,6 +87,7 @@ def stage(
             log.info("Reading %s", layer.label)
         merge.stage_for(conn, owners[layer.file])
         staging.stage_layer(conn, kind, layer)
+    refuse([fault for _, sheet in supply.sheets for fault in sheet.faults], "")
     if records:
         _stage_records(conn, kind, supply, records, owners)
     if supply.layers:
@@ -104,18 +112,15 @@ def stage(
 def _stage_records(
     conn: db.Connection, kind: Kind, supply: Supply, records: list[Record], owners: dict[SourceFile, Origin]
 ) -> None:
-    if any(record.point for record in records):
-        # Two points can snap to one position.
-        records = distinct_records(kind, placement.snapped(conn, records))
     if kind == CROSSINGS:
         supplied = defaultdict(list)
         for record in records:
             supplied[owners[record.file]].append(record)
         numbered = crossing_numbers.with_ids(conn, supplied).values()
         records = distinct_records(kind, (record for rows in numbered for record in rows), has_ids=True)
-    refuse([fault for _, sheet in supply.sheets for fault in sheet.faults], "")
+        refuse([fault for _, sheet in supply.sheets for fault in sheet.faults], "")
     own = [record for record in records if not record.file.is_published]
-    if own:
+    if own and kind is not VISITS:
         placement.warn_of_unmatched(conn, kind, own, registry.loaded_groups(conn))
     rows = [
         record.values
@@ -123,6 +128,8 @@ def _stage_records(
         for record in records
     ]
     staging.stage_records(conn, merge.staged_kind(kind), rows)
+    if kind.is_fix and "geom" in kind.columns:  # a fix is kept exactly as it is staged
+        conn.execute(sql.SQL("UPDATE staged SET geom = ST_SetSRID(geom, {})").format(locate.srid(conn)))
 
 
 def _check_blank_keys(conn: db.Connection, kind: Kind, label: str) -> None:
@@ -167,11 +174,10 @@ def _check_polygons(conn: db.Connection, kind: Kind, label: str) -> None:
 def _keep_groups(conn: db.Connection, kind: Kind, groups: set[str]) -> None:
     """Rows with a group code were left out as they were read; this is for the rest."""
     if kind.located_by == "nearest":
-        nearby = db.query("sources/load/near_groups", groups=sql.Literal(sorted(groups)))
         conn.execute(
             sql.SQL(
-                "DELETE FROM staged s WHERE NOT (SELECT {} FROM (SELECT ST_SetSRID(s.geom, 3005) AS geom) t)"
-            ).format(nearby)
+                "DELETE FROM staged s WHERE NOT (SELECT {} FROM (SELECT ST_SetSRID(s.geom, {}) AS geom) t)"
+            ).format(locate.is_near(conn, groups), locate.srid(conn))
         )
     elif kind.located_by or GROUP in kind.columns:
         inside = locate.located(conn, kind, locate.staged_rows(kind), groups)

@@ -60,6 +60,7 @@ def _named(path: Path | str, recorded: list[Origin]) -> list[Origin]:
     given = load.local_path(path)
     # A file in a folder is recorded under the folder's real path, even if the file is a link.
     forms = {str(given.resolve()), str(given.parent.resolve() / given.name)}
+    forms.add(str(path))  # rows that a command made are recorded under a name, such as "crossings from roads"
     files = [origin for origin in recorded if origin.kind in (origins.FILE, origins.FORMER)]
     found = [origin for origin in files if any(origins.is_within(origin.name, form) for form in forms)]
     if not found and str(path).lower() in (origins.SQL, origins.EARLIER):

@@ -17,6 +17,7 @@ _DAY = r"(?:19|20)\d\d_?[01]\d_?[0-3]\d(?:[t_]?\d{4,6})?|[0-3]\d_[0-3]\d_(?:19|2
 # Crews also name separate files so, by season or by download.
 _EDITION = r"(?:19|20)\d\d|v_?\d+|(?:rev|version)_?\d*|new|final|draft|latest|current|updated?|edited|revised"
 _MARK = re.compile(rf"(?<![^_])(?:(?P<old>{_OLD})|(?P<day>{_DAY})|{_EDITION})(?![^_])")
+_OF_A_VISIT = ("date", "pscis_id", "reference", "easting", "northing")
 
 
 @dataclass(frozen=True)
@@ -76,12 +77,13 @@ def _marked_pair(versions: list[_Named]) -> tuple[_Named, _Named] | None:
 
 def _overlapping_pair(kind: Kind, versions: list[_Named]) -> tuple[_Named, _Named] | None:
     """Half or more of the smaller sheet's rows are about the same things as the other's."""
-    columns = (*kind.key, *POSITION.split(), *NUMBER_COLUMNS, GEOMETRY)
+    columns = (*kind.key, *POSITION.split(), *NUMBER_COLUMNS, GEOMETRY, *_OF_A_VISIT)
     first_in: dict[Hashable, int] = {}
     sizes = []
     for index, version in enumerate(versions):
         rows = version.part.rows if isinstance(version.part, Sheet) else []
         subjects = {tuple(row.cells.get(column, "").lower() for column in columns) for row in rows}
+        subjects = set(filter(any, subjects))
         sizes.append(len(subjects))
         for earlier, shared in Counter(first_in.setdefault(subject, index) for subject in subjects).items():
             if earlier != index and 2 * shared >= min(sizes[earlier], len(subjects)):

@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fishway.errors import UsageError
+from fishway.field import form
 from fishway.files import limits
 from fishway.files.sheet import Cells, Row, Sheet, places_of
 from fishway.files.spreadsheet import R_BLANK, WORKBOOK_SUFFIXES, column_name, named_columns, read_sheets
-from fishway.sources.kinds import KINDS, Kind
-from fishway.sources.read import coordinates, recognise
+from fishway.sources.kinds import KINDS, TRACKED, VISITS, Kind
+from fishway.sources.read import coordinates, recognise, tracking_lists
 from fishway.sources.read.backups import versions_of_one
 from fishway.sources.read.file_layers import Layer, open_layers
 from fishway.sources.read.projection import reprojected
@@ -20,6 +21,9 @@ from fishway.sources.read.unpacking import FORMATS, SHEET_SUFFIXES, SourceFile, 
 log = logging.getLogger(__name__)
 
 _NAMES_LISTED = 50
+_PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".heic")
+# These come in others' layouts, and have readers of their own, which name any column that is missing.
+_OWN_HEADINGS = {VISITS: form.HEADINGS, TRACKED: tracking_lists.HEADINGS}
 
 
 @dataclass
@@ -46,7 +50,11 @@ def take_inventory(sources: Sequence[SourceFile], workspace: Path) -> tuple[dict
             columns = recognise.field_map(kind, part) if isinstance(part, Layer) else part.columns
             # GeoJSON takes its columns from its features, so an empty layer may have none.
             is_empty = isinstance(part, Layer) and part.rows == 0
-            if not is_empty and (missing := recognise.missing_columns(kind, columns)):
+            if (
+                not is_empty
+                and kind not in _OWN_HEADINGS
+                and (missing := recognise.missing_columns(kind, columns))
+            ):
                 faults.append(_lacking(kind, part, missing))
             elif isinstance(part, Layer):
                 supplies[kind.name].layers.append(part)
@@ -86,6 +94,10 @@ def _recognised(source: SourceFile, workspace: Path) -> list[tuple[Kind, SourceF
             others.append(file.path.name)
     if not found:
         raise UsageError(f"{source.path} holds nothing that can be loaded: {FORMATS}.")
+    forms = {file for kind, file, _ in found if kind is VISITS}
+    if beside_forms := [part.label for kind, file, part in found if kind is None and file in forms]:
+        log.info("Not loaded, being the rest of a PSCIS form: %s.", _listed(beside_forms))
+    found = [(kind, file, part) for kind, file, part in found if kind or file not in forms]
     unknown = [part for kind, _, part in found if kind is None]
     labels = _listed([part.label for part in unknown])
     if len(unknown) == len(found):
@@ -97,6 +109,9 @@ def _recognised(source: SourceFile, workspace: Path) -> list[tuple[Kind, SourceF
         log.warning(
             "Not loaded, since neither name nor columns match a table: %s.%s", labels, _barriers_hint(unknown)
         )
+    if forms and (photos := sum(name.lower().endswith(_PHOTO_SUFFIXES) for name in others)):
+        log.info("Not loaded: %s photos, which `make photos` publishes.", f"{photos:,}")
+        others = [name for name in others if not name.lower().endswith(_PHOTO_SUFFIXES)]
     if others and not source.is_published:
         log.warning("Not loaded, being no table that Fishway reads: %s.", _listed(others))
     return [(kind, file, part) for kind, file, part in found if kind]
@@ -129,6 +144,9 @@ def _parts(file: SourceFile) -> Iterator[tuple[Kind | None, SourceFile, Layer | 
         return
     layers = open_layers(file)
     for layer in layers:
+        if not file.table and (own := _known_by_layout(layer.fields)):
+            yield own, file, _as_sheet(own, layer) if own is TRACKED else _phone_form(layer)
+            continue
         if len(layers) == 1:
             kind = (named if file.table else recognise.by_name([layer.name])) or named
         else:
@@ -141,6 +159,22 @@ def _parts(file: SourceFile) -> Iterator[tuple[Kind | None, SourceFile, Layer | 
             yield kind, file, layer
 
 
+def _known_by_layout(headings: list[str]) -> Kind | None:
+    names = [column_name(heading) for heading in headings]
+    # The province publishes the form's fields too.
+    if form.is_form(names) and not any(name.startswith("current_ps") for name in names):
+        return VISITS
+    return TRACKED if tracking_lists.is_tracking_list(names) else None
+
+
+def _phone_form(layer: Layer) -> Sheet:
+    if layer.file.suffix != ".gpkg":
+        return _as_sheet(VISITS, layer)
+    from fishway.field.phone_form import layers_as_sheets
+
+    return next(sheet for sheet in layers_as_sheets(layer.file.path) if sheet.title == layer.name)
+
+
 def _is_placed_by_fields(kind: Kind, layer: Layer) -> bool:
     columns = named_columns(layer.fields, recognise.headings_for(kind))
     return "geom" in kind.required and not layer.geometry and coordinates.has_coordinates(columns)
@@ -148,11 +182,18 @@ def _is_placed_by_fields(kind: Kind, layer: Layer) -> bool:
 
 def _sheets(file: SourceFile, named: Kind | None) -> Iterator[tuple[Kind | None, Sheet]]:
     """A workbook may hold a table on each tab, beside tabs of notes."""
-    sheets = read_sheets(file.path, recognise.KNOWN_HEADINGS, recognise.headings_for(named))
+    known = {*recognise.KNOWN_HEADINGS, *form.HEADINGS, *tracking_lists.HEADINGS}
+    aliases = recognise.headings_for(named)
+    computed = [heading for heading, name in form.HEADINGS.items() if name in form.COMPUTED]
+    sheets = read_sheets(file.path, known - aliases.keys(), aliases, {*computed, *form.COMPUTED})
     sheets = [sheet for sheet in sheets if sheet.columns] or sheets[:1]
     fallback = named and max(sheets, key=lambda sheet: len(named.columns.keys() & sheet.columns))
     for sheet in sheets:
         kind = recognise.by_name([sheet.title])
+        if not file.table and (own := _known_by_layout(sheet.headings)):
+            sheet.name_columns(named_columns(sheet.headings, _OWN_HEADINGS[own]))
+            yield own, sheet
+            continue
         if (
             kind is None
             and named
@@ -173,7 +214,7 @@ def _as_sheet(kind: Kind, layer: Layer) -> Sheet:
     import shapely
 
     fields = [name for name in layer.fields if name != layer.geometry]
-    header = named_columns(fields, recognise.headings_for(kind))
+    header = named_columns(fields, _OWN_HEADINGS.get(kind) or recognise.headings_for(kind))
     if layer.rows == 0:
         return Sheet(layer.label, columns=list(kind.columns))
     if layer.geometry:

@@ -7,11 +7,12 @@ from functools import lru_cache, partial
 from typing import Any
 
 from fishway.files.sheet import Row, Sheet
-from fishway.source_tables import SOURCE_TABLES
+from fishway.frame import Frame
+from fishway.source_tables import MODELLED_IDS_FROM, SOURCE_TABLES
 from fishway.sources.kinds import CREW_OBSERVATIONS, GROUP, POSITION, PRESENCE, THRESHOLDS, Kind
 from fishway.sources.read import coordinates
 from fishway.sources.read.cell_values import REMARKS, OtherSpeciesError, UnknownWordError, cell_value
-from fishway.sources.read.projection import wkb_in_bc_albers
+from fishway.sources.read.projection import wkb_in_frame
 from fishway.sources.read.unpacking import SourceFile
 from fishway.sources.read.vocabulary import vocabulary_of
 
@@ -29,7 +30,9 @@ class Record:
     point: coordinates.Point | None  # where it is to be snapped from, if it has no measure
 
 
-def read_records(kind: Kind, file: SourceFile, sheet: Sheet, species: Collection[str]) -> list[Record]:
+def read_records(
+    kind: Kind, file: SourceFile, sheet: Sheet, species: Collection[str], frame: Frame
+) -> list[Record]:
     """The sheet's good rows. `species` are the codes that a fix file may name, in upper case."""
     columns = [column for column in kind.columns if column in sheet.columns and column != "geom"]
     if kind == PRESENCE and "bool" not in map(kind.columns.get, columns):
@@ -54,9 +57,9 @@ def read_records(kind: Kind, file: SourceFile, sheet: Sheet, species: Collection
         _fill_blanks(kind, sheet, row, values)
         point = None
         try:
-            point = _point(kind, sheet, row, values)
+            point = _point(kind, sheet, row, values, frame)
             if "geom" in kind.columns:
-                values["geom"] = _geometry(kind, sheet, row)
+                values["geom"] = _geometry(kind, sheet, row, frame)
             problems = problems or _inconsistencies(kind, values, is_snapped=point is not None)
         except ValueError as error:
             problems.append(str(error))
@@ -105,24 +108,30 @@ def _unknown(column: str) -> Any:
 def _fill_blanks(kind: Kind, sheet: Sheet, row: Row, values: dict[str, Any]) -> None:
     if "effect" in kind.columns:
         values["effect"] = values.get("effect") or "closes"
+    if "long_id" in kind.columns and values.get("modelled_crossing_id") is not None:
+        # Kept for the bundles in which only the short id names a crossing.
+        typed = sheet.integer(row.cells["modelled_crossing_id"])
+        values["long_id"] = typed if typed > MODELLED_IDS_FROM else values.get("long_id")
     if values.get("barrier_status", "") is None:
         values["barrier_status"] = _unknown("barrier_status")
         sheet.remark(row.line, "counted as UNKNOWN, since barrier_status is blank")
 
 
-def _geometry(kind: Kind, sheet: Sheet, row: Row) -> bytes | None:
-    if found := coordinates.read_geometry(sheet, row):
-        return wkb_in_bc_albers(*found)
+def _geometry(kind: Kind, sheet: Sheet, row: Row, frame: Frame) -> bytes | None:
+    if found := coordinates.read_geometry(sheet, row, frame):
+        return wkb_in_frame(*found, frame)
     if "geom" in kind.required:
         sheet.remark(row.line, "without effect, having no coordinates")
     return None
 
 
-def _point(kind: Kind, sheet: Sheet, row: Row, values: dict[str, Any]) -> coordinates.Point | None:
+def _point(
+    kind: Kind, sheet: Sheet, row: Row, values: dict[str, Any], frame: Frame
+) -> coordinates.Point | None:
     has_position = all(values.get(column) is not None for column in POSITION.split())
     if has_position or not kind.is_fix or "distance_to_stream" not in kind.columns:
         return None
-    return coordinates.read_point(sheet, row)
+    return coordinates.read_point(sheet, row, frame)
 
 
 def _inconsistencies(kind: Kind, values: dict[str, Any], *, is_snapped: bool) -> list[str]:
@@ -160,11 +169,13 @@ def without_repeats(kind: Kind, records: Iterable[Record]) -> list[Record]:
         earlier = first.setdefault(key, record)
         if earlier is record:
             continue
+        if earlier.values.get("long_id") and not record.values.get("long_id"):
+            first[key] = record
         differing = [
             column
             for column in kind.columns
             if record.values.get(column) != earlier.values.get(column)
-            and not (REMARKS.fullmatch(column) or column in (GROUP, "distance_to_stream"))
+            and not (REMARKS.fullmatch(column) or column in (GROUP, "distance_to_stream", "long_id"))
         ]
         if differing:
             key_cells = [

@@ -1,11 +1,5 @@
 -- The records that could land in a group, and those close enough to contest a match with one that could.
-WITH named AS (
-    SELECT x.stream_crossing_id, x.modelled_crossing_id, s.linear_feature_id, s.watershed_group_code, s.geom
-    FROM ({pscis_links}) x
-    LEFT JOIN {modelled_stream_crossings} m USING (modelled_crossing_id)
-    JOIN {fwa_stream_networks_sp} s ON s.linear_feature_id = ANY (ARRAY[x.linear_feature_id, m.linear_feature_id])
-),
-points AS ({pscis_points}),
+{pscis_sources},
 near AS (
     SELECT wsg, p.*
     FROM (

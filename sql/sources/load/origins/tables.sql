@@ -137,12 +137,13 @@ BEGIN
             WHERE o.table_name = $1
             WINDOW by_key AS (PARTITION BY r.key ORDER BY o.load_order DESC, o.origin_id DESC)
         ),
-        stored AS (SELECT to_jsonb(t) AS cells, jsonb_strip_nulls(to_jsonb(t) - $2) AS content FROM %s t)
+        stored AS (SELECT cells, jsonb_strip_nulls(cells - $2) AS content FROM (SELECT %s(t) AS cells FROM %s t OFFSET 0) s)
         SELECT coalesce(c.kind, 'sql'), c.origin, c.sheet, c.line, c.loaded_at, s.cells IS NOT NULL,
             CASE WHEN s.cells IS NULL THEN coalesce(CASE WHEN NOT c.is_top THEN c.top END, 'an edit in SQL') END,
             coalesce(s.cells, c.cells)
         FROM (SELECT * FROM claimed WHERE kind <> 'sql' AND cells IS NOT NULL) c
         FULL JOIN stored s ON s.content = CASE WHEN c.is_top THEN c.content END
-    $query$, to_regclass(source_table)) USING source_table, added_columns;
+    $query$, CASE WHEN 'geom' = ANY (loaded_columns) THEN 'fishway.cells' ELSE 'to_jsonb' END, to_regclass(source_table))
+    USING source_table, added_columns;
 END
 $$;
