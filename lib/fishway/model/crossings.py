@@ -27,6 +27,14 @@ BARRIER_SOURCES = {
     "MODELLED CROSSINGS": "MODELLED",
 }
 _CARRY_NO_ROAD = ("WEIR", "DAM")
+# An imported network's barriers are stored as dams, with their kind as the use. No dam of CABD's has such a use.
+_IMPORTED_KINDS = {
+    "culvert": ("CBS", "CULVERT"),
+    "road crossing": ("CBS", "CULVERT"),
+    "bridge": ("OBS", "BRIDGE"),
+    "ford": ("OTHER", "FORD"),
+    "weir": ("OTHER", "WEIR"),
+}
 _FROM_THE_MODEL = ("modelled_crossing_id", "modelled_crossing_type_source", *roads.ALL_LABELS)
 
 
@@ -125,11 +133,12 @@ def _dams(group: Group, streams: Streams, dams: Table, additions: Table) -> Tabl
         measure=added.downstream_route_measure,
     )
     both = concat(mapped, added)
+    kinds = [_IMPORTED_KINDS.get(use, ("OTHER", "DAM")) for use in both.dam_use.tolist()]
     return both.assign(
         aggregated_crossings_id=both.dam_id,
         crossing_source="CABD",
-        crossing_type_code="OTHER",
-        crossing_subtype_code="DAM",
+        crossing_type_code=objects(kind for kind, _ in kinds),
+        crossing_subtype_code=objects(subtype for _, subtype in kinds),
     )
 
 

@@ -7,7 +7,6 @@ from dataclasses import replace
 from psycopg import sql
 
 from fishway import db
-from fishway.config import load_config
 from fishway.errors import UsageError
 from fishway.files.sheet import line_list
 from fishway.sources.kinds import GROUP, KINDS, STREAMS, Kind
@@ -34,8 +33,7 @@ def snapped(conn: db.Connection, records: list[Record]) -> list[Record]:
         for record, point in points
     ]
     has_culverts = any(_is_culvert(record) for record, _ in points)
-    river = load_config("standard").pscis.no_culverts_on if has_culverts else None
-    large_river = [river.order_min, list(river.edge_types)] if river else [None, []]
+    large_river = _large_river() if has_culverts else [None, []]
     snap = db.query("sources/load/snap", srid=locate.srid(conn))
     found = conn.execute(snap, [*map(list, zip(*given, strict=True)), *large_river])
     result = [record for record in records if not record.point]
@@ -64,6 +62,14 @@ def snapped(conn: db.Connection, records: list[Record]) -> list[Record]:
     for label, causes in left_out.items():
         _warn_of_left_out(label, causes)
     return result
+
+
+def _large_river() -> list[object]:
+    """The least order and the edge types of the streams that no culvert carries."""
+    from fishway.config import load_config
+
+    river = load_config("standard").pscis.no_culverts_on
+    return [river.order_min, list(river.edge_types)] if river else [None, []]
 
 
 def _is_culvert(record: Record) -> bool:

@@ -83,10 +83,12 @@ def stage(
     """
     merge.create_stage(conn, kind, owners[supply.files[0]])
     for layer in supply.layers:
+        from fishway.sources.load.layer_staging import stage_layer
+
         if layer.rows is None or layer.rows > 10_000:
             log.info("Reading %s", layer.label)
         merge.stage_for(conn, owners[layer.file])
-        staging.stage_layer(conn, kind, layer)
+        stage_layer(conn, kind, layer)
     refuse([fault for _, sheet in supply.sheets for fault in sheet.faults], "")
     if records:
         _stage_records(conn, kind, supply, records, owners)

@@ -9,7 +9,7 @@ from fishway.files.sheet import Sheet
 from fishway.files.spreadsheet import column_name
 from fishway.sources.kinds import POSITION, Kind
 from fishway.sources.read.coordinates import GEOMETRY, NUMBER_COLUMNS
-from fishway.sources.read.file_layers import Layer
+from fishway.sources.read.layer import Layer
 from fishway.sources.read.unpacking import SourceFile
 
 _OLD = r"backups?|bak|bkp|old|older|copy(?:_of)?|orig|original|prev|previous|archived?|superseded|withdrawn"

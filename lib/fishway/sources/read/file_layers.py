@@ -1,14 +1,10 @@
-"""A table in a file of any format, read a batch at a time."""
+"""Opening the layers of a file: Parquet, what GDAL reads, or a large CSV."""
 
 import io
 import json
-import warnings
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 import pyarrow.csv
@@ -18,56 +14,17 @@ from fishway import text_files
 from fishway.errors import UsageError
 from fishway.files import limits
 from fishway.files.spreadsheet import SEPARATORS
+from fishway.frame import ATLAS
+from fishway.sources.read.layer import Layer, reading
 from fishway.sources.read.unpacking import GDAL_SUFFIXES, PARQUET_SUFFIXES, SourceFile
 
-BC_ALBERS = "EPSG:3005"
 _BATCH_ROWS = 20_000
 _BLOCK_BYTES = 1 << 20
 
 
-@dataclass(frozen=True)
-class Layer:
-    file: SourceFile
-    name: str
-    fields: list[str]
-    geometry: str | None  # the field that holds WKB
-    crs: Any
-    rows: int | None  # as the file declares
-    read: Callable[[list[str]], Iterator[pa.RecordBatch]]
-
-    @property
-    def label(self) -> str:
-        file = self.file.path.name
-        return file if self.name in file else f"{file} [{self.name}]"
-
-    def batches(self, fields: list[str]) -> Iterator[pa.RecordBatch]:
-        count = 0
-        with _reading(self.label):
-            for batch in self.read(fields):
-                count += batch.num_rows
-                limits.ROWS.check(count, self.label)
-                yield batch
-        for expected in (self.rows, self.file.rows):
-            if expected not in (None, count):
-                raise UsageError(
-                    f"{self.label} should hold {expected:,} rows, but {count:,} were read. "
-                    "Was its download cut short?"
-                )
-
-
-@contextmanager
-def _reading(label: str) -> Iterator[None]:
-    try:
-        # pyogrio warns that it cannot name geometry types with M, but passes the values on.
-        with warnings.catch_warnings(action="ignore"):
-            yield
-    except (pa.ArrowException, OSError, RuntimeError, ValueError) as error:
-        cause = str(error).splitlines()[0].partition("; It might help")[0]
-        raise UsageError(f"{label} cannot be read; is it damaged or cut short? {cause}") from None
-
-
 def open_layers(file: SourceFile) -> list[Layer]:
-    with _reading(file.path.name):
+    """The file's layers, unread. Plain Parquet states no projection, and is taken to be in the Atlas's."""
+    with reading(file.path.name):
         if file.suffix in PARQUET_SUFFIXES:
             layers = [_parquet(file)]
         elif file.suffix in GDAL_SUFFIXES:
@@ -87,7 +44,7 @@ def _parquet(file: SourceFile) -> Layer:
     if fields.count(feature_id) > 1:
         fields.remove(feature_id)
     _refuse_repeats(fields, file)
-    geometry, crs = "geom" if "geom" in fields else None, BC_ALBERS
+    geometry, crs = "geom" if "geom" in fields else None, ATLAS.crs
     if geo := json.loads((metadata.metadata or {}).get(b"geo", "{}")):
         geometry = geo["primary_column"]
         column = geo["columns"][geometry]
@@ -152,11 +109,11 @@ def _large_csv(file: SourceFile) -> Layer:
     with io.TextIOWrapper(pa.input_stream(file.path), encoding, newline=None) as text:
         header = text.readline(_BLOCK_BYTES)
     # Arrow reads UTF-8 itself, and more quickly, only under this spelling.
-    reading = pyarrow.csv.ReadOptions(encoding="utf8" if encoding == "utf_8" else encoding)
+    decoding = pyarrow.csv.ReadOptions(encoding="utf8" if encoding == "utf_8" else encoding)
     separator = max(SEPARATORS, key=header.count)
     limits.SHEET_COLUMNS.check(header.count(separator) + 1, file.path.name)
     parsing = pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True)
-    with pyarrow.csv.open_csv(file.path, reading, parsing) as reader:
+    with pyarrow.csv.open_csv(file.path, decoding, parsing) as reader:
         fields = [name for name in reader.schema.names if name]
     _refuse_repeats(fields, file)
 
@@ -164,7 +121,7 @@ def _large_csv(file: SourceFile) -> Layer:
         options = pyarrow.csv.ConvertOptions(
             include_columns=wanted, column_types=dict.fromkeys(wanted, pa.string())
         )
-        with pyarrow.csv.open_csv(file.path, reading, parsing, options) as reader:
+        with pyarrow.csv.open_csv(file.path, decoding, parsing, options) as reader:
             yield from reader
 
     return Layer(

@@ -14,7 +14,6 @@ from fishway.field.visit import Visit
 from fishway.files.sheet import Sheet
 from fishway.frame import Frame
 from fishway.source_tables import MODELLED_IDS_FROM, SITE_IDS_FROM
-from fishway.sources.read.projection import wkb_in_frame
 from fishway.sources.read.records import Record
 from fishway.sources.read.unpacking import SourceFile
 from fishway.sources.read.vocabulary import vocabulary_of
@@ -163,6 +162,8 @@ def _from(srid: int) -> Any:
 
 def _geometry(place: tuple[float, float] | None, frame: Frame) -> bytes | None:
     import shapely
+
+    from fishway.sources.read.projection import wkb_in_frame
 
     return wkb_in_frame(shapely.Point(place), _WGS84, frame) if place else None
 

@@ -14,8 +14,7 @@ from fishway.files.spreadsheet import R_BLANK, WORKBOOK_SUFFIXES, column_name, n
 from fishway.sources.kinds import KINDS, TRACKED, VISITS, Kind
 from fishway.sources.read import coordinates, recognise, tracking_lists
 from fishway.sources.read.backups import versions_of_one
-from fishway.sources.read.file_layers import Layer, open_layers
-from fishway.sources.read.projection import reprojected
+from fishway.sources.read.layer import Layer
 from fishway.sources.read.unpacking import FORMATS, SHEET_SUFFIXES, SourceFile, readable_files
 
 log = logging.getLogger(__name__)
@@ -142,6 +141,8 @@ def _parts(file: SourceFile) -> Iterator[tuple[Kind | None, SourceFile, Layer | 
     if file.suffix in WORKBOOK_SUFFIXES or (file.suffix in SHEET_SUFFIXES and not is_streamed):
         yield from ((kind, file, sheet) for kind, sheet in _sheets(file, named))
         return
+    from fishway.sources.read.file_layers import open_layers
+
     layers = open_layers(file)
     for layer in layers:
         if not file.table and (own := _known_by_layout(layer.fields)):
@@ -212,6 +213,8 @@ def _is_geojson(path: Path) -> bool:
 def _as_sheet(kind: Kind, layer: Layer) -> Sheet:
     """Fixes are checked row by row whatever their format. Their geometry stands in for coordinates."""
     import shapely
+
+    from fishway.sources.read.projection import reprojected
 
     fields = [name for name in layer.fields if name != layer.geometry]
     header = named_columns(fields, _OWN_HEADINGS.get(kind) or recognise.headings_for(kind))

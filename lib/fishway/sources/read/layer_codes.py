@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fishway.errors import UsageError
-from fishway.sources.read.file_layers import Layer
+from fishway.sources.read.layer import Layer
 from fishway.sources.read.vocabulary import Vocabulary, hexadecimal_id, vocabulary_of
 
 log = logging.getLogger(__name__)

@@ -16,7 +16,7 @@ from fishway.sources.kinds import (
     Kind,
 )
 from fishway.sources.read.coordinates import GEOMETRY, NUMBER_COLUMNS, has_coordinates
-from fishway.sources.read.file_layers import Layer
+from fishway.sources.read.layer import Layer
 
 # Other fields that can supply a column, best first.
 _STAND_INS = {

@@ -12,7 +12,6 @@ from fishway.source_tables import MODELLED_IDS_FROM, SOURCE_TABLES
 from fishway.sources.kinds import CREW_OBSERVATIONS, GROUP, POSITION, PRESENCE, THRESHOLDS, Kind
 from fishway.sources.read import coordinates
 from fishway.sources.read.cell_values import REMARKS, OtherSpeciesError, UnknownWordError, cell_value
-from fishway.sources.read.projection import wkb_in_frame
 from fishway.sources.read.unpacking import SourceFile
 from fishway.sources.read.vocabulary import vocabulary_of
 
@@ -118,6 +117,8 @@ def _fill_blanks(kind: Kind, sheet: Sheet, row: Row, values: dict[str, Any]) -> 
 
 
 def _geometry(kind: Kind, sheet: Sheet, row: Row, frame: Frame) -> bytes | None:
+    from fishway.sources.read.projection import wkb_in_frame
+
     if found := coordinates.read_geometry(sheet, row, frame):
         return wkb_in_frame(*found, frame)
     if "geom" in kind.required:
