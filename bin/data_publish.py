@@ -3,10 +3,12 @@
 
 import _fishway_venv  # noqa: F401
 
-from fishway import cli
+from functools import partial
+
+from fishway import cli, data_env
 from fishway.publish.bucket import commands
+from fishway.publish.bucket.gate import Gate
 from fishway.publish.bucket.s3 import Writer
-from fishway.publish.bucket.safeguards import Consent
 
 
 def main() -> int:
@@ -20,13 +22,16 @@ def main() -> int:
     writer = Writer(dry_run=args.dry_run)
     from fishway.config import load_config
     from fishway.publish.bucket.publishing import publish
+    from fishway.report.changes.for_the_gate import explain
 
+    explain_with_rows = partial(explain, url=data_env.database_url(writer.environment))
     release = publish(
         writer,
         load_config(args.config, args.schema),
         args.wsgs,
         allow_stale=args.allow_stale,
-        consent=Consent(args.drop, args.allow_synthetic),
+        consent=commands.consent(args),
+        gate=Gate(explain=explain_with_rows, summary=None if args.dry_run else args.summary),
         started=args.started,
     )
     return commands.report(writer, release)

@@ -20,7 +20,7 @@ def main() -> int:
     from fishway.publish.bucket.publishing import check_ahead
 
     cfg = load_config(args.config, args.schema)
-    check_ahead(cfg, args.wsgs, Consent(args.drop), before_fetch=args.before_fetch)
+    check_ahead(cfg, args.wsgs, Consent(args.drop, accept=args.accept), before_fetch=args.before_fetch)
     return 0
 
 

@@ -7,21 +7,24 @@ from tabulate import tabulate
 
 from fishway import cli
 from fishway.publish import documents
-from fishway.publish.bucket.retention import Retention, survey
+from fishway.publish.bucket.retention import Retention, accepted_releases, survey
 from fishway.publish.bucket.s3 import Bucket
 
 
 def main() -> int:
     cli.parser(__doc__).parse_args()
+    bucket = Bucket()
+    accepted = {release: f"{time:%Y-%m-%d}" for release, time in accepted_releases(bucket).items()}
     rows = [
         (
             release.id,
             "whole" if release.is_whole else "unfinished",
             ", ".join(release.kept_because) or "due to be pruned",
+            accepted.get(release.id, ""),
         )
-        for release in survey(Bucket(), Retention(), documents.now())
+        for release in survey(bucket, Retention(), documents.now())
     ]
-    print(tabulate(rows, headers=["release", "state", "kept because"]))
+    print(tabulate(rows, headers=["release", "state", "kept because", "accepted"]))
     return 0
 
 

@@ -5,8 +5,9 @@ import _fishway_venv  # noqa: F401
 
 from fishway import cli
 from fishway.publish.bucket import commands, releases
+from fishway.publish.bucket.gate import Gate
 from fishway.publish.bucket.s3 import Writer
-from fishway.publish.bucket.safeguards import Consent
+from fishway.report.changes.for_the_gate import explain
 
 
 def main() -> int:
@@ -17,8 +18,9 @@ def main() -> int:
     commands.add_safeguards(parser)
     args = parser.parse_args()
     writer = Writer(dry_run=args.dry_run)
-    consent = Consent(args.drop, args.allow_synthetic)
-    return commands.report(writer, releases.promote(writer, args.release, consent, args.started))
+    gate = Gate(explain=explain, summary=None if args.dry_run else args.summary)
+    release = releases.promote(writer, args.release, commands.consent(args), args.started, gate)
+    return commands.report(writer, release)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Check every hash of a release at the public URL, and that nothing has been lost or has shrunk much."""
+"""Check every hash of a release at the public URL, and hold it against the last as the gate does."""
 
 import _fishway_venv  # noqa: F401
 
@@ -9,7 +9,10 @@ from fishway.publish.checks import integrity, verdicts
 
 def main() -> int:
     parser = verdicts.parser(__doc__)
-    parser.add_argument("--release", help="a candidate's id, to hold against the served release")
+    parser.add_argument(
+        "--release",
+        help="a candidate, by id or by the environment that serves it, to hold against the served release",
+    )
     parser.add_argument(
         "--max-shrink",
         type=float,

@@ -29,12 +29,12 @@ def parse_args() -> argparse.Namespace:
     cli.add_replace(parser, "the GeoPackage's layer even if it was edited or is not Fishway's")
     add = parser.add_argument
     add("--wsg", "--wsgs", type=cli.comma_list, help="a group, A,B or all (default: every modelled group)")
-    add("--reference", help="bcfishpass (the default), schema:NAME, release:ID or none")
+    add("--reference", help="bcfishpass (the default), schema:NAME, bundle:NAME, release:NAME or none")
     add(
         "--fail-under",
         type=percentage,
         metavar="PCT",
-        help="least mapping-code agreement of any species, corrections aside",
+        help="least agreement of any species and habitat type, corrections aside",
     )
     add("--gpkg", type=cli.path, metavar="FILE", help="write the disagreeing reaches to this GeoPackage")
     add(
@@ -77,8 +77,8 @@ def main() -> int:
     low = agreement.agreement_under(result.rows, args.fail_under or 0)
     for row in low:
         log.error(
-            "%s %s: mapping codes agree on %s%%, under %g%%.",
-            *row[:2],
+            "%s %s: %s agrees on %s%%, under %g%%.",
+            *row[:3],
             row.net_agreement_pct,
             args.fail_under,
         )

@@ -1,5 +1,5 @@
 ##@ Comparing
-.PHONY: reference compare
+.PHONY: reference compare snapshot changes
 
 reference.options = WSGS
 reference.switches = DRY_RUN
@@ -13,6 +13,16 @@ compare.WSG = --wsg
 compare.WSGS = --wsg
 compare: $(VENV) ## Compare modelled groups: WSG=A [REFERENCE=schema:NAME FAIL_UNDER=99 GPKG=FILE]
 	@$(RUN) bin/wsg_compare.py $(flags)
+
+snapshot.options = NAME REPLACE $(groups) $(bundle)
+snapshot.switches = DRY_RUN
+snapshot: $(VENV) ## Keep the model as it stands, as the reference schema:NAME: NAME=before_survey [WSGS=A,B]
+	@$(RUN) bin/snapshot_take.py $(flags)
+
+changes.options = REFERENCE SPECIES OUT REPLACE $(groups) $(bundle)
+changes.switches = JSON DRY_RUN
+changes: $(VENV) ## Say what changed and why: REFERENCE=release:production|schema:NAME [WSGS= SPECIES= OUT=FILE]
+	@$(RUN) bin/changes_report.py $(flags)
 
 ##@ Several hosts
 .PHONY: consolidate

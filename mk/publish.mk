@@ -9,19 +9,19 @@ rehearse.switches = DRY_RUN
 rehearse: $(VENV) ## Publish, verify, promote and roll back on a local bucket, with no account
 	@$(RUN) bin/publish_rehearse.py $(flags)
 
-publish.options = DROP STARTED $(groups) $(bundle)
+publish.options = ACCEPT SUMMARY DROP STARTED $(groups) $(bundle)
 publish.switches = ALLOW_STALE ALLOW_SYNTHETIC DRY_RUN
-publish: $(VENV) ## Export the environment's model as a release and serve it [WSGS=A,B DROP=A,B ALLOW_STALE=1]
+publish: $(VENV) ## Export the environment's model as a release and serve it [WSGS=A,B DROP=A,B ACCEPT=<id>]
 	@$(RUN) bin/data_publish.py $(flags)
 
-publish-check.options = DROP $(groups) $(bundle)
+publish-check.options = ACCEPT DROP $(groups) $(bundle)
 publish-check.switches = BEFORE_FETCH
 publish-check: $(VENV) ## Before modelling, check the disk and that no served group would be dropped [WSGS= DROP=]
 	@$(RUN) bin/publish_check.py $(flags)
 
-promote.options = RELEASE DROP STARTED
+promote.options = RELEASE ACCEPT SUMMARY DROP STARTED
 promote.switches = ALLOW_SYNTHETIC DRY_RUN
-promote: $(VENV) ## Serve RELEASE=<id|environment|previous> in the environment [DROP=A,B]
+promote: $(VENV) ## Serve RELEASE=<id|environment|previous> in the environment [DROP=A,B ACCEPT=<id>]
 	@$(RUN) bin/release_promote.py $(flags)
 
 releases: $(VENV) ## List the releases, and why each is kept
@@ -71,7 +71,7 @@ published-smoke: $(VENV) ## Check that the published files open and have feature
 
 release-verify.options = RELEASE HASH_HOURS
 release-verify.switches = STRICT
-release-verify: $(VENV) ## Check every hash, and that nothing is lost or much shrunken [RELEASE=<id>]
+release-verify: $(VENV) ## Check every hash, and apply the gate's test [RELEASE=<id|environment>]
 	@$(RUN) bin/release_verify.py $(typed_environment) $(flags)
 
 freshness-check.switches = STRICT

@@ -13,6 +13,8 @@ on:
         required: true
       drop:
         description: Served groups that the release may lack, as A,B
+      accept:
+        description: The id of one release to let through the gate, from the summary of the run that it stopped
       allow_synthetic:
         description: Let production serve synthetic streams
         type: boolean
@@ -34,7 +36,10 @@ jobs:
     env:
       DATA_ENV: ${{ inputs.data_environment }}
       DATA_BASE_URL: ${{ vars.DATA_BASE_URL }}
+      GATE_LIMIT_PCT: ${{ vars.GATE_LIMIT_PCT }}
+      GATE_LIMIT_KM: ${{ vars.GATE_LIMIT_KM }}
       DROP: ${{ inputs.drop }}
+      ACCEPT: ${{ inputs.accept }}
       ALLOW_SYNTHETIC: ${{ inputs.allow_synthetic }}
     steps:
       # "previous" means what it meant then, however long this job waited for a runner or a reviewer.
@@ -50,7 +55,7 @@ jobs:
           python-version: "3.12"
           cache: pip
       - name: Promote
-        run: make promote RELEASE="$RELEASE" DROP="$DROP" ALLOW_SYNTHETIC="$ALLOW_SYNTHETIC" STARTED="$STARTED"
+        run: make promote RELEASE="$RELEASE" DROP="$DROP" ALLOW_SYNTHETIC="$ALLOW_SYNTHETIC" STARTED="$STARTED" ACCEPT="$ACCEPT" SUMMARY="$GITHUB_STEP_SUMMARY"
         env:
           S3_WRITE_ENABLED: "true"
           S3_BUCKET: ${{ vars.S3_BUCKET }}

@@ -17,6 +17,8 @@ on:
         default: true
       drop:
         description: Served groups that the release may lack, as A,B
+      accept:
+        description: The id of one release to let through the gate, from the summary of the run that it stopped
       allow_synthetic:
         description: Let production serve synthetic streams
         type: boolean
@@ -39,10 +41,13 @@ jobs:
       UA_DATABASE_URL: ${{ secrets.UA_DATABASE_URL }}
       DEV_DATABASE_URL: ${{ secrets.DEV_DATABASE_URL }}
       DATA_BASE_URL: ${{ vars.DATA_BASE_URL }}
+      GATE_LIMIT_PCT: ${{ vars.GATE_LIMIT_PCT }}
+      GATE_LIMIT_KM: ${{ vars.GATE_LIMIT_KM }}
       CONFIG: ${{ vars.CONFIG }}
       WSGS: ${{ inputs.wsgs }}
       FETCHING: ${{ inputs.fetch }}
       DROP: ${{ inputs.drop }}
+      ACCEPT: ${{ inputs.accept }}
       ALLOW_SYNTHETIC: ${{ inputs.allow_synthetic }}
     steps:
       # So that a rollback made while this job fetches and models stops it from publishing.
@@ -64,14 +69,14 @@ jobs:
           SSH_TUNNEL_KNOWN_HOSTS: ${{ vars.SSH_TUNNEL_KNOWN_HOSTS }}
           SSH_TUNNEL_KEY: ${{ secrets.SSH_TUNNEL_KEY }}
       - name: Check the disk and the groups
-        run: make publish-check WSGS="$WSGS" DROP="$DROP" BEFORE_FETCH="$FETCHING"
+        run: make publish-check WSGS="$WSGS" DROP="$DROP" ACCEPT="$ACCEPT" BEFORE_FETCH="$FETCHING"
       - name: Fetch
         if: inputs.fetch
         run: make fetch WSGS="$WSGS"
       - name: Model
         run: make dispatch WSGS="$WSGS" REFERENCE=none
       - name: Publish
-        run: make publish WSGS="$WSGS" DROP="$DROP" ALLOW_SYNTHETIC="$ALLOW_SYNTHETIC" STARTED="$STARTED"
+        run: make publish WSGS="$WSGS" DROP="$DROP" ALLOW_SYNTHETIC="$ALLOW_SYNTHETIC" STARTED="$STARTED" ACCEPT="$ACCEPT" SUMMARY="$GITHUB_STEP_SUMMARY"
         env:
           S3_WRITE_ENABLED: "true"
           S3_BUCKET: ${{ vars.S3_BUCKET }}

@@ -26,6 +26,8 @@ jobs:
     env:
       DATA_ENV: ${{ inputs.data_environment || 'production' }}
       DATA_BASE_URL: ${{ vars.DATA_BASE_URL }}
+      GATE_LIMIT_PCT: ${{ vars.GATE_LIMIT_PCT }}
+      GATE_LIMIT_KM: ${{ vars.GATE_LIMIT_KM }}
       # Hashing downloads the whole release: on Sundays, by hand, and when the pointer has moved since yesterday.
       HASH_HOURS: ${{ github.event.schedule == '43 12 * * 1-6' && '30' || '' }}
     steps:

@@ -15,6 +15,7 @@ ROOT_FILES = (POINTER, BUILD_STATE)
 
 RELEASES = "releases/"  # the only folder that environments share
 HISTORY = "_internal/history/"  # an object for each release, written as it enters or leaves service
+ACCEPTED = "_internal/accepted/"  # an object for each release that was let through the gate
 PUBLIC_FOLDERS = ("conditions/", "photos/")
 PRIVATE_FOLDERS = ("originals/", "_internal/")
 TOP_FOLDERS = (RELEASES, *PUBLIC_FOLDERS, *PRIVATE_FOLDERS)
@@ -37,8 +38,19 @@ BANNED_WORDS = frozenset(
 )
 
 RELEASE_ID = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}-[0-9a-f]{12}")
+PREVIOUS = "previous"  # the release that an environment served before its present one
 _WORDS = re.compile(r"[a-z0-9]+(_[a-z0-9]+)*")
 _VERSION_WORD = re.compile(r"v[0-9]+")
+
+
+def checked_release_name(text: str) -> str:
+    """A release's id, an environment or `previous`, in small letters. Anything else raises UsageError."""
+    name, names = text.strip().lower(), (*data_env.ENVIRONMENTS, PREVIOUS)
+    if name not in names and not RELEASE_ID.fullmatch(name):
+        raise UsageError(
+            f'"{text}" is not the id of a release, nor one of {", ".join(names)}. See: make releases'
+        )
+    return name
 
 
 def fault(key: str) -> str | None:

@@ -130,11 +130,5 @@ def _lengths(side: Segments, values: Callable[[Codes | None], Values]) -> dict[s
 
 
 def agreement_under(rows: Iterable[Row], pct: float) -> list[Row]:
-    """The mapping-code rows that agree on less than `pct` of their length, corrections aside."""
-    return [
-        row
-        for row in rows
-        if row.habitat_type == MAPPING_CODE
-        and row.net_agreement_pct is not None
-        and row.net_agreement_pct < pct
-    ]
+    """The rows, of any habitat type, that agree on less than `pct` of their length, corrections aside."""
+    return [row for row in rows if row.net_agreement_pct is not None and row.net_agreement_pct < pct]

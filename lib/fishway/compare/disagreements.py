@@ -10,6 +10,7 @@ from fishway.compare.differences import Difference
 from fishway.compare.overlay import ROUNDING_M
 from fishway.compare.sides import split_column
 from fishway.files.drafts import replacing
+from fishway.frame import read_frame
 
 LAYER = "disagreements"
 
@@ -73,7 +74,7 @@ def write_geopackage(conn: db.Connection, reaches: list[Reach], path: Path) -> N
         "geom": pa.array(_lines(conn, reaches), pa.binary()),
     }
     with replacing(path, LAYER) as draft:
-        shape = {"geometry_name": "geom", "geometry_type": "MultiLineString", "crs": "EPSG:3005"}
+        shape = {"geometry_name": "geom", "geometry_type": "MultiLineString", "crs": read_frame(conn).crs}
         pyogrio.write_arrow(pa.table(columns), draft, layer=LAYER, **shape)
 
 

@@ -21,6 +21,8 @@ class Reader(Protocol):
 
     def chunks(self, key: str) -> Iterator[bytes]: ...
 
+    def read_range(self, key: str, start: int, length: int) -> bytes: ...
+
 
 def now() -> datetime:
     return datetime.now(UTC)
@@ -42,11 +44,21 @@ class Stored(BaseModel):
         return self.model_dump_json().encode()
 
 
+class Acceptance(Stored):
+    """An operator's word that a release may be served, though the gate found these faults in it."""
+
+    release: ReleaseId
+    held_against: ReleaseId
+    faults: list[str]
+    accepted_at: datetime
+
+
 class Pointer(Stored):
     release: ReleaseId
     previous: ReleaseId | None = None
     is_rollback: bool = False
     dropped: list[str] = []  # groups of the previous release that the operator asked to drop
+    accepted: Acceptance | None = None
     releases_url: str = keys.RELEASES  # relative to the pointer, so a reader needs only a base URL
     published_at: datetime | None = None
 
@@ -74,7 +86,13 @@ class Artifact(BaseModel):
         return None if digest.hexdigest() == self.sha256 else "its SHA-256 is not the manifest's"
 
 
+class BundleUsed(BaseModel):
+    name: str
+    model_version: int | str | None = None
+
+
 class Manifest(Stored):
+    bundle: BundleUsed | None = None
     artifacts: dict[str, Artifact] = Field(min_length=1)
     groups: list[str] = []
     synthetic: bool = False

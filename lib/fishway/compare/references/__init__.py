@@ -1,6 +1,7 @@
 """References, by name.
 
-`KIND` or `KIND:ARGUMENT` names the module KIND in this package. To add a reference, add a module with
+`KIND` or `KIND:ARGUMENT` names the module of this package whose USAGE begins so.
+To add a reference, add a module with
 
     USAGE = "kind:ARGUMENT"
     def open_reference(conn, argument: str) -> Reference | None
@@ -46,10 +47,9 @@ def find_reference(conn: db.Connection, name: str | None) -> Reference | None:
     if kind == NONE and not colon:
         log.info("Comparison skipped: the reference is none.")
         return None
-    kinds = [module.name for module in pkgutil.iter_modules(__path__)]
-    if kind in kinds:
-        module = import_module(f"{__name__}.{kind}")
-        if (":" in module.USAGE) == bool(argument):
+    modules = [import_module(f"{__name__}.{module.name}") for module in pkgutil.iter_modules(__path__)]
+    for module in modules:
+        if module.USAGE.partition(":")[0] == kind and (":" in module.USAGE) == bool(argument):
             return module.open_reference(conn, argument)
-    usages = [import_module(f"{__name__}.{known}").USAGE for known in kinds]
+    usages = [module.USAGE for module in modules]
     raise UsageError(f'Reference "{name}" is not one of {", ".join([*usages, NONE])}.')

@@ -6,6 +6,7 @@ from psycopg import sql
 
 from fishway import db
 from fishway.compare.sides import VIEW, Segments, StreamsView
+from fishway.config import Config
 
 USAGE = "schema:NAME"
 
@@ -14,6 +15,7 @@ USAGE = "schema:NAME"
 class SchemaReference:
     name: str
     schema: str
+    cfg: Config | None = None  # the bundle that made it, if that was named
 
     def check(self, conn: db.Connection) -> None:
         StreamsView.find(conn, self.schema)

@@ -4,8 +4,9 @@ import argparse
 import logging
 from datetime import datetime
 
-from fishway import cli
+from fishway import cli, keys
 from fishway.publish.bucket.s3 import Writer
+from fishway.publish.bucket.safeguards import Consent
 
 log = logging.getLogger(__name__)
 
@@ -17,7 +18,13 @@ def parser(description: str | None, *, bundle: bool = False) -> argparse.Argumen
 
 
 def add_drop(parser: argparse.ArgumentParser) -> None:
-    """Add --drop, which gives a list of groups."""
+    """Add --drop, which gives a list of groups, and --accept, which gives a release's id."""
+    parser.add_argument(
+        "--accept",
+        type=release_id,
+        metavar="ID",
+        help="let this one release through the gate, and record that",
+    )
     parser.add_argument(
         "--drop",
         type=cli.comma_list,
@@ -28,8 +35,11 @@ def add_drop(parser: argparse.ArgumentParser) -> None:
 
 
 def add_safeguards(parser: argparse.ArgumentParser) -> None:
-    """Add the options of a script that moves a pointer: --drop, --allow-synthetic and --started."""
+    """Add the options of a script that moves a pointer: `add_drop`'s, and three more."""
     add_drop(parser)
+    parser.add_argument(
+        "--summary", type=cli.path, metavar="FILE", help="add the gate's report to this Markdown file"
+    )
     parser.add_argument(
         "--allow-synthetic", action="store_true", help="let production serve invented streams"
     )
@@ -39,6 +49,19 @@ def add_safeguards(parser: argparse.ArgumentParser) -> None:
         metavar="TIME",
         help="when the job was asked for, as 2026-05-01T11:17:00Z: stop if the pointer has moved since",
     )
+
+
+def release_id(text: str) -> str:
+    if not keys.RELEASE_ID.fullmatch(text.strip()):
+        raise argparse.ArgumentTypeError(
+            "it takes the id of one release, which the gate gives when it stops it"
+        )
+    return text.strip()
+
+
+def consent(args: argparse.Namespace) -> Consent:
+    """What the options of `add_safeguards` allow."""
+    return Consent(args.drop, args.allow_synthetic, args.accept)
 
 
 def moment(text: str) -> datetime:

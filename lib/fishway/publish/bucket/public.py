@@ -51,6 +51,19 @@ class Site:
     def pointer(self) -> Pointer:
         return Pointer.parse(self.read(keys.POINTER), self.url(keys.POINTER))
 
+    def resolve(self, name: str) -> str:
+        """The id of a release, from itself, from an environment that serves it, or from `previous`."""
+        if name == keys.PREVIOUS:
+            if not self.pointer.previous:
+                raise UsageError(f"{self.base_url} has no previous release.")
+            return self.pointer.previous
+        if name not in data_env.ENVIRONMENTS:
+            return name
+        root = self.base_url
+        for environment in data_env.ENVIRONMENTS:
+            root = root.removesuffix(data_env.prefix(environment))
+        return Site(root, name).pointer.release
+
     def url(self, key: str) -> str:
         if not keys.is_shared(key):
             return self.base_url + key

@@ -9,10 +9,10 @@ from urllib.parse import urlsplit
 
 from fishway import data_env, db, settings
 from fishway.config import Config
-from fishway.errors import FishwayError
 from fishway.pipeline.inputs.run import read_run
 from fishway.publish import documents
 from fishway.publish.bucket import releases, safeguards
+from fishway.publish.bucket.gate import Gate
 from fishway.publish.bucket.public import NotFound, Site
 from fishway.publish.bucket.s3 import Writer
 from fishway.publish.bucket.safeguards import NO_CONSENT, Consent
@@ -32,33 +32,31 @@ def publish(
     allow_stale: bool = False,
     consent: Consent = NO_CONSENT,
     started: datetime | None = None,
+    gate: Gate | None = None,
 ) -> str:
     """Export the writer's own environment's model, and serve it there. Returns the release's id.
 
     Args:
         wsgs: The groups of the release (default: every run group).
         allow_stale: Take stale groups as they are stored, and leave out missing ones.
-        consent: The served groups that may go, and whether production may have synthetic streams.
+        consent: What the operator has allowed: groups to go, synthetic streams, or one release to pass.
         started: When the job began. If the pointer has moved since, as by a rollback, nothing is published.
+        gate: The limits, and how to report. By default the limits are the settings', and no causes are given.
     """
     environment = writer.environment
     url = data_env.database_url(environment)
     # Before the snapshot is taken, so that a slow run cannot replace a later model with an earlier one.
     before = releases.served(writer)
     safeguards.check_unmoved(environment, before.pointer, started, "If you still mean to, publish again.")
-    served_groups = []
-    with suppress(FishwayError):  # publishing the same model again is how a damaged release is mended
-        served_groups = releases.served_groups(writer, before)
     with tempfile.TemporaryDirectory(prefix="fishway-publish-") as scratch:
         folder = Path(scratch, "release")
         with db.connect(url) as conn:
             upstream = [row | {"url": _without_login(row["url"])} for row in recorded_versions(conn)]
             with selection.snapshot(conn, cfg, wsgs, allow_stale=allow_stale) as snapshot:
                 safeguards.check_synthetic(environment, any(snapshot.synthetic), consent)
-                safeguards.check_groups(environment, served_groups, snapshot.groups, consent)
                 disk.require_room(folder, snapshot.segments, _MORE_DISK)
                 write_export(snapshot, folder)
-        return releases.publish_folder(writer, folder, before, upstream, consent)
+        return releases.publish_folder(writer, folder, before, upstream, consent, gate)
 
 
 def check_ahead(cfg: Config, wsgs: list[str] | None, consent: Consent, *, before_fetch: bool) -> None:

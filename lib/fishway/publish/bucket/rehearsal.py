@@ -56,8 +56,8 @@ def rehearse() -> None:
         second = _model_and_publish()
         _expect(first)
 
-        _heading("Promote the second release, then roll back")
-        _run("production", "release_promote.py", "--release", second, "--allow-synthetic")
+        _heading("Promote the second release, accepting the changes that ua reported, then roll back")
+        _run("production", "release_promote.py", "--release", second, "--accept", second, "--allow-synthetic")
         _expect(second)
         _run("production", "release_promote.py", "--release", "previous", "--allow-synthetic")
         _expect(first)

@@ -14,14 +14,15 @@ from fishway import data_env, keys
 from fishway.errors import FishwayError, UsageError, did_you_mean
 from fishway.publish import documents
 from fishway.publish.bucket import claims, safeguards
+from fishway.publish.bucket.findings import Contents
+from fishway.publish.bucket.gate import Gate, Passage
 from fishway.publish.bucket.s3 import CHUNK_BYTES, RACE_ATTEMPTS, Bucket, Conflict, Document, Writer
 from fishway.publish.bucket.safeguards import NO_CONSENT, Consent
-from fishway.publish.documents import MANIFEST, BuildState, Manifest, Pointer, Stored
+from fishway.publish.documents import MANIFEST, Acceptance, BuildState, Manifest, Pointer, Stored
 
 log = logging.getLogger(__name__)
 
 PINS = "_internal/pins/"
-PREVIOUS = "previous"
 
 
 @dataclass(frozen=True)
@@ -42,21 +43,6 @@ def served(bucket: Bucket, environment: str | None = None) -> Served:
     return Served(document, Pointer.parse(document.body, place) if document else None)
 
 
-def served_groups(bucket: Bucket, now: Served) -> list[str]:
-    """The groups of the release that `now` points at, if any."""
-    if not now.release:
-        return []
-    try:
-        return documents.read_manifest(bucket, now.release).groups
-    except UsageError:
-        raise
-    except FishwayError as error:
-        raise FishwayError(
-            f"Cannot tell which groups {bucket.environment} serves. {error}\nIf that release is damaged, "
-            "roll back to `previous`, or delete the environment's latest.json from the bucket."
-        ) from None
-
-
 def resolve(bucket: Bucket, name: str, now: Served | None = None) -> str:
     """The id of a whole release, from itself, from an environment that serves it, or from `previous`.
 
@@ -67,7 +53,7 @@ def resolve(bucket: Bucket, name: str, now: Served | None = None) -> str:
         if release := served(bucket, name).release:
             return release
         raise UsageError(f"Nothing is published in {name}.")
-    if name == PREVIOUS:
+    if name == keys.PREVIOUS:
         pointer = (now or served(bucket)).pointer
         if not pointer or not pointer.previous:
             raise UsageError(f"{bucket.environment} has no previous release.")
@@ -100,8 +86,13 @@ def publish_folder(
     before: Served,
     upstream: Sequence[dict[str, Any]] = (),
     consent: Consent = NO_CONSENT,
+    gate: Gate | None = None,
 ) -> str:
-    """Publish an export, unless the pointer has moved since `before`. Returns the release's id."""
+    """Publish an export, unless the pointer has moved since `before`. Returns the release's id.
+
+    A release that the gate stops for its km stays in the bucket, so that it can be accepted with no new export.
+    """
+    gate = gate or Gate()
     body = (folder / MANIFEST).read_bytes()
     manifest = Manifest.parse(body, str(folder / MANIFEST))
     release = _release_id(writer, documents.manifest_digest(body))
@@ -110,9 +101,8 @@ def publish_folder(
     keys.validate(files)
     safeguards.check_not_withdrawn(writer.environment, before.pointer, release)
     safeguards.check_synthetic(writer.environment, manifest.synthetic, consent)
-    outgoing = served_groups(writer, before) if release != before.release else []
-    dropped = safeguards.check_groups(writer.environment, outgoing, manifest.groups, consent)
     _check_local_files(folder, manifest)
+    findings = gate.examine(writer, before.release, Contents(release, manifest, folder), consent)
 
     def lacking() -> list[str]:
         present = writer.listing(keys.in_release(release))
@@ -129,43 +119,56 @@ def publish_folder(
                 writer.create(key, files[key])
             if not writer.dry_run:
                 verify(writer, release)
-            _point(writer, release, before, dropped)
+            _point(writer, release, before, gate.judge(writer.environment, findings, consent))
     _record_build(writer, BuildState(release=release, upstream=list(upstream)))
     return release
 
 
-def promote(writer: Writer, name: str, consent: Consent = NO_CONSENT, started: datetime | None = None) -> str:
+def promote(
+    writer: Writer,
+    name: str,
+    consent: Consent = NO_CONSENT,
+    started: datetime | None = None,
+    gate: Gate | None = None,
+) -> str:
     """Point the writer's environment at a release that exists. Returns the release's id.
 
     Args:
         name: The release's id, an environment that serves it, or `previous`.
-        consent: The served groups that may go, and whether production may have synthetic streams.
+        consent: What the operator has allowed: groups to go, synthetic streams, or one release to pass.
         started: When this was asked for. If the pointer has moved since, `previous` has changed its meaning.
+        gate: The limits, and how to report. By default the limits are the settings', and no causes are given.
     """
-    environment, before, is_previous = writer.environment, served(writer), name.strip() == PREVIOUS
+    environment, before, is_previous = writer.environment, served(writer), name.strip() == keys.PREVIOUS
+    gate = gate or Gate()
     if is_previous:
         cure = "Name the release that you want; see: make releases"
         safeguards.check_unmoved(environment, before.pointer, started, cure)
-    release = resolve(writer, name, before)
-    state = _build_state(writer, release)
-    dropped = []
+    release, pointer = resolve(writer, name, before), before.pointer
+    is_rollback = pointer is not None and release == pointer.previous and not pointer.is_rollback
+    state, findings = _build_state(writer, release), None
     if release != before.release:
         manifest = documents.read_manifest(writer, release)
         safeguards.check_synthetic(environment, manifest.synthetic, consent)
-        if not is_previous:
-            dropped = safeguards.check_groups(
-                environment, served_groups(writer, before), manifest.groups, consent
-            )
+        if not is_previous and not is_rollback:
+            findings = gate.examine(writer, before.release, Contents(release, manifest, writer), consent)
     with claims.using(writer, release):
         verify(writer, release)
-        pointer = before.pointer
-        is_rollback = pointer is not None and release == pointer.previous and not pointer.is_rollback
+        passage = gate.judge(environment, findings, consent)
+        if is_previous and not is_rollback:  # it returns to the release that it was rolled back from
+            passage = Passage(accepted=acceptance(writer, release))
         if is_previous and is_rollback:
             _roll_back(writer, release, before)
         else:
-            _point(writer, release, before, dropped, is_rollback=is_rollback)
+            _point(writer, release, before, passage, is_rollback=is_rollback)
     _record_build(writer, state)
     return release
+
+
+def acceptance(bucket: Bucket, release: str) -> Acceptance | None:
+    """The record of a release's having been let through the gate of the bucket's environment, if it was."""
+    document = bucket.read(key := f"{keys.ACCEPTED}{release}.json")
+    return Acceptance.parse(document.body, key) if document else None
 
 
 def pin(writer: Writer, name: str, *, remove: bool = False) -> str:
@@ -197,16 +200,16 @@ def _check_local_files(folder: Path, manifest: Manifest) -> None:
 
 
 def _point(
-    writer: Writer, release: str, before: Served, dropped: list[str], *, is_rollback: bool = False
+    writer: Writer, release: str, before: Served, passage: Passage, *, is_rollback: bool = False
 ) -> None:
-    if release == before.release or not _moved(writer, release, before, dropped, is_rollback=is_rollback):
+    if release == before.release or not _moved(writer, release, before, passage, is_rollback=is_rollback):
         _confirm(writer, release)  # a rival with the same release, or a lost reply, is no failure
 
 
 def _roll_back(writer: Writer, release: str, before: Served) -> None:
     """A rollback outranks a publish that lands while it verifies, which may have the same fault."""
     for _ in range(RACE_ATTEMPTS):
-        if release == before.release or _moved(writer, release, before, [], is_rollback=True):
+        if release == before.release or _moved(writer, release, before, Passage(), is_rollback=True):
             return
         before = served(writer)
         if before.release != release:
@@ -214,17 +217,20 @@ def _roll_back(writer: Writer, release: str, before: Served) -> None:
     _confirm(writer, release)
 
 
-def _moved(writer: Writer, release: str, before: Served, dropped: list[str], *, is_rollback: bool) -> bool:
+def _moved(writer: Writer, release: str, before: Served, passage: Passage, *, is_rollback: bool) -> bool:
     """Move the pointer, unless it is no longer as it was `before`."""
     # Before the move, so that a killed run cannot leave the outgoing release looking long retired.
     for changing in filter(None, (before.release, release)):
         writer.put(f"{keys.HISTORY}{changing}.json", _build_state(writer, changing).encoded())
+    if passage.accepted:
+        writer.put(f"{keys.ACCEPTED}{release}.json", passage.accepted.encoded())
     depth = data_env.prefix(writer.environment).count("/")
     pointer = Pointer(
         release=release,
         previous=before.release,
         is_rollback=is_rollback,
-        dropped=dropped,
+        dropped=list(passage.dropped),
+        accepted=passage.accepted,
         releases_url=posixpath.join(*[".."] * depth, keys.RELEASES),
         published_at=documents.now(),
     )

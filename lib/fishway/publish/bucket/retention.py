@@ -77,6 +77,11 @@ def survey(bucket: Bucket, retention: Retention, now: datetime) -> list[Release]
     return sorted(found, key=lambda entry: entry.written)
 
 
+def accepted_releases(bucket: Bucket) -> dict[str, datetime]:
+    """When each release that was let through production's gate was accepted."""
+    return _by_release(bucket, keys.ACCEPTED, PRODUCTION)
+
+
 def prune(writer: Writer, retention: Retention, now: datetime | None = None) -> None:
     """As production, remove shared releases. As another environment, remove its own old data."""
     now = now or documents.now()
@@ -108,8 +113,9 @@ def _prune_releases(writer: Writer, retention: Retention, now: datetime) -> None
                 # The manifest goes first, so that what a killed pruner leaves is not taken for a release.
                 for key in sorted(release.keys, key=lambda key: not key.endswith(f"/{documents.MANIFEST}")):
                     writer.delete(key)
-                if writer.read(history := f"{keys.HISTORY}{release.id}.json"):
-                    writer.delete(history)
+                for record in (f"{folder}{release.id}.json" for folder in (keys.HISTORY, keys.ACCEPTED)):
+                    if writer.read(record):
+                        writer.delete(record)
     for key, upload_id, started in writer.unfinished_uploads():
         if now - started > claims.LIFETIME:
             writer.abort_upload(key, upload_id)
@@ -118,7 +124,7 @@ def _prune_releases(writer: Writer, retention: Retention, now: datetime) -> None
 def _prune_own_data(writer: Writer, cutoff: datetime) -> None:
     """The pointer and its build state stay: readers of the environment keep their release."""
     photos.expire(writer, cutoff)
-    for folder in ("conditions/", keys.HISTORY):
+    for folder in ("conditions/", keys.HISTORY, keys.ACCEPTED):
         _delete_older(writer, folder, cutoff)
 
 

@@ -13,29 +13,43 @@ from fishway.publish.documents import Pointer
 class Consent:
     drop: Collection[str] = ()  # served groups that may go
     synthetic: bool = False  # whether production may serve invented streams
+    accept: str | None = None  # the id of one release that may pass the gate
+
+    def accepts(self, release: str) -> bool:
+        """An id ends with its content's digest, and begins with a date that depends on when it is uploaded."""
+        return self.accept is not None and self.accept.rpartition("-")[2] == release.rpartition("-")[2]
 
 
 NO_CONSENT = Consent()
 
 
 def check_groups(
-    environment: str, served: Collection[str], coming: Collection[str], consent: Consent
+    environment: str,
+    served: Collection[str],
+    coming: Collection[str],
+    consent: Consent,
+    release: str | None = None,
 ) -> list[str]:
-    """The `served` groups that `coming` lacks. Refuses unless `consent` names each, and none that stays."""
+    """The `served` groups that `coming` lacks and that `consent` lets go. Production refuses to lose any other.
+
+    `release` is the id of what is coming, once it has one.
+    """
     named = {wsg.upper() for wsg in consent.drop}
     lost = set(served) - set(coming)
-    if unasked := lost - named:
+    is_accepted = consent.accepts(release) if release else consent.accept is not None
+    if (unasked := lost - named) and environment == data_env.PRODUCTION and not is_accepted:
+        or_accept = f", or let this one release through with ACCEPT={release}" if release else ""
         raise UsageError(
             f"{environment} would stop serving {', '.join(sorted(unasked))}: a release replaces the last one "
-            "whole.\n"
-            f"Include them, or drop them with DROP={','.join(sorted(lost))} (--drop). Nothing was changed."
+            f"whole.\nInclude them, or drop them with DROP={','.join(sorted(lost))} (--drop){or_accept}. "
+            "Nothing was changed."
         )
     if staying := named & set(coming):
         raise UsageError(
             f"DROP names {', '.join(sorted(staying))}, which the release holds. DROP only allows a group "
             "to go; WSGS= chooses the groups of a release. Nothing was changed."
         )
-    return sorted(lost)
+    return sorted(lost & named)
 
 
 def check_synthetic(environment: str, is_synthetic: bool, consent: Consent) -> None:

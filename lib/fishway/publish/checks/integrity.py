@@ -1,16 +1,26 @@
-"""Whether every byte of a release is as published, and nothing has gone since the release before."""
+"""Whether every byte of a release is as published, and it passes the gate's test."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import timedelta
+from functools import cache, partial
 
 from fishway import keys
 from fishway.errors import FishwayError, UsageError
 from fishway.publish import documents
+from fishway.publish.bucket.findings import (
+    MAX_SHRINK_PCT,
+    Contents,
+    Findings,
+    Limits,
+    hold_against,
+    read_limits,
+    some_faults,
+)
 from fishway.publish.bucket.public import NotFound, Site
 from fishway.publish.checks.verdicts import Result, Skipped, attempt
-from fishway.publish.documents import Artifact, Manifest
+from fishway.publish.documents import Artifact
 
-MAX_SHRINK_PCT = 10.0
 MAX_HASH_HOURS = 24 * 366
 
 
@@ -24,14 +34,14 @@ def check_release(
 
     With `hash_hours`, the served release's files are read only if the pointer moved within that many hours.
     """
-    if release and not keys.RELEASE_ID.fullmatch(release):
-        raise UsageError(f'"{release}" is not the id of a release. See: make releases')
+    release = release and keys.checked_release_name(release)
+    limits = replace(read_limits(), shrink_pct=max_shrink_pct)
     if not 0 <= max_shrink_pct <= 100:
         raise UsageError("--max-shrink is a percentage, from 0 to 100.")
     if hash_hours is not None and not 0 <= hash_hours <= MAX_HASH_HOURS:
         raise UsageError(f"--hash-hours is from 0 to {MAX_HASH_HOURS:,}.")
     is_settled = not release and hash_hours is not None and _unmoved_for(site, timedelta(hours=hash_hours))
-    release = release or site.pointer.release
+    release = site.resolve(release) if release else site.pointer.release
     manifest = documents.read_manifest(site, release)
     yield Result("passed", "manifest", f"its digest is that of release {release}")
     if is_settled:
@@ -39,8 +49,7 @@ def check_release(
     else:
         for name, artifact in manifest.artifacts.items():
             yield attempt(f"hash: {name}", _intact, site, keys.in_release(release, name), artifact)
-    yield attempt("nothing lost", _nothing_lost, site, release, manifest)
-    yield attempt("nothing shrunken", _nothing_shrunken, site, release, manifest, max_shrink_pct)
+    yield from _gate_checks(site, Contents(release, manifest, site), limits)
 
 
 def _unmoved_for(site: Site, period: timedelta) -> bool:
@@ -54,51 +63,37 @@ def _intact(site: Site, key: str, artifact: Artifact) -> str:
     return f"{artifact.size_bytes:,} bytes"
 
 
-def _last_release(site: Site, release: str) -> tuple[str, Manifest]:
-    last = site.pointer.previous if release == site.pointer.release else site.pointer.release
+def _held_against_the_last(site: Site, candidate: Contents, limits: Limits) -> Findings:
+    """The gate's test: of a candidate against the served release, or of that against the one before it."""
+    pointer = site.pointer
+    is_served = candidate.release == pointer.release
+    last = pointer.previous if is_served else pointer.release
     if not last:
         raise Skipped("this is the first release here")
-    if release == site.pointer.release and site.pointer.is_rollback:
+    if is_served and pointer.is_rollback:
         raise Skipped(f"this is a rollback from {last}")
     try:
-        return last, documents.read_manifest(site, last)
+        earlier = Contents(last, documents.read_manifest(site, last), site)
     except NotFound:
         raise Skipped(f"the release before, {last}, has been pruned") from None
+    return hold_against(earlier, candidate, limits, pointer.dropped if is_served else ())
 
 
-def _data_files(manifest: Manifest) -> dict[str, Artifact]:
-    """The map's JSON files are cut from the same data, in pieces that come and go with it."""
-    return {name: artifact for name, artifact in manifest.artifacts.items() if not name.startswith("map_")}
+def _gate_checks(site: Site, candidate: Contents, limits: Limits) -> Iterator[Result]:
+    findings = cache(partial(_held_against_the_last, site, candidate, limits))
+    accepted = site.pointer.accepted if candidate.release == site.pointer.release else None
 
+    def verdict(part: str, within: str) -> str:
+        found = findings()
+        if part == "shrunken" and found.dropped:
+            raise Skipped(f"it was asked to drop {', '.join(found.dropped)}")
+        if not (faults := getattr(found, part)):
+            return f"{within}since {found.served_release}"
+        detail = f"since {found.served_release}: {some_faults(faults, '; ')}"
+        if accepted:
+            return f"accepted on {accepted.accepted_at:%Y-%m-%d}, {detail}"
+        raise FishwayError(detail)
 
-def _dropped(site: Site, release: str) -> list[str]:
-    return site.pointer.dropped if release == site.pointer.release else []
-
-
-def _nothing_lost(site: Site, release: str, manifest: Manifest) -> str:
-    last, earlier = _last_release(site, release)
-    lost = [name for name in _data_files(earlier) if name not in manifest.artifacts]
-    dropped = _dropped(site, release)
-    lost += [f"group {group}" for group in earlier.groups if group not in [*manifest.groups, *dropped]]
-    if lost:
-        raise FishwayError(f"since {last}: {', '.join(lost)}")
-    return f"since {last}"
-
-
-def _nothing_shrunken(site: Site, release: str, manifest: Manifest, max_shrink_pct: float) -> str:
-    last, earlier = _last_release(site, release)
-    if dropped := _dropped(site, release):
-        raise Skipped(f"it was asked to drop {', '.join(dropped)}")
-    shrunken = []
-    for name, then in _data_files(earlier).items():
-        now = manifest.artifacts.get(name, then)
-        for unit, before, after in (
-            ("rows", then.rows, now.rows),
-            ("bytes", then.size_bytes, now.size_bytes),
-        ):
-            if before and after is not None and 100 * (before - after) > max_shrink_pct * before:
-                shrunken.append(f"{name} went from {before:,} to {after:,} {unit}")
-                break
-    if shrunken:
-        raise FishwayError(f"since {last}: {'; '.join(shrunken)}")
-    return f"by more than {max_shrink_pct:g}% since {last}"
+    yield attempt("nothing lost", verdict, "lost", "")
+    yield attempt("nothing shrunken", verdict, "shrunken", f"by more than {limits.shrink_pct:g}% ")
+    yield attempt("km within limits", verdict, "moved", f"none moved by {limits} ")

@@ -1,0 +1,1 @@
+SELECT blue_line_key, downstream_route_measure FROM bcfishobs.observations WHERE observation_key = ANY (%s)

@@ -1,0 +1,1 @@
+SELECT basis FROM {schema}.snapshot_basis
