@@ -61,6 +61,17 @@ def writer(environment, **options):
         return Writer(**options)
 
 
+def summary(km=None):
+    """A summary.csv. `km` gives (group, species) its accessible, spawning, rearing and barrier-free km."""
+    lines = [
+        "watershed_group_code,species_code,accessible_km,spawning_km,rearing_km,"
+        "spawningrearing_km,spawningrearing_above_barriers_km"
+    ]
+    for (wsg, species), (*lengths, free) in (km or {("LOWR", "co"): (9, 1, 1, 1)}).items():
+        lines.append(",".join([wsg, species, *(f"{each:08.3f}" for each in (*lengths, 1000, 1000 - free))]))
+    return "\n".join(lines).encode() + b"\n"
+
+
 def write_export(folder, files, groups=("LOWR", "UPPR"), synthetic=False):
     """A folder shaped like an export. `files` gives each name's bytes; a line of them counts as a row."""
     folder.mkdir(parents=True)

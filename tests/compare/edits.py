@@ -2,6 +2,8 @@
 
 import uuid
 
+from fishway.sources.load import load_sources
+
 STREAMS = "whse_basemapping.fwa_stream_networks_sp"
 SPECIES = ["bt", "ch", "co", "sk", "st"]
 
@@ -16,8 +18,8 @@ class Edits:
         *("stream_deleted", "stream_buried", "lake"),
     )
 
-    def __init__(self, conn, random):
-        self.conn, self.random = conn, random
+    def __init__(self, conn, random, folder):
+        self.conn, self.random, self.folder = conn, random, folder
 
     def one_of(self, query):
         rows = self.conn.execute(f"{query} ORDER BY 1, 2").fetchall()
@@ -53,11 +55,15 @@ class Edits:
         self.conn.execute("DELETE FROM bcfishpass.user_barriers_definite WHERE blue_line_key = %s", [line])
 
     def own_barrier(self):
-        species = self.random.choice([["co"], ["bt", "ch"], None])
-        effect = self.random.choice(["closes", "labels"])
-        self.insert_on_a_stream(
-            "bcfishpass.user_barrier_points", barrier_source="warmth", blocks_species=species, effect=effect
+        _, line, measure = self.place()
+        species, effect = self.random.choice([("co", "closes"), ("bt;ch", "closes"), ("", "labels")])
+        path = self.folder / f"{line}_{measure}" / "user_barrier_points.csv"
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(
+            "barrier_source,blocks_species,effect,blue_line_key,downstream_route_measure\n"
+            f"warmth,{species},{effect},{line},{measure}\n"
         )
+        load_sources(self.conn, [path])
 
     def cabd(self, table):
         new = uuid.UUID(int=self.random.getrandbits(128))

@@ -9,7 +9,7 @@ import boto3
 import botocore.session
 import pytest
 
-from buckets import Store, write_export
+from buckets import Store, summary, write_export
 from fishway.embedded import minio
 from fishway.publish.bucket.local_bucket import local_bucket
 from support import ROOT
@@ -48,8 +48,8 @@ def store(s3_server, monkeypatch):
 def export_of(tmp_path):
     """Makes small exports: the same words give the same bytes."""
 
-    def make(words, **options):
-        files = {"streams.fgb": f"streams of {words}\n".encode() * 20, "summary.csv": b"group\nLOWR\n"}
+    def make(words, km=None, **options):
+        files = {"streams.fgb": f"streams of {words}\n".encode() * 20, "summary.csv": summary(km)}
         return write_export(tmp_path / secrets.token_hex(4), files, **options)
 
     return make

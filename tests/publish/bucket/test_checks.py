@@ -11,7 +11,7 @@ from buckets import publish, write_export, writer
 from fishway import db
 from fishway.compare import ComparisonError
 from fishway.compare.references import find_reference
-from fishway.errors import UsageError
+from fishway.errors import FishwayError, UsageError
 from fishway.sources.fetch import remote
 
 CHECKS = ["deployment_check.py", "published_smoke.py", "release_verify.py", "freshness_check.py"]
@@ -47,7 +47,7 @@ def test_a_real_release_passes_and_what_could_not_be_checked_is_shown_as_skipped
     assert {path.name for path in exported_basin.iterdir()} - named("passed", output) == {"manifest.json"}
     assert named("skipped", output) == {
         *("cache: conditions/crossings.json", "cache: photos/index.json"),
-        *("nothing lost", "nothing shrunken", "upstream"),
+        *("nothing lost", "nothing shrunken", "km within limits", "upstream"),
     }
     assert script("release_verify.py", "--env=ua", "--strict")[0] == 1
 
@@ -112,19 +112,18 @@ def test_verification_finds_altered_lost_and_shrunken_files(store, script, tmp_p
     store.put(f"releases/{release}/a.csv", b"ROW\n" * 90)
     status, output = script("release_verify.py", "--release", release)
     assert (status, named("FAILED", output)) == (1, {"hash: a.csv", "nothing lost", "nothing shrunken"})
-    assert "c.csv, group UPPR" in output and "b.csv went from 100 to 89 rows" in output
+    assert "c.csv is lost; group UPPR is lost" in output and "b.csv went from 100 to 89 rows" in output
     assert "a.csv went" not in output
     assert "nothing shrunken" in named(
         "passed", script("release_verify.py", "--release", release, "--max-shrink=11")[1]
     )
     store.put(f"releases/{release}/a.csv", smaller["a.csv"])
-    script("release_promote.py", "--release=ua", "--drop=UPPR", DATA_ENV="production")
-    output = script("release_verify.py")[1]
-    assert (named("FAILED", output), "group UPPR" in output) == ({"nothing lost"}, False)
-    publish(
-        writer("production"), write_export(tmp_path / "3", smaller | {"a.csv": b"row\n"}, groups=["LOWR"])
-    )
-    assert named("FAILED", script("release_verify.py")[1]) == {"nothing shrunken"}
+    with pytest.raises(FishwayError, match="c.csv is lost"):
+        script("release_promote.py", "--release=ua", "--drop=UPPR", DATA_ENV="production")
+    publish(writer("ua"), write_export(tmp_path / "3", smaller | {"a.csv": b"row\n"}, groups=["LOWR"]))
+    assert named("FAILED", script("release_verify.py", "--env=ua")[1]) == {"nothing shrunken"}
+    with pytest.raises(FishwayError, match="is another"):
+        script("release_promote.py", "--release=ua", "--accept", release, "--drop=UPPR", DATA_ENV="production")
 
 
 def test_a_rollback_is_not_held_to_the_release_that_it_withdraws(script, tmp_path):
@@ -132,7 +131,7 @@ def test_a_rollback_is_not_held_to_the_release_that_it_withdraws(script, tmp_pat
     publish(writer("production"), write_export(tmp_path / "2", {"a.csv": b"row\n" * 9, "b.csv": b"row\n"}))
     script("release_promote.py", "--release=previous", DATA_ENV="production")
     status, output = script("release_verify.py")
-    assert (status, named("skipped", output)) == (0, {"nothing lost", "nothing shrunken"})
+    assert (status, named("skipped", output)) == (0, {"nothing lost", "nothing shrunken", "km within limits"})
     script("release_promote.py", "--release=previous", DATA_ENV="production")
     assert "nothing lost" in named("passed", script("release_verify.py")[1])
 
@@ -172,11 +171,13 @@ def test_a_release_is_a_reference_through_the_api_or_the_public_url(
     with db.connect(modelled_url) as conn:
         published, stored = (
             find_reference(conn, name).read(conn, basin.headwater)
-            for name in (f"release:{release}", "schema:fresh")
+            for name in ("release:UA", "schema:fresh")
         )
         assert published.columns == stored.columns
         assert sorted(published.rows) == sorted(stored.rows) != []
-        with pytest.raises(ComparisonError, match="Cannot read release"):
-            find_reference(conn, "release:2026-05-01-0123456789ab").check(conn)
+        assert published.version == find_reference(conn, f"release:{release}").version(conn, "") == release
+        for name in ("2026-05-01-0123456789ab", "production", "previous"):
+            with pytest.raises(ComparisonError, match="Cannot read release"):
+                find_reference(conn, f"release:{name}").check(conn)
         with pytest.raises(UsageError, match="not the id of a release"):
             find_reference(conn, "release:newest")

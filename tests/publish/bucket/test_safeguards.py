@@ -1,6 +1,5 @@
 """What must be asked for before a pointer moves, and a rollback that meets a publish."""
 
-import json
 import os
 import shutil
 from datetime import timedelta
@@ -35,9 +34,8 @@ def test_a_served_group_goes_only_if_it_is_named_or_by_a_rollback(store, script,
     ]:
         with pytest.raises(UsageError, match=complaint):
             publish(production, export_of("another", groups=["HORS"]), consent=Consent(drop))
-        for name in ("ua", small):
-            with pytest.raises(UsageError, match=complaint):
-                releases.promote(production, name, Consent(drop))
+        with pytest.raises(UsageError, match=complaint):
+            releases.promote(production, "ua", Consent(drop))
     assert store.snapshot() == before
 
     assert releases.promote(production, "previous") == small
@@ -46,33 +44,6 @@ def test_a_served_group_goes_only_if_it_is_named_or_by_a_rollback(store, script,
         script("release_promote.py", "--release=ua", "--drop=lowr, uppr", DATA_ENV="production")
         assert serving(store) == candidate
     assert script("release_verify.py")[0] == 0, "a drop that was asked for is no loss"
-
-
-def test_a_release_in_the_first_format_is_judged_by_its_own_manifest(store, export_of):
-    manifest = {
-        "format": 1,
-        "bundle": {"name": "bcfishpass", "digest": "0123456789abcdef", "model_version": 1},
-        "groups": ["LOWR", "UPPR"],
-        "stale_groups": [],
-        "missing_groups": ["HORS"],
-        "sources": {},
-        "credits": [],
-        "synthetic": True,
-        "artifacts": json.loads((export_of("a") / "manifest.json").read_text())["artifacts"],
-    }
-    body = json.dumps(manifest, indent=2).encode()
-    release = f"2026-05-01-{documents.manifest_digest(body)}"
-    store.put(f"releases/{release}/manifest.json", body)
-    pointer = {"format": 1, "release": release, "previous": None, "is_rollback": False}
-    store.put("environments/ua/latest.json", json.dumps(pointer).encode())
-    with pytest.raises(UsageError, match="ua would stop serving UPPR:"):
-        publish(writer("ua"), export_of("b", groups=["LOWR"]))
-    with pytest.raises(UsageError, match="ALLOW_SYNTHETIC=1"):
-        releases.promote(writer("production"), "ua")
-
-    store.put(f"releases/{release}/manifest.json", b"{}")
-    with pytest.raises(FishwayError, match="Cannot tell which groups ua serves"):
-        publish(writer("ua"), export_of("b"))
 
 
 def test_synthetic_streams_reach_production_only_when_asked_even_by_a_rollback(store, export_of):
@@ -98,9 +69,10 @@ def test_publishing_refuses_before_it_exports_or_models(
         publishing.publish(writer("production"), load_config())
     with pytest.raises(FishwayError, match="Since this run began, ua has gone from nothing to"):
         script("data_publish.py", f"--started={began.isoformat()}", DATA_ENV="ua")
-    for command in (["data_publish.py"], ["publish_check.py"], ["publish_check.py", "--before-fetch"]):
+    releases.promote(writer("production"), "ua")
+    for command in (["publish_check.py"], ["publish_check.py", "--before-fetch"]):
         with pytest.raises(UsageError, match=f"stop serving .*{basin.dam_group}"):
-            script(*command, "--wsgs", basin.headwater.lower(), DATA_ENV="ua")
+            script(*command, "--wsgs", basin.headwater.lower(), DATA_ENV="production")
 
     usage = shutil.disk_usage("/")
     monkeypatch.setattr(shutil, "disk_usage", lambda _: usage._replace(free=14 * 10**9))

@@ -81,7 +81,8 @@ def test_a_rollback_waits_for_no_publish_and_a_publish_is_checked_before_its_wor
     for name, job in (("publish", publish), ("promote", promote)):
         assert "STARTED=" in job["steps"][0]["run"]
         (call,) = [step["run"] for step in commands(job) if step["run"].startswith(f"make {name} ")]
-        assert {"DROP", "ALLOW_SYNTHETIC", "STARTED"} <= set(re.findall(r'(\w+)="\$\1"', call))
+        assert {"DROP", "ACCEPT", "ALLOW_SYNTHETIC", "STARTED"} <= set(re.findall(r'(\w+)="\$\1"', call))
+        assert 'SUMMARY="$GITHUB_STEP_SUMMARY"' in call
 
 
 def test_the_tunnel_trusts_only_the_pinned_host_and_leaves_no_key_in_a_log_or_on_disk(tmp_path):

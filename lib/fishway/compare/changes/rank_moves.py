@@ -25,7 +25,7 @@ def habitat_behind_barriers(pair: Pair, counted: Table) -> Table:
     rows = counted.take(
         (habitat_km(counted, pair.species, "either") > 0) & counted[BARRIERS_BELOW].astype(bool)
     )
-    return rows.select("edge_type", "length_metre").assign(
+    return rows.select("edge_type", "length_metre", "per_km").assign(
         **{name: rows[name].astype(np.int8) for name in codes},
         **{BARRIERS_BELOW: objects(map(sys.intern, rows[BARRIERS_BELOW].tolist()))},
     )

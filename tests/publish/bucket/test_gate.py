@@ -1,0 +1,128 @@
+"""Production's pointer moves to a much changed release only once that release is accepted."""
+
+import json
+import os
+import re
+
+import pytest
+
+import released
+from buckets import publish, writer
+from fishway import db
+from fishway.config import load_config
+from fishway.errors import FishwayError, UsageError
+from fishway.pipeline.dispatch import dispatch
+from fishway.publish.bucket import releases
+from fishway.publish.bucket.findings import BARRIER_FREE, Limits, Move, read_limits
+from fishway.publish.bucket.safeguards import Consent
+from fishway.sources.load import load_sources
+from released_export import unpack_released_export
+
+SERVED = {("LOWR", "co"): (200, 40, 60, 50), ("UPPR", "co"): (20, 4, 6, 5)}
+
+
+def serving(store):
+    return store.json("latest.json")["release"]
+
+
+@pytest.mark.parametrize(
+    ("habitat_type", "before", "after", "is_held"),
+    [
+        ("rearing", 200, 190, False),  # just 5%
+        ("rearing", 200, 189.9, True),
+        ("spawning", 20, 15, False),  # just 5 km
+        ("spawning", 0, 5.1, True),
+        ("accessible", 200, 211, True),
+        (BARRIER_FREE, 50, 100, False),
+        (BARRIER_FREE, 100, 50, True),
+    ],
+)
+def test_a_move_counts_only_if_it_is_over_both_limits(habitat_type, before, after, is_held):
+    assert Move("LOWR", "co", habitat_type, before, after).exceeds(Limits()) == is_held
+
+
+def test_the_limits_are_settings(monkeypatch):
+    monkeypatch.setenv("GATE_LIMIT_PCT", "2.5 %")
+    assert read_limits() == Limits(pct=2.5, km=5)
+    for text in ("-1", "nan", "five"):
+        monkeypatch.setenv("GATE_LIMIT_KM", text)
+        with pytest.raises(UsageError, match="GATE_LIMIT_KM must be a number"):
+            read_limits()
+
+
+def test_only_the_accepted_release_passes_and_a_rollback_always_does(store, script, export_of, caplog):
+    production, ua = writer("production"), writer("ua")
+    publish(production, export_of("first", SERVED | {("UPPR", "co"): (16, 1, 2, 1)}))
+    good = publish(production, export_of("model", SERVED))
+    releases.promote(ua, "production")
+    mistaken = export_of("model", SERVED | {("LOWR", "co"): (120, 40, 60, 50)})
+    bad = publish(ua, mistaken)
+    assert "In ua it only reports" in caplog.text
+    for args in (["--env=ua"], ["--release=ua"]):
+        status, output = script("release_verify.py", *args)
+        assert status == 1 and "LOWR co accessible went from 200.0 to 120.0 km (-40%)" in output
+    assert script("release_verify.py", "--env=ua", GATE_LIMIT_KM="80")[0] == 0
+
+    for consent in (Consent(), Consent(accept=good)):
+        with pytest.raises(FishwayError, match=f"ACCEPT={bad}"):
+            publish(production, mistaken, consent=consent)
+        with pytest.raises(FishwayError, match=f"ACCEPT={bad}"):
+            releases.promote(production, "ua", consent)
+    script("release_promote.py", "--release=ua", "--accept", bad, "--dry-run", DATA_ENV="production")
+    assert (serving(store), store.listing("_internal/accepted/")) == (good, {})
+
+    script("release_promote.py", "--release=ua", "--accept", bad, DATA_ENV="production")
+    record = store.json(f"_internal/accepted/{bad}.json")
+    assert (serving(store), record["held_against"], len(record["faults"])) == (bad, good, 1)
+    assert script("release_verify.py")[0] == 0
+    assert re.search(rf"{bad} .* {record['accepted_at'][:10]}$", script("release_list.py")[1], re.MULTILINE)
+    assert releases.promote(production, good) == serving(store) == good
+    with pytest.raises(FishwayError, match=f"ACCEPT={bad}"):
+        releases.promote(production, bad)
+
+    smaller = export_of("model", SERVED, groups=["LOWR"])
+    lost = publish(ua, smaller)
+    with pytest.raises(UsageError, match=f"(?s)stop serving UPPR.*ACCEPT={lost}"):
+        publish(production, smaller)
+    assert publish(production, smaller, consent=Consent(accept=lost)) == serving(store)
+
+    store.put(f"releases/{lost}/manifest.json", b"{}")
+    with pytest.raises(FishwayError, match="cannot be compared"):
+        publish(production, export_of("mended", SERVED))
+    assert releases.promote(production, "previous") == good
+
+
+def test_a_stray_barrier_is_named_and_held_beside_a_release_that_8db07bb_published(
+    store, script, new_database, tmp_path
+):
+    anyway = Consent(synthetic=True)
+    old = publish(writer("production"), unpack_released_export(tmp_path / "old"), consent=anyway)
+    url = os.environ["PRODUCTION_DATABASE_URL"] = new_database(released.released_url())
+    stray = tmp_path / "user_barriers_definite.csv"
+    with db.connect(url) as conn:
+        [(line, measure)] = conn.execute(
+            "SELECT blue_line_key, round(downstream_route_measure) + 20 FROM fresh.streams_vw"
+            " WHERE watershed_group_code = 'SYAC' AND access_co > 0 ORDER BY stream_magnitude DESC, 2 LIMIT 1"
+        )
+        stray.write_text(f"barrier_name,blue_line_key,downstream_route_measure\nStray,{line},{measure}\n")
+        load_sources(conn, [stray])
+    dispatch(url, load_config("bcfishpass"), ["all"], jobs=1)
+    settings = {"DATA_ENV": "production", "CONFIG": "bcfishpass"}
+
+    report = json.loads(script("changes_report.py", "--reference=release:production", "--json", **settings)[1])
+    (cause,) = report["causes"]
+    assert (cause["what"], report["unexplained"]) == ('definite barrier "Stray" added', {})
+    assert old in report["reference"] and cause["km"] < -5
+
+    summary, options = tmp_path / "summary", ["--allow-synthetic", f"--summary={tmp_path}/summary"]
+    with pytest.raises(FishwayError, match=r'(?s)"Stray" added.*user_barriers_definite\.csv, line 2') as stop:
+        script("data_publish.py", *options, **settings)
+    (release,) = re.findall(r"ACCEPT=(\S+)", str(stop.value))
+    del os.environ["PRODUCTION_DATABASE_URL"]
+    with pytest.raises(FishwayError, match='"Stray" added'):
+        script("release_promote.py", "--release", release, *options, **settings)
+    assert serving(store) == old
+    script("release_promote.py", "--release", release, "--accept", release, *options, **settings)
+    assert serving(store) == release
+    assert re.findall(r"^## (\w+)", summary.read_text(), re.MULTILINE) == ["Stopped", "Stopped", "Accepted"]
+    assert summary.read_text().count('definite barrier "Stray" added') == 3
