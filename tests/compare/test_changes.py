@@ -6,7 +6,6 @@ import numpy as np
 import pyogrio
 import pytest
 
-from edits import Edits
 from fishway import db
 from fishway.compare import ComparisonError
 from fishway.compare.changes.finding import find_changes
@@ -17,6 +16,7 @@ from fishway.pipeline.dispatch import dispatch
 from fishway.plan.ranking import rank_barriers
 from fishway.report.changes import as_files, as_text
 from fishway.sources.load import load_sources
+from random_edits import Edits
 from support import scratch_database
 
 BEFORE = "schema:before"
@@ -47,7 +47,7 @@ def add_a_stray_barrier(conn, folder, culvert):
         " ORDER BY stream_magnitude DESC, 1, 2 LIMIT 1",
         [culvert.aggregated_crossings_id] * 2,
     )
-    text = f"barrier_name,blue_line_key,downstream_route_measure\n{NAME},{line},{measure}\n"
+    text = f"barrier_type,barrier_name,blue_line_key,downstream_route_measure\nMISC,{NAME},{line},{measure}\n"
     load(conn, folder, "user_barriers_definite", text)
 
 
@@ -61,6 +61,8 @@ def edited(modelled_url, tmp_path_factory):
     """The basin after two edits, with a snapshot from before them, and the ranking then."""
     cfg, folder = load_config(), tmp_path_factory.mktemp("edits")
     with scratch_database(modelled_url) as url, db.connect(url) as conn:
+        conn.execute("DELETE FROM cabd.dams")  # or every culvert would be behind one
+        dispatch(url, cfg, ["all"], jobs=1)
         take_snapshot(conn, cfg, "Before")
         ranking = rank_barriers(conn, cfg)
         add_a_stray_barrier(conn, folder, fix_a_culvert(conn, folder, ranking))
@@ -83,7 +85,10 @@ def test_on_cascade_a_fixed_culvert_and_a_stray_barrier_each_have_the_km_of_that
         alone = find_changes(conn, cfg, BEFORE).as_json()
         lost_km = km_by_species(conn, "fresh", cfg) - km_by_species(conn, "before", cfg)
     barrier, fixed = sorted(both["causes"], key=lambda cause: cause["km"])
-    assert (fixed["id"], fixed["km"]) == (culvert.aggregated_crossings_id, pytest.approx(culvert.gain_km, abs=0.001))
+    assert (fixed["id"], fixed["km"]) == (
+        culvert.aggregated_crossings_id,
+        pytest.approx(culvert.gain_km, abs=0.001),
+    )
     assert [barrier] == alone["causes"] and both["unexplained"] == {}
     assert [each["accessible_km"] for each in alone["net"].values()] == pytest.approx(lost_km, abs=0.001)
     assert fixed["rows"] == ["user_pscis_barrier_status.csv, line 2"]
@@ -102,7 +107,10 @@ def test_the_moves_in_rank_are_those_between_the_two_rankings(edited):
 
 def test_every_format_names_both_causes_and_keeps_a_users_text_as_text(edited, tmp_path):
     _, _, changes = edited
-    assert [cause.reason.kind for cause in sorted(changes.causes, key=lambda cause: cause.km)] == ["added", "status"]
+    assert [cause.reason.kind for cause in sorted(changes.causes, key=lambda cause: cause.km)] == [
+        "added",
+        "status",
+    ]
     for name in ("report.html", "report.md", "report.gpkg"):
         as_files.write_report(changes, tmp_path / name)
     page, markdown = ((tmp_path / name).read_text() for name in ("report.html", "report.md"))
@@ -163,7 +171,11 @@ def test_a_snapshot_takes_no_other_schemas_place_and_a_bad_reference_is_named(ed
     with pytest.raises(UsageError, match="already a snapshot"):
         take_snapshot(conn, cfg, "before")
     take_snapshot(conn, cfg, "dry", dry_run=True)
-    for name, complaint in [("schema:dry", "make snapshot"), ("bcfishpass", "make compare"), ("bundle:default", "make dispatch")]:
+    for name, complaint in [
+        ("schema:dry", "make snapshot"),
+        ("bcfishpass", "make compare"),
+        ("bundle:default", "make dispatch"),
+    ]:
         with pytest.raises(UsageError, match=complaint):
             find_changes(conn, cfg, name)
     take_snapshot(conn, cfg, "part", [basin.headwater.lower()])
@@ -171,7 +183,9 @@ def test_a_snapshot_takes_no_other_schemas_place_and_a_bad_reference_is_named(ed
         find_changes(conn, cfg, "schema:part", [basin.dam_group])
 
 
-def test_after_random_edits_the_causes_add_up_and_nothing_is_unexplained(modelled_url, new_database, tmp_path):
+def test_after_random_edits_the_causes_add_up_and_nothing_is_unexplained(
+    modelled_url, new_database, tmp_path
+):
     cfg, url, chance = load_config(), new_database(modelled_url), random.Random(16)
     kinds, seen = chance.sample(Edits.KINDS, len(Edits.KINDS)), set()
     with db.connect(url) as conn:
@@ -183,7 +197,10 @@ def test_after_random_edits_the_causes_add_up_and_nothing_is_unexplained(modelle
             dispatch(url, cfg, ["all"], jobs=1)
             changes = find_changes(conn, cfg, BEFORE)
             assert changes.is_all_explained, (some, as_text.screen(changes))
-            explained = [sum(cause.by_species.get(code, np.zeros(4))[0] for cause in changes.causes) for code in changes.species]
+            explained = [
+                sum(cause.by_species.get(code, np.zeros(4))[0] for cause in changes.causes)
+                for code in changes.species
+            ]
             net = km_by_species(conn, "fresh", cfg) - km_by_species(conn, "before", cfg)
             assert explained == pytest.approx(net, abs=0.001)
             seen |= {cause.reason.kind for cause in changes.causes}

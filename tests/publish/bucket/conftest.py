@@ -49,7 +49,7 @@ def export_of(tmp_path):
     """Makes small exports: the same words give the same bytes."""
 
     def make(words, km=None, **options):
-        files = {"streams.fgb": f"streams of {words}\n".encode() * 20, "summary.csv": summary(km)}
+        files = {"streams.fgb": f"streams of {words:20}\n".encode() * 20, "summary.csv": summary(km)}
         return write_export(tmp_path / secrets.token_hex(4), files, **options)
 
     return make

@@ -123,7 +123,9 @@ def test_verification_finds_altered_lost_and_shrunken_files(store, script, tmp_p
     publish(writer("ua"), write_export(tmp_path / "3", smaller | {"a.csv": b"row\n"}, groups=["LOWR"]))
     assert named("FAILED", script("release_verify.py", "--env=ua")[1]) == {"nothing shrunken"}
     with pytest.raises(FishwayError, match="is another"):
-        script("release_promote.py", "--release=ua", "--accept", release, "--drop=UPPR", DATA_ENV="production")
+        script(
+            "release_promote.py", "--release=ua", "--accept", release, "--drop=UPPR", DATA_ENV="production"
+        )
 
 
 def test_a_rollback_is_not_held_to_the_release_that_it_withdraws(script, tmp_path):
@@ -170,8 +172,7 @@ def test_a_release_is_a_reference_through_the_api_or_the_public_url(
     del os.environ[unset]
     with db.connect(modelled_url) as conn:
         published, stored = (
-            find_reference(conn, name).read(conn, basin.headwater)
-            for name in ("release:UA", "schema:fresh")
+            find_reference(conn, name).read(conn, basin.headwater) for name in ("release:UA", "schema:fresh")
         )
         assert published.columns == stored.columns
         assert sorted(published.rows) == sorted(stored.rows) != []

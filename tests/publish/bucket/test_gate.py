@@ -104,12 +104,16 @@ def test_a_stray_barrier_is_named_and_held_beside_a_release_that_8db07bb_publish
             "SELECT blue_line_key, round(downstream_route_measure) + 20 FROM fresh.streams_vw"
             " WHERE watershed_group_code = 'SYAC' AND access_co > 0 ORDER BY stream_magnitude DESC, 2 LIMIT 1"
         )
-        stray.write_text(f"barrier_name,blue_line_key,downstream_route_measure\nStray,{line},{measure}\n")
+        stray.write_text(
+            f"barrier_type,barrier_name,blue_line_key,downstream_route_measure\nMISC,Stray,{line},{measure}\n"
+        )
         load_sources(conn, [stray])
     dispatch(url, load_config("bcfishpass"), ["all"], jobs=1)
     settings = {"DATA_ENV": "production", "CONFIG": "bcfishpass"}
 
-    report = json.loads(script("changes_report.py", "--reference=release:production", "--json", **settings)[1])
+    report = json.loads(
+        script("changes_report.py", "--reference=release:production", "--json", **settings)[1]
+    )
     (cause,) = report["causes"]
     assert (cause["what"], report["unexplained"]) == ('definite barrier "Stray" added', {})
     assert old in report["reference"] and cause["km"] < -5

@@ -68,7 +68,9 @@ def take_snapshot(
         }
         if not dry_run:
             parts = {key: sql.Literal(value) for key, value in literals.items()}
-            conn.execute(db.query("compare/changes/snapshot_write", snapshot=name, schema=cfg.schema, **parts))
+            conn.execute(
+                db.query("compare/changes/snapshot_write", snapshot=name, schema=cfg.schema, **parts)
+            )
     return groups
 
 

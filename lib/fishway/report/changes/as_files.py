@@ -98,7 +98,9 @@ def _map(changes: Changes) -> Any:
     }
     places = np.array(list(points.values())).reshape(-1, 2)
     shown = [*(shape for layer in lines for shape in layer.geometries), *shapely.points(places)]
-    marks = Points(places[:, 0], places[:, 1], "#ffffff", "Cause, by its number", list(map(str, points)), radius=5)
+    marks = Points(
+        places[:, 0], places[:, 1], "#ffffff", "Cause, by its number", list(map(str, points)), radius=5
+    )
     streams = Lines([line for line in changes.streams if line is not None], "#b9c6cf", 0.7, "Other streams")
     bounds = tuple(shapely.total_bounds(shown))
     return draw_map([streams, *lines], [marks], bounds, size=(960, 620), title="The reaches that changed")

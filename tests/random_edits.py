@@ -1,7 +1,9 @@
-"""Random edits of every kind to a loaded and modelled database, as a user might type them in SQL."""
+"""Random edits of every kind to a loaded and modelled database, as a user might load or type them."""
 
 import uuid
 
+from fishway.config import load_config
+from fishway.pipeline.inputs.run import read_run
 from fishway.sources.load import load_sources
 
 STREAMS = "whse_basemapping.fwa_stream_networks_sp"
@@ -40,12 +42,25 @@ class Edits:
 
     def insert(self, table, **values):
         marks = ", ".join(["%s"] * len(values))
-        self.conn.execute(f"INSERT INTO {table} ({', '.join(values)}) VALUES ({marks})", list(values.values()))
+        self.conn.execute(
+            f"INSERT INTO {table} ({', '.join(values)}) VALUES ({marks})", list(values.values())
+        )
+
+    def load(self, table, **values):
+        path = self.folder / f"{self.random.getrandbits(32):x}" / f"{table}.csv"
+        path.parent.mkdir()
+        cells = ("" if value is None else str(value) for value in values.values())
+        path.write_text(f"{','.join(values)}\n{','.join(cells)}\n")
+        load_sources(self.conn, [path])
 
     def insert_on_a_stream(self, table, **values):
         feature, line, measure = self.place()
-        wsg, _ = self.one_of(f"SELECT watershed_group_code, 1 FROM {STREAMS} WHERE linear_feature_id = {feature}")
-        self.insert(table, blue_line_key=line, downstream_route_measure=measure, watershed_group_code=wsg, **values)
+        wsg, _ = self.one_of(
+            f"SELECT watershed_group_code, 1 FROM {STREAMS} WHERE linear_feature_id = {feature}"
+        )
+        self.insert(
+            table, blue_line_key=line, downstream_route_measure=measure, watershed_group_code=wsg, **values
+        )
 
     def definite_barrier(self):
         self.insert_on_a_stream("bcfishpass.user_barriers_definite", barrier_type="MISC")
@@ -57,13 +72,10 @@ class Edits:
     def own_barrier(self):
         _, line, measure = self.place()
         species, effect = self.random.choice([("co", "closes"), ("bt;ch", "closes"), ("", "labels")])
-        path = self.folder / f"{line}_{measure}" / "user_barrier_points.csv"
-        path.parent.mkdir(exist_ok=True)
-        path.write_text(
-            "barrier_source,blocks_species,effect,blue_line_key,downstream_route_measure\n"
-            f"warmth,{species},{effect},{line},{measure}\n"
+        place = {"blue_line_key": line, "downstream_route_measure": measure}
+        self.load(
+            "user_barrier_points", barrier_source="warmth", blocks_species=species, effect=effect, **place
         )
-        load_sources(self.conn, [path])
 
     def cabd(self, table):
         new = uuid.UUID(int=self.random.getrandbits(128))
@@ -97,11 +109,17 @@ class Edits:
         )
         table = "bcfishpass.user_pscis_barrier_status"
         self.conn.execute(f"DELETE FROM {table} WHERE stream_crossing_id = %s", [number])
-        self.insert(table, stream_crossing_id=number, user_barrier_status="BARRIER" if status == "PASSABLE" else "PASSABLE")
+        self.insert(
+            table,
+            stream_crossing_id=number,
+            user_barrier_status="BARRIER" if status == "PASSABLE" else "PASSABLE",
+        )
 
     def assessment_moved(self):
         number, _ = self.one_of("SELECT stream_crossing_id, 1 FROM whse_fish.pscis_assessment_svw")
-        self.conn.execute(f"UPDATE whse_fish.pscis_assessment_svw SET geom = {self.point()} WHERE stream_crossing_id = {number}")
+        self.conn.execute(
+            f"UPDATE whse_fish.pscis_assessment_svw SET geom = {self.point()} WHERE stream_crossing_id = {number}"
+        )
 
     def bridge(self):
         number, _ = self.one_of(
@@ -166,11 +184,12 @@ class Edits:
         )
 
     def threshold(self):
-        column = self.random.choice(["spawn_gradient_max", "rear_gradient_max"])
-        self.conn.execute(
-            f"UPDATE bcfishpass.parameters_habitat_thresholds SET {column} = %s WHERE species_code = %s",
-            [self.random.choice([0.01, 0.025, 0.09]), self.random.choice(["BT", "CO", "ST"])],
+        code = self.random.choice(["bt", "co", "st"])
+        values = read_run(self.conn, load_config()).thresholds[code].model_dump()
+        values[self.random.choice(["spawn_gradient_max", "rear_gradient_max"])] = self.random.uniform(
+            0.01, 0.1
         )
+        self.load("parameters_habitat_thresholds", species_code=code.upper(), **values)
 
     def scale(self, table, column):
         self.conn.execute(
@@ -189,8 +208,14 @@ class Edits:
         self.conn.execute(f"DELETE FROM {STREAMS} WHERE linear_feature_id = %s", self.place()[:1])
 
     def stream_buried(self):
-        self.conn.execute(f"UPDATE {STREAMS} SET edge_type = 1425 WHERE linear_feature_id = %s", self.place()[:1])
+        self.conn.execute(
+            f"UPDATE {STREAMS} SET edge_type = 1425 WHERE linear_feature_id = %s", self.place()[:1]
+        )
 
     def lake(self):
-        key, _ = self.one_of("SELECT waterbody_key, 1 FROM whse_basemapping.fwa_lakes_poly WHERE area_ha > 100")
-        self.conn.execute("UPDATE whse_basemapping.fwa_lakes_poly SET area_ha = 20 WHERE waterbody_key = %s", [key])
+        key, _ = self.one_of(
+            "SELECT waterbody_key, 1 FROM whse_basemapping.fwa_lakes_poly WHERE area_ha > 100"
+        )
+        self.conn.execute(
+            "UPDATE whse_basemapping.fwa_lakes_poly SET area_ha = 20 WHERE waterbody_key = %s", [key]
+        )
