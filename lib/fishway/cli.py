@@ -35,7 +35,10 @@ def parser(description: str | None, *, bundle: bool = False, writes: bool = Fals
         description=description, formatter_class=argparse.RawDescriptionHelpFormatter, allow_abbrev=False
     )
     if bundle:
-        result.add_argument("--config", help="a bundle's name or path (default: CONFIG, or else standard)")
+        result.add_argument(
+            "--config",
+            help="a bundle's name or path (default: CONFIG; or else standard, or generic on an import)",
+        )
         result.add_argument("--schema", help="the output schema (default: the bundle's)")
     if writes:
         result.add_argument(
