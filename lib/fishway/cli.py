@@ -106,6 +106,8 @@ def tune_process() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Rows arrive as millions of tuples with no cycles, which the collector would scan again and again.
     gc.set_threshold(1_000_000)
+    # The thread that talks to the database must not wait 5 ms for its turn at every block.
+    sys.setswitchinterval(0.0005)
 
 
 def run(main: Callable[[], int]) -> NoReturn:
