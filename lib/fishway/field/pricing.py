@@ -76,7 +76,7 @@ def crossing_cost(
 
 def road_in_words(road: Road) -> tuple[str | None, str | None]:
     """The class and the surface that a road is priced as, such as `Local road` and `Loose`. None is unknown."""
-    surface = _surface_of(road).capitalize() or None
+    surface = _surface_of(road).removeprefix("unknown").capitalize() or None
     words = re.sub(r"^road |^private | (non-)?demographic$| major$| minor$", "", _class_of(road))
     if words:
         needs_noun = not re.search("highway|freeway|railway|motorway|driveway|trail|road|lane|ramp", words)

@@ -1,6 +1,8 @@
 """What a report says of single sites: the table of those assessed, and a memo for each repair."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, fields
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -21,24 +23,17 @@ from fishway.sources.field_records import crossings_by_id, deciding_visits
 from fishway.table import objects
 
 Site = dict[str, Any]  # a crossing's facts, with None for what is missing
+# By species and then by heading: all that lies upstream, and the part of it up to the next barriers.
+Upstream = dict[str, dict[str, tuple[float, float]]]
+_Figure = tuple[str, str, str, float, float]  # crossing, species, heading, in all, gained
 
 _ID = "aggregated_crossings_id"
 _PRIORITIES = ("HIGH", "MEDIUM", "LOW", None)
 _RESULTS = ("BARRIER", "POTENTIAL", "UNKNOWN", "PASSABLE")
 _STORED_AS = {"embedded": "is_embedded", "embedment_m": "embedment_depth_m"}
-# The stored totals of an access model, without their units.
-_TOTALS = {
-    "network_km": "stream network (km)",
-    "lakereservoir_ha": "lake and reservoir (ha)",
-    "wetland_ha": "wetland (ha)",
-}
-
-
-@dataclass(frozen=True)
-class Upstream:
-    what: str  # with its unit
-    in_all: float | None
-    gained: float | None  # up to the next barriers
+# The stored totals of an access model, and the stages of habitat, with their headings.
+_TOTALS = {"network_km": "Network (km)", "lakereservoir_ha": "Lake (ha)", "wetland_ha": "Wetland (ha)"}
+_STAGES = {"spawning": "Spawning (km)", "rearing": "Rearing (km)"}
 
 
 @dataclass(frozen=True)
@@ -48,8 +43,14 @@ class Memo:
     visit: Visit | None  # None unless something was measured
     points: dict[str, int]  # empty unless they add up to the site's score
     width_ratio: float | None
-    upstream: list[Upstream]
+    upstream: Upstream
     photos: list[Photo]
+
+    @property
+    def headings(self) -> list[str]:
+        """Those of `upstream` that some species has a figure under."""
+        used = {heading for figures in self.upstream.values() for heading in figures}
+        return [heading for heading in (*_TOTALS.values(), *_STAGES.values()) if heading in used]
 
 
 def sites_of(rows: pd.DataFrame) -> list[Site]:
@@ -88,7 +89,10 @@ def memos(
     sites = sites_of(plan.repairs)
     ids = [site[_ID] for site in sites]
     visits = deciding_visits(conn, plan.area.cfg.schema, ids)
-    totals, habitat = _stored_totals(conn, plan, ids), _habitat_by_species(plan, area_sites, ids)
+    upstream: dict[str, Upstream] = {id_: {} for id_ in ids}
+    for id_, code, heading, in_all, gained in chain(_stored_totals(conn, plan, ids), _habitat(area_sites, ids)):
+        if in_all:
+            upstream[id_].setdefault(plan.area.cfg.species[code].name, {})[heading] = in_all, gained
     pictures = site_photos(photos, _names(conn, plan, sites)) if photos else {}
     found = []
     for site, id_, site_map in zip(sites, ids, maps, strict=True):
@@ -101,7 +105,7 @@ def memos(
                 visit,
                 scoring.points(visit) if visit and is_scored else {},
                 scoring.width_ratio(visit) if visit else None,
-                totals.get(id_, []) + habitat[id_],
+                upstream[id_],
                 pictures.get(id_, []),
             )
         )
@@ -137,36 +141,23 @@ def _names(conn: db.Connection, plan: RepairPlan, sites: list[Site]) -> dict[str
     }
 
 
-def _stored_totals(conn: db.Connection, plan: RepairPlan, ids: list[str]) -> dict[str, list[Upstream]]:
-    """Network, lake and wetland, for each set of the species that natural barriers stop alike."""
-    cfg = plan.area.cfg
-    models: dict[str, list[str]] = {}
-    for code in plan.area.species:
-        models.setdefault(cfg.species[code].access_model, []).append(cfg.species[code].name)
-    # An imported network has no lakes or wetlands to count.
-    totals = list(_TOTALS) if plan.area.frame.is_atlas else ["network_km"]
-    rows = [(model, total) for model in models for total in totals]
-    names = [f"{model}_{part}{total}" for model, total in rows for part in ("", "belowupstrbarriers_")]
-    columns = sql.SQL(", ").join(map(sql.Identifier, names))
-    found = {}
-    for id_, is_complete, *values in conn.execute(
-        db.query("report/site_totals", schema=cfg.schema, columns=columns), [ids]
-    ):
-        at_least = "" if is_complete else ", at least"
-        found[id_] = [
-            Upstream(f"{', '.join(models[model])}: {_TOTALS[total]}{at_least}", in_all, gained)
-            for (model, total), in_all, gained in zip(rows, values[::2], values[1::2], strict=True)
-            if in_all
-        ]
-    return found
+def _stored_totals(conn: db.Connection, plan: RepairPlan, ids: list[str]) -> Iterator[_Figure]:
+    """The network, lake and wetland that each species could reach, if it is in the crossing's group."""
+    area, cfg = plan.area, plan.area.cfg
+    cells = [(code, total) for code in area.species for total in _TOTALS]
+    columns = [
+        sql.Identifier(f"{cfg.species[code].access_model}_{part}{total}")
+        for code, total in cells
+        for part in ("", "belowupstrbarriers_")
+    ]
+    statement = db.query("report/site_totals", schema=cfg.schema, columns=sql.SQL(", ").join(columns))
+    for id_, wsg, *values in conn.execute(statement, [ids]).fetchall():
+        for (code, total), in_all, gained in zip(cells, values[::2], values[1::2], strict=True):
+            if area.run.group(wsg).has_species(code):
+                yield id_, code, _TOTALS[total], in_all, gained
 
 
-def _habitat_by_species(plan: RepairPlan, area_sites: AreaSites, ids: list[str]) -> dict[str, list[Upstream]]:
-    area = plan.area
-    found: dict[str, list[Upstream]] = {id_: [] for id_ in ids}
+def _habitat(area_sites: AreaSites, ids: list[str]) -> Iterator[_Figure]:
     for measure in area_sites.by_species:
-        what = f"{area.cfg.species[measure.species[0]].name}: {measure.stage} (km)"
         for id_, gained, in_all in zip(ids, *area_sites.gains.km(measure, objects(ids)), strict=True):
-            if in_all:
-                found[id_].append(Upstream(what, in_all, gained))
-    return found
+            yield id_, measure.species[0], _STAGES[measure.stage], in_all, gained

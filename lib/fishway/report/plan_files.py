@@ -74,7 +74,7 @@ def opened_lines(conn: db.Connection, plan: RepairPlan) -> pd.DataFrame:
 
 def status_in_words(plan: RepairPlan) -> pd.DataFrame:
     """`plan.status`, with the names of its species and stages in place of their codes."""
-    names = {code: plan.area.cfg.species[code].name for code in plan.area.species} | {"all": "Any of them"}
+    names = {code: plan.area.cfg.species[code].name for code in plan.area.species} | {"all": "All together"}
     status = plan.status
     return status.assign(species=status.species.map(names), stage=status.stage.map(STAGE_LABELS))
 

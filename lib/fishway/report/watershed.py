@@ -13,7 +13,7 @@ from fishway.field.rates import load_rates
 from fishway.frame import read_frame
 from fishway.plan.assumptions import from_options
 from fishway.plan.crossing_table import crossing_facts
-from fishway.plan.optimize.plot import draw_curve
+from fishway.plan.optimize.plot import draw_plan
 from fishway.plan.optimize.repair_plan import RepairPlan, plan_from_options
 from fishway.plan.status import Status
 from fishway.plan.targets import STAGE_LABELS
@@ -46,7 +46,6 @@ def build_report(
     place = _place(conn, plan)
     maps = plan_maps(conn, plan, sites.crossings)
     rates = dict(plan.rates.assumptions()) if plan.rates else {}
-    labels = {"place": place, "species": plan.species_names, "currency": plan.currency, "unit": plan.unit}
     return render(
         "watershed.html",
         plan=plan,
@@ -60,7 +59,7 @@ def build_report(
         notes=" ".join(filter(None, (budget_note, goal_note))),
         statuses=_statuses(plan, goal_pct),
         overview=maps.overview,
-        curve=figure_svg(draw_curve(plan.curve(), plan.plan, **labels)),
+        curve=figure_svg(draw_plan(plan, place)),
         memos=memos.memos(conn, plan, sites, maps.by_site, photos),
         also_assess=memos.sites_of(plan.also_assess),
         wanting_cost=memos.sites_of(plan.wanting_cost),
@@ -100,7 +99,8 @@ def _place(conn: db.Connection, plan: RepairPlan) -> str:
         return place
     names: dict[str, str] = dict(conn.execute(db.query("report/group_names"), [area.wsgs]).fetchall())
     groups = ", ".join(f"{names[wsg]} ({wsg})" if wsg in names else wsg for wsg in area.wsgs)
-    return place.replace(", ".join(area.wsgs), groups, 1)
+    kind = "" if names else "watershed groups " if len(area.wsgs) > 1 else "watershed group "
+    return place.replace(", ".join(area.wsgs), kind + groups, 1)
 
 
 def _statuses(plan: RepairPlan, goal_pct: float) -> list[dict[str, Any]]:

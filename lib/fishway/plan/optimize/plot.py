@@ -2,9 +2,10 @@
 
 import logging
 import textwrap
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
@@ -20,39 +21,43 @@ _BEST, _RANKING = "#0072B2", "#D55E00"
 
 
 def draw_curve(
-    curve: pd.DataFrame, plan: Plan, *, place: str = "", species: str = "", currency: str = "", unit: str = ""
+    curve: pd.DataFrame,
+    plan: Plan,
+    *,
+    place: str = "",
+    species: str = "",
+    currency: str = "",
+    unit: str = "",
+    quantity: str = "Connected habitat",
+    extremes: Mapping[str, float] | None = None,
 ) -> Figure:
     """Habitat against budget, as steps: it stays level until the next repair can be paid for.
 
     Args:
-        curve: A row for each step, by rising `cost`, with the best plan's `habitat` and the `ranking`'s. Any
-            `habitat_low` and `habitat_high` are shaded as the range.
+        curve: A row for each step, by rising `cost`, with the best plan's `habitat` and the `ranking`'s.
         plan: The plan to mark.
         place: The area, in words. It and `species` go in the title.
         currency: Of the costs, such as CAD.
         unit: Of the habitat, such as km.
+        quantity: What the habitat is, for its axis.
+        extremes: Two other outcomes of the plan to mark, by their labels.
     """
     end = max(curve.cost.max(), min(2 * plan.budget, 2 * curve.cost.max())) or 1
     steps = pd.concat([curve, curve.tail(1).assign(cost=end)])
-    is_uncertain = "habitat_low" in curve and not np.allclose(curve.habitat_low, curve.habitat_high)
 
     figure = Figure(figsize=(8, 4.6), layout="constrained")
     axes = figure.subplots()
-    best = "Best plan, expected" if is_uncertain else "Best plan"
-    axes.step(steps.cost, steps.habitat, where="post", color=_BEST, lw=2, label=best, zorder=3)
-    if is_uncertain:
-        label = "Range: all unvisited crossings are barriers, to none is"
-        low, high = steps.habitat_low, steps.habitat_high
-        axes.fill_between(steps.cost, low, high, step="post", color=_BEST, alpha=0.12, lw=0, label=label)
+    axes.step(steps.cost, steps.habitat, where="post", color=_BEST, lw=2.5, label="Best plan")
     axes.step(steps.cost, steps.ranking, "--", where="post", color=_RANKING, label="Working down the ranking")
     label = " ".join(f"This plan: {plan.habitat:,.1f} {unit} for {currency} {plan.cost:,.10g}".split())
     axes.plot(plan.cost, plan.habitat, "o", color="black", mfc="white", ms=9, mew=2, label=label, zorder=4)
+    for marker, (what, habitat) in zip("x+", (extremes or {}).items(), strict=False):
+        axes.plot(plan.cost, habitat, marker, color="black", ms=8, label=f"{what}: {habitat:z,.1f} {unit}")
 
-    subject = ", ".join(filter(None, (species, place)))
-    title = textwrap.fill(f"Habitat against budget: {subject}" if subject else "Habitat against budget", 80)
-    axes.set_title(title, parse_math=False)
+    subject = " · ".join(filter(None, (species, place)))
+    axes.set_title(f"Habitat against budget\n{textwrap.fill(subject, 80)}".strip(), parse_math=False)
     axes.set_xlabel(f"Budget ({currency})" if currency else "Budget")
-    axes.set_ylabel(f"Connected habitat ({unit})" if unit else "Connected habitat", parse_math=False)
+    axes.set_ylabel(f"{quantity} ({unit})" if unit else quantity, parse_math=False)
     axes.xaxis.set_major_formatter("{x:,.10g}")
     axes.yaxis.set_major_formatter("{x:,.10g}")
     axes.locator_params(axis="x", nbins=6)
@@ -63,15 +68,24 @@ def draw_curve(
     return figure
 
 
-def draw_plan(plan: PlanFigures) -> Figure:
-    """`draw_curve` for a plan of the model, with a notice if it rests on stale groups."""
-    labels = {
-        "place": plan.place,
-        "species": plan.species_names,
-        "currency": plan.currency,
-        "unit": plan.unit,
-    }
-    figure = draw_curve(plan.curve(), plan.plan, **labels)
+def draw_plan(plan: PlanFigures, place: str | None = None) -> Figure:
+    """The habitat that each budget opens, for a plan of the model. `place` is the plan's unless it is given."""
+    before, ends = plan.summary["habitat_before"], plan.summary["range"]
+    curve = plan.curve()
+    curve[["habitat", "ranking"]] -= before
+    labels = {"all_are_barriers": "If all unvisited crossings are barriers", "none_is": "If none is"}
+    extremes = {label: ends[end]["habitat"] - ends[end]["habitat_before"] for end, label in labels.items()}
+    is_uncertain = ends["all_are_barriers"] != ends["none_is"]
+    figure = draw_curve(
+        curve,
+        replace(plan.plan, habitat=max(plan.plan.habitat - before, 0)),
+        place=place or plan.place,
+        species=plan.species_names,
+        currency=plan.currency,
+        unit=plan.unit,
+        quantity="Expected habitat opened" if is_uncertain else "Habitat opened",
+        extremes=extremes if is_uncertain else None,
+    )
     if plan.stale:
         figure.suptitle(stale_notice(plan.stale).strip(), color="firebrick", fontsize="medium", wrap=True)
     return figure
