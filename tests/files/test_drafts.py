@@ -140,3 +140,11 @@ def test_a_damaged_workbook_is_the_users_and_a_private_file_stays_private(tmp_pa
         write(path)
     write(path, replace=True)
     assert openpyxl.load_workbook(path).sheetnames == ["ranking"] and path.stat().st_mode & 0o777 == 0o600
+
+
+def test_the_empty_drawing_that_libreoffice_saves_is_no_chart(tmp_path):
+    write(tmp_path / "ranks.xlsx")
+    with zipfile.ZipFile(tmp_path / "ranks.xlsx", "a") as parts:
+        parts.writestr("xl/drawings/drawing1.xml", "<xdr:wsDr/>")
+    write(tmp_path / "ranks.xlsx", FRAME[:1])
+    assert openpyxl.load_workbook(tmp_path / "ranks.xlsx")["ranking"].max_row == 2

@@ -17,7 +17,8 @@ from typing import Any
 from fishway.embedded import programs
 
 # Parts of a workbook that do not come through being opened and saved again.
-_FRAGILE_PARTS = ("xl/drawings/drawing", "xl/slicers/", "xl/threadedComments/", "xl/embeddings/", "xl/model/")
+_FRAGILE_PARTS = ("xl/slicers/", "xl/threadedComments/", "xl/embeddings/", "xl/model/")
+_DRAWINGS = "xl/drawings/drawing"
 _LAYERED = (".gpkg", ".xlsx")
 _DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, SyntaxError, TypeError, ValueError)
 _NOT_OURS = "was not written by Fishway, or has been edited since"
@@ -48,9 +49,15 @@ def what_would_be_lost(path: Path, layers: list[str]) -> str | None:
         if not any(map(_is_known, digests.values())):
             return _NOT_OURS
         with zipfile.ZipFile(path) as parts:
-            if any(name.startswith(_FRAGILE_PARTS) for name in parts.namelist()):
+            if any(_is_fragile(parts, name) for name in parts.namelist()):
                 return "has charts, pictures or threaded comments, which writing to it could damage"
     return None
+
+
+def _is_fragile(parts: zipfile.ZipFile, name: str) -> bool:
+    if name.startswith(_DRAWINGS):
+        return b"Anchor" in parts.read(name)  # LibreOffice gives an empty drawing to a tab with filters
+    return name.startswith(_FRAGILE_PARTS)
 
 
 def has_layers(path: Path) -> bool:
