@@ -59,7 +59,7 @@ def main() -> int:
     args.barriers, args.dem = (cli.path(text) if text else None for text in (args.barriers, args.dem))
     given = {field.name: getattr(args, field.name) for field in fields(ImportOptions)}
     options = ImportOptions(**{name: value for name, value in given.items() if value is not None})
-    repairs = cli.path(args.repairs) if args.repairs else settings.log_folder() / "import_repairs.gpkg"
+    repairs = cli.path(args.repairs) if args.repairs else settings.log_dir() / "import_repairs.gpkg"
     with db.connect() as conn:
         result = import_network(
             conn, args.path, options, repairs_file=repairs, replace=args.replace, dry_run=args.dry_run

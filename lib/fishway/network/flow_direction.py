@@ -63,8 +63,16 @@ def find_flow(first: Index, last: Index, length_m: Column, evidence: Evidence) -
 
     is_root = _terminals(*_ends(first, last, preferred >= 0)) & is_taken_as_given
     is_root |= _low_ends(first, last, piece, evidence, usual * is_consistent) & (basis == BY_ELEVATION)
-    is_root[evidence.outlets[basis[evidence.outlets] == BY_OUTLET]] = True
-    forced, rank = _ways_out(first, last, length_m, np.flatnonzero(is_root), preferred * firmness)
+    is_root[evidence.outlets] = True
+    pull = preferred * firmness
+    # An end that only undirected lines lead to is no outlet, if those lines can drain to a real one.
+    is_sure = marked(len(piece), _ends(first, last, preferred >= 0)[1][is_published]) & is_root
+    is_sure[evidence.outlets] = True
+    if (is_doubtful := is_root & ~is_sure & (basis == BY_PUBLISHER)).any() and is_sure.any():
+        cost = _ways_out(first, last, length_m, np.flatnonzero(is_sure), pull)[1]
+        is_root &= ~is_doubtful | (cost >= _AGAINST_PUBLISHER)
+    forced, cost = _ways_out(first, last, length_m, np.flatnonzero(is_root), pull)
+    rank = np.argsort(np.argsort(cost, kind="stable"))
     toward_root = rank[first] > rank[last]
     is_as_drawn = np.where(forced | (preferred == UNKNOWN), toward_root, preferred == AS_DRAWN)
 
@@ -105,8 +113,8 @@ def _usual_drawing(
         return AS_DRAWN, True
     votes = drop
     if len(evidence.outlets):
-        is_way_out, rank = _ways_out(first, last, length_m, evidence.outlets, np.zeros(len(first)))
-        votes = np.sign(rank[first] - rank[last]) * is_way_out
+        is_way_out, cost = _ways_out(first, last, length_m, evidence.outlets, np.zeros(len(first)))
+        votes = np.where(cost[first] > cost[last], 1, -1) * is_way_out
     if votes.any():
         share = votes[votes > 0].sum() / np.abs(votes).sum()
         return AS_DRAWN if share >= 0.5 else AGAINST, bool(max(share, 1 - share) >= _CONSISTENT_SHARE)
@@ -154,8 +162,8 @@ def _low_ends(first: Index, last: Index, piece: Index, evidence: Evidence, drawi
 
 def _ways_out(
     first: Index, last: Index, length_m: Column, roots: Index, pull: Column
-) -> tuple[Mask, Index]:
-    """The lines on each node's cheapest way to a root, and the nodes' ranks by that cost.
+) -> tuple[Mask, Column]:
+    """The lines on each node's cheapest way to a root, and what that way costs each node.
 
     `pull` is the cost of flowing against the drawing or, where it is negative, of flowing with it.
     """
@@ -172,4 +180,4 @@ def _ways_out(
     graph: Any = csr_array((cost[arcs], places), shape=(count, count))
     total, came_from, _ = csgraph.dijkstra(graph, indices=roots, min_only=True, return_predecessors=True)
     taken = arcs[came_from[end[arcs]] == start[arcs]]
-    return marked(len(first), taken % len(first)), np.argsort(np.argsort(total, kind="stable"))
+    return marked(len(first), taken % len(first)), total

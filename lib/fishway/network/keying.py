@@ -39,6 +39,7 @@ def key_network(
     Returns:
         A row for each line: blue_line_key, watershed_key, downstream_route_measure, upstream_route_measure,
         wscode_ltree, localcode_ltree, stream_order, stream_magnitude, watershed_group_code, is_side_channel,
+        `river_order` (as stream_order, but a side channel has that of the stream it leaves and not 1),
         `below` (the row that it drains to, or -1), `river` (from 1, the longest first) and `flow_rank`
         (greater than that of every line above it).
     """
@@ -69,7 +70,8 @@ def key_network(
         upstream_route_measure=measure + length_m,
         wscode_ltree=wscode,
         localcode_ltree=localcode,
-        stream_order=_with_arms_ordered(upper, lower, order, strahler),
+        stream_order=np.maximum(strahler, 1),
+        river_order=_with_arms_ordered(upper, lower, order, strahler),
         stream_magnitude=np.maximum(magnitude, 1),
         watershed_group_code=_groups(order, below, is_side_channel, location, group_lines),
         is_side_channel=is_side_channel,

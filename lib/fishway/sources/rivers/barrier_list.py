@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 import pyproj
 import shapely
 
@@ -18,7 +19,7 @@ from fishway.sources.read.file_layers import Layer
 from fishway.sources.read.projection import reprojected
 from fishway.sources.read.unpacking import SHEET_SUFFIXES
 from fishway.sources.rivers.layer_choice import barrier_layer, gis_layers
-from fishway.sources.rivers.line_columns import as_text
+from fishway.sources.rivers.line_columns import as_text, with_text_decoded
 from fishway.table import Column, Table, objects
 
 _ALIASES = {
@@ -130,7 +131,8 @@ def _layer_as_sheet(layer: Layer) -> tuple[Sheet, Column, Column]:
     columns, shapes = places_of(sheet.columns), []
     for batch in layer.batches(layer.fields):
         shapes += list(shapely.centroid(reprojected(batch[layer.geometry], layer, "EPSG:4326")))
-        values = [batch[field].to_pylist() for field in fields]
+        table = with_text_decoded(pa.Table.from_batches([batch]), layer.label)
+        values = [table[field].to_pylist() for field in fields]
         for at in range(batch.num_rows):
             texts = [as_text(column[at]) or "" for column in values]
             sheet.rows.append(Row(len(sheet.rows), Cells(columns, texts)))

@@ -29,6 +29,7 @@ class Convention:
     has_unique_ids: bool = False  # so a repeated id is a repeated line
     side_tables: tuple[str, ...] = ()  # layers that hold more columns, by the id
     snap_m: float = 150
+    orders_arms: bool = False  # a side channel has its river's order; in the Atlas it has 1
 
     def fits(self, fields: Iterable[str]) -> bool:
         names = set(map(plain_name, fields))
@@ -155,6 +156,7 @@ PUBLISHED = (
         "NHDPlus: U.S. Geological Survey and U.S. Environmental Protection Agency",
         has_unique_ids=True,
         side_tables=("nhdplusflowlinevaa", "nhdpluseromma", "plusflowlinevaa", "elevslope", "eromma0001"),
+        orders_arms=True,
     ),
     Convention(
         "HydroRIVERS",

@@ -49,6 +49,8 @@ def convert(given: UserLines, options: ImportOptions, repairs: Repairs) -> Netwo
     mender = Mender(given, reaches, options, repairs)
     noded, flow = mender.mended()
     features = _features(noded, flow, reaches, options)
+    if given.convention.orders_arms:
+        features = features.assign(stream_order=features.river_order)
     lines = _upward_lines(noded, flow, features)
     heights = _set_heights(lines, features, flow, reaches, options)
 

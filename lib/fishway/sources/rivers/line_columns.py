@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from fishway import text_files
 from fishway.errors import UsageError, did_you_mean
 from fishway.table import Column, objects
 
@@ -68,6 +69,20 @@ class LineColumns:
         if not (name := self.find(*names)):
             return np.full(self.count, None)
         return objects(map(as_text, self.table[name].to_pylist()))
+
+
+def with_text_decoded(table: pa.Table, label: str) -> pa.Table:
+    """GDAL passes on the bytes of a shapefile that does not state its encoding, UTF-8 or not."""
+    for at, kind in enumerate(table.schema.types):
+        if pa.types.is_string(kind):
+            try:
+                table[at].validate(full=True)
+            except pa.ArrowInvalid:
+                values = table[at].cast(pa.binary()).to_pylist()
+                encoding = text_files.encoding_of(b"\n".join(filter(None, values)), label)
+                texts = [None if value is None else value.decode(encoding, "replace") for value in values]
+                table = table.set_column(at, table.column_names[at], pa.array(texts, pa.string()))
+    return table
 
 
 def as_text(value: object) -> str | None:

@@ -22,7 +22,7 @@ from fishway.sources.rivers.conventions import Convention
 from fishway.sources.rivers.frame_choice import choose_frame
 from fishway.sources.rivers.import_options import ImportOptions
 from fishway.sources.rivers.layer_choice import LINE_TYPES, gis_layers, river_layers, shapes_of
-from fishway.sources.rivers.line_columns import LineColumns, plain_name
+from fishway.sources.rivers.line_columns import LineColumns, plain_name, with_text_decoded
 from fishway.table import Column, Index, lookup, starts_run
 
 log = logging.getLogger(__name__)
@@ -68,7 +68,7 @@ def read_lines(path: Path, workspace: Path, options: ImportOptions) -> UserLines
     frame = choose_frame(name, convention.credit, points[:, X], points[:, Y])
     points[:, X], points[:, Y] = from_degrees(frame).transform(points[:, X], points[:, Y])
 
-    columns = LineColumns(_one_table(tables), count, layers[0].label)
+    columns = LineColumns(with_text_decoded(_one_table(tables), layers[0].label), count, layers[0].label)
     for side_table in _side_tables(convention, everything, layers):
         columns = _with_side_table(columns, side_table, convention)
     lines = Lines(points, np.concatenate([[0], np.cumsum(np.concatenate(sizes))]), frame.srid)
@@ -180,7 +180,7 @@ def _side_tables(convention: Convention, layers: list[Layer], rivers: list[Layer
         found = [pa.Table.from_batches([batch]) for layer in own for batch in layer.batches(layer.fields)]
         found += [pyogrio.read_arrow(file)[1] for file in sorted(nearby) if plain_name(file.stem) == name]
         if found:
-            tables.append(_storable(_one_table(found)))
+            tables.append(with_text_decoded(_storable(_one_table(found)), name))
     return tables
 
 

@@ -38,7 +38,9 @@ class Mender:
 
     def mended(self) -> tuple[Noded, Flow]:
         """The stretches, each with its `row` of the user's lines, and their flow."""
-        noded = self._without_duplicates(self._noded())
+        noded = self._noded()
+        if not self.lines.convention.has_unique_ids:
+            noded = self._without_duplicates(noded)
         if not self.lines.convention.is_noded:
             noded = self._with_junctions(noded)
         noded = self._with_loops_opened(noded)
