@@ -22,11 +22,20 @@ def parse_args() -> argparse.Namespace:
     add("path", metavar="PATH")
     add("--barriers", metavar="FILE", help="points, with perhaps id, name, kind, passability and cost")
     add("--passability", metavar="COLUMN", help="the barriers' column of passability, if it has another name")
-    add("--snap", dest="snap_m", type=float, metavar="M", help="how far a barrier may be moved (default: 150)")
+    add(
+        "--snap", dest="snap_m", type=float, metavar="M", help="how far a barrier may be moved (default: 150)"
+    )
     add("--id", metavar="COLUMN", help="what identifies a line (default: the publisher's id, or the row)")
     add("--layer", help="the layer of rivers, if there are several of lines")
     add("--name", help="what to call the network (default: the file's name)")
-    add("--outlet", dest="outlets", action="append", default=[], metavar="LON,LAT", help="a mouth; may be repeated")
+    add(
+        "--outlet",
+        dest="outlets",
+        action="append",
+        default=[],
+        metavar="LON,LAT",
+        help="a mouth; may be repeated",
+    )
     add("--gap", dest="gap_m", type=float, metavar="M", help="the widest gap that is mended (default: 5)")
     add("--dem", metavar="FILE", help="a raster of elevations in metres, for gradients")
     add("--elevations", metavar="A,B", help="the columns with the elevations of a line's ends, in metres")
@@ -34,9 +43,17 @@ def parse_args() -> argparse.Namespace:
     add("--upstream-area", metavar="COLUMN", help="the km2 above each line's lower end")
     add("--width", metavar="COLUMN", help="channel width in metres")
     add("--discharge", metavar="COLUMN", help="mean discharge in m3/s")
-    add("--width-formula", metavar="NAME", help="width from area or discharge: thorley, beechie, bieger or moody")
+    add(
+        "--width-formula",
+        metavar="NAME",
+        help="width from area or discharge: thorley, beechie, bieger or moody",
+    )
     add("--precipitation", metavar="MM|COLUMN", help="mm a year, for the formulas that need it")
-    add("--repairs", metavar="FILE", help="a GeoPackage for the repairs (default: import_repairs.gpkg in LOG_DIR)")
+    add(
+        "--repairs",
+        metavar="FILE",
+        help="a GeoPackage for the repairs (default: import_repairs.gpkg in LOG_DIR)",
+    )
     cli.add_replace(parser, "another network, and the rows that do not fit this one")
     args = parser.parse_args()
     if not args.path:

@@ -127,7 +127,9 @@ def _damming(upper: Index, lower: Index, may_turn: Mask) -> Mask:
     """Lines drawn backward in mid-river: each runs from a fork to a junction that has no way out."""
     count = flow_graph.node_count(upper, lower)
     inflows, outflows = np.bincount(lower, minlength=count), np.bincount(upper, minlength=count)
-    suspects = np.flatnonzero(may_turn & (outflows[lower] == 0) & (inflows[lower] > 1) & (outflows[upper] > 1))
+    suspects = np.flatnonzero(
+        may_turn & (outflows[lower] == 0) & (inflows[lower] > 1) & (outflows[upper] > 1)
+    )
     if not len(suspects):
         return marked(len(upper), suspects)
     suspects = suspects[first_rows(lower[suspects])]
@@ -156,13 +158,13 @@ def _low_ends(first: Index, last: Index, piece: Index, evidence: Evidence, drawi
     fall = np.full(len(piece), np.nan)
     fall[last] = elevation[first] - elevation[last]
     fall[first[is_loose[first]]] = (elevation[last] - elevation[first])[is_loose[first]]
-    signs = is_drawn_end.astype(int) + (fall > noise) + (above_lowest <= noise) + (fall > noise + _PLAIN_DROP_M)
+    signs = (
+        is_drawn_end.astype(int) + (fall > noise) + (above_lowest <= noise) + (fall > noise + _PLAIN_DROP_M)
+    )
     return marked(len(piece), lowest) | (is_loose & (signs >= 2))
 
 
-def _ways_out(
-    first: Index, last: Index, length_m: Column, roots: Index, pull: Column
-) -> tuple[Mask, Column]:
+def _ways_out(first: Index, last: Index, length_m: Column, roots: Index, pull: Column) -> tuple[Mask, Column]:
     """The lines on each node's cheapest way to a root, and what that way costs each node.
 
     `pull` is the cost of flowing against the drawing or, where it is negative, of flowing with it.

@@ -103,7 +103,9 @@ def passing_near(noded: Noded, nodes: Index, distance_m: float) -> Table:
     places = noded.node_places()[nodes]
     near = passing_points(noded.batches(), places, distance_m)
     near = near.assign(node=nodes[near.point], x=places[near.point, 0], y=places[near.point, 1])
-    is_own = (noded.stretches.first[near.stretch] == near.node) | (noded.stretches.last[near.stretch] == near.node)
+    is_own = (noded.stretches.first[near.stretch] == near.node) | (
+        noded.stretches.last[near.stretch] == near.node
+    )
     return near.take(~is_own).sort("apart_m", "node", "stretch")
 
 

@@ -114,7 +114,9 @@ def _read(source: Path, options: ImportOptions, repairs: Repairs) -> tuple[Netwo
         given = read_lines(source, Path(folder), options)
         listed = None
         if options.barriers:
-            listed = read_barriers(options.barriers, Path(folder), given.frame, given.crs, options.passability)
+            listed = read_barriers(
+                options.barriers, Path(folder), given.frame, given.crs, options.passability
+            )
     snap_m = given.convention.snap_m if options.snap_m is None else options.snap_m
     return convert(given, options, repairs), listed, snap_m
 

@@ -28,7 +28,9 @@ _ALIASES = {
     **dict.fromkeys(("geometry", "wkt"), coordinates.GEOMETRY),
     **dict.fromkeys(("type", "barrier_type", "feature_type", "site_type", "structure_type"), "kind"),
     **dict.fromkeys(("barrier_name", "dam_name", "dam_name_en", "site_name"), "name"),
-    **dict.fromkeys(("pass", "permeability", "passability_status", "barrier_status", "bar_status"), "passability"),
+    **dict.fromkeys(
+        ("pass", "permeability", "passability_status", "barrier_status", "bar_status"), "passability"
+    ),
     "point_x": "x",
     "point_y": "y",
     "zone": "utm_zone",
@@ -45,7 +47,9 @@ _PASSABILITY_WORDS = {
 _VAGUE_WORDS = ("partial", "potential", "temporal", "unknown", "unassessed", "unconfirmed")
 
 
-def read_barriers(path: Path, workspace: Path, frame: Frame, lines_crs: str, passability: str | None) -> Table:
+def read_barriers(
+    path: Path, workspace: Path, frame: Frame, lines_crs: str, passability: str | None
+) -> Table:
     """The list's rows, or one UsageError with all that is wrong in them.
 
     Args:
@@ -61,11 +65,15 @@ def read_barriers(path: Path, workspace: Path, frame: Frame, lines_crs: str, pas
         longitude, latitude = _sheet_places(sheet, frame, lines_crs)
     else:
         sheet, longitude, latitude = _layer_as_sheet(barrier_layer(gis_layers(path, workspace), path))
-    share_column = _ALIASES.get(column_name(passability), column_name(passability)) if passability else "passability"
+    share_column = (
+        _ALIASES.get(column_name(passability), column_name(passability)) if passability else "passability"
+    )
     if passability and column_name(passability) in sheet.columns:
         share_column = column_name(passability)
     if passability and share_column not in sheet.columns:
-        raise UsageError(f"{sheet.label} has no column {passability}.{did_you_mean(passability, sheet.columns)}")
+        raise UsageError(
+            f"{sheet.label} has no column {passability}.{did_you_mean(passability, sheet.columns)}"
+        )
     barriers = Table(
         barrier_id=_ids(sheet),
         name=objects(_given(row, "name") or None for row in sheet.rows),
@@ -172,7 +180,9 @@ def _passability(sheet: Sheet, row: Row, column: str) -> float | None:
         share = sheet.number(text.rstrip("% ")) / (100 if text.endswith("%") else 1)
         if 0 <= share <= 1:
             return share
-    sheet.fault(row.line, f"{column} {cells.quoted(text)} is not the share of fish that pass: 0 to 1, or 0% to 100%.")
+    sheet.fault(
+        row.line, f"{column} {cells.quoted(text)} is not the share of fish that pass: 0 to 1, or 0% to 100%."
+    )
     return None
 
 

@@ -15,7 +15,9 @@ _CLEAR_M = 0.01  # of a junction, so that there is no doubt which line a barrier
 def place_barriers(barriers: Table, network: Network, snap_m: float, repairs: Repairs) -> Table:
     """The barriers with their places on the nearest stream within `snap_m`, or with nulls if there is none."""
     features, frame = network.features, network.frame
-    xy = np.column_stack(from_degrees(frame).transform(barriers.longitude.tolist(), barriers.latitude.tolist()))
+    xy = np.column_stack(
+        from_degrees(frame).transform(barriers.longitude.tolist(), barriers.latitude.tolist())
+    )
     located = np.flatnonzero(np.isfinite(xy).all(axis=1))
     near = passing_points(in_batches(network.lines), xy[located], snap_m)
     # At a junction all its lines are as near. A barrier there holds back everything above it.
@@ -31,7 +33,9 @@ def place_barriers(barriers: Table, network: Network, snap_m: float, repairs: Re
     measure = _clear_of_ends_and_each_other(near, host)
     x, y = network.lines.at(near.stretch, measure)[:, :2].T
     placed = host.select("linear_feature_id", "source_id", "blue_line_key", "watershed_group_code").assign(
-        downstream_route_measure=measure, distance_to_stream=near.apart_m.round(2), geom=point_ewkb(x, y, frame)
+        downstream_route_measure=measure,
+        distance_to_stream=near.apart_m.round(2),
+        geom=point_ewkb(x, y, frame),
     )
     row = np.full(len(barriers), -1)
     row[located[near.point]] = np.arange(len(near))
@@ -43,8 +47,6 @@ def place_barriers(barriers: Table, network: Network, snap_m: float, repairs: Re
     bypassed = located[near.point[host.is_side_channel]]
     repairs.add("barrier on a side channel", barriers.barrier_id[bypassed], xy[bypassed])
     return barriers.assign(**placed.take_or_null(row).columns)
-
-
 
 
 def _clear_of_ends_and_each_other(near: Table, host: Table) -> Column:

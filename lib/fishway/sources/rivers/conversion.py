@@ -20,7 +20,7 @@ from fishway.sources.rivers.line_files import UserLines
 from fishway.sources.rivers.reach_values import describe_reaches
 from fishway.sources.rivers.repairs import Repairs
 from fishway.sources.rivers.topology import Mender
-from fishway.table import Column, Table, coalesce, first_rows, marked
+from fishway.table import Column, Table, coalesce, first_rows, marked, take_or_null
 
 # With less of its length than this measured, a network counts as lacking the measure.
 ENOUGH = 0.95
@@ -66,9 +66,14 @@ def convert(given: UserLines, options: ImportOptions, repairs: Repairs) -> Netwo
     known = (has_z, ~np.isnan(features.channel_width), ~np.isnan(features.mad_m3s))
     gradients, widths, discharge = (float(np.average(each, weights=features.length_metre)) for each in known)
     frame = replace(
-        given.frame, has_gradients=gradients >= ENOUGH, has_widths=widths >= ENOUGH, has_discharge=discharge >= ENOUGH
+        given.frame,
+        has_gradients=gradients >= ENOUGH,
+        has_widths=widths >= ENOUGH,
+        has_discharge=discharge >= ENOUGH,
     )
-    width_sources = filter(None, [options.width, options.width_formula and f"the formula {options.width_formula}"])
+    width_sources = filter(
+        None, [options.width, options.width_formula and f"the formula {options.width_formula}"]
+    )
     facts = {
         "Format": given.convention.name,
         "Ids": id_column or "row numbers, from 0",
@@ -91,7 +96,9 @@ def _features(noded: Noded, flow: Flow, reaches: Table, options: ImportOptions) 
     # Sums of the publisher's own lengths can be held against its totals. The model measures for itself.
     length_km = coalesce(own.length_km * share, length_m / 1000)
     area_km2 = own.area_km2 * share if np.isnan(own.area_km2).all() else np.nan_to_num(own.area_km2) * share
-    upstream_km, upstream_area = flow_graph.upstream_totals(flow.upper, flow.lower, order, [length_km, area_km2])
+    upstream_km, upstream_area = flow_graph.upstream_totals(
+        flow.upper, flow.lower, order, [length_km, area_km2]
+    )
     # A side channel is not as wide as its river, so widths go by the area whose main flow passes.
     drainage_km2 = coalesce(own.drainage_km2, flow_graph.summed_down(order, keyed.below, area_km2))
     width = own.width_m
@@ -137,7 +144,9 @@ def _upward_lines(noded: Noded, flow: Flow, features: Table) -> Lines:
         places = np.arange(len(line))
         backward = drawn.offsets[line] + drawn.offsets[line + 1] - 1 - places
         turned = drawn.vertices[np.where(flow.is_as_drawn[start + line], backward, places)]
-        low, high = (features[f"{end}stream_route_measure"][start : start + len(drawn)] for end in ("down", "up"))
+        low, high = (
+            features[f"{end}stream_route_measure"][start : start + len(drawn)] for end in ("down", "up")
+        )
         along = np.minimum(Lines(turned, drawn.offsets, drawn.srid).fractions(), 1)
         turned[:, M] = np.minimum(low[line] + along * (high - low)[line], high[line])
         turned[drawn.offsets[1:] - 1, M] = high
@@ -179,7 +188,7 @@ def _reaches(reaches: Table, features: Table) -> Table:
     return lowest.take_or_null(place).assign(
         source_id=reaches.source_id,
         source_row=np.arange(len(reaches)),
-        next_source_id=np.append(reaches.source_id, None)[next_row],
+        next_source_id=take_or_null(reaches.source_id, next_row),
         length_km=np.where(place >= 0, np.bincount(features.row, features.length_km, len(reaches)), np.nan),
         is_side_channel=marked(len(reaches), lowest.row[lowest.is_side_channel]),
         left_out=reaches.left_out,
@@ -189,7 +198,9 @@ def _reaches(reaches: Table, features: Table) -> Table:
 def _flow_in_words(flow: Flow) -> str:
     counts = np.bincount(flow.basis, minlength=len(_BASES))
     used = [basis for basis in np.argsort(-counts, kind="stable") if counts[basis]]
-    words = [f"by {_BASES[basis]}" + (f" ({counts[basis]:,} lines)" if len(used) > 1 else "") for basis in used]
+    words = [
+        f"by {_BASES[basis]}" + (f" ({counts[basis]:,} lines)" if len(used) > 1 else "") for basis in used
+    ]
     return ", ".join(words) + ("; the lines are drawn upstream" if flow.usual == AGAINST else "")
 
 

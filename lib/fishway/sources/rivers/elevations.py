@@ -75,8 +75,13 @@ def _sampled(raster: Any, x: Column, y: Column) -> Column:
     order = np.argsort(tile, kind="stable")
     for points in np.split(inside[order], np.flatnonzero(starts_run(tile[order])))[1:]:
         top, left = (max(int(axis[points].min()) - 1, 0) for axis in (row, column))
-        bottom, right = min(int(row[points].max()) + 2, raster.height), min(int(column[points].max()) + 2, raster.width)
-        cells = raster.read(1, window=((top, bottom), (left, right)), masked=True).astype(float).filled(np.nan)
+        bottom, right = (
+            min(int(row[points].max()) + 2, raster.height),
+            min(int(column[points].max()) + 2, raster.width),
+        )
+        cells = (
+            raster.read(1, window=((top, bottom), (left, right)), masked=True).astype(float).filled(np.nan)
+        )
         cells = on_earth(cells * raster.scales[0] + raster.offsets[0])
         places = [row[points] - top - 0.5, column[points] - left - 0.5]
         smooth, nearest = (map_coordinates(cells, places, order=degree, mode="nearest") for degree in (1, 0))

@@ -24,7 +24,9 @@ def choose_frame(name: str, credit: str, longitude: Column, latitude: Column) ->
     extremes = [latitude.argmin(), latitude.argmax(), *(np.abs(longitude - x).argmin() for x in (west, east))]
     sample = np.concatenate([np.linspace(0, len(longitude) - 1, _SAMPLED).astype(int), extremes])
     utm = place.utm_srid(utm_zone(middle[0]), is_south=middle[1] < 0)
-    scales = {srid: _worst_scale(srid, longitude[sample], latitude[sample]) for srid in (utm, *_POLAR_STEREOGRAPHIC)}
+    scales = {
+        srid: _worst_scale(srid, longitude[sample], latitude[sample]) for srid in (utm, *_POLAR_STEREOGRAPHIC)
+    }
     srid = utm if scales[utm] < 1.01 else min(scales, key=lambda each: scales[each])
     if scales[srid] > _GREATEST_SCALE:
         raise UsageError(
@@ -44,5 +46,7 @@ def _span(longitude: Column) -> tuple[float, float]:
 
 
 def _worst_scale(srid: int, longitude: Column, latitude: Column) -> float:
-    scale = np.nan_to_num(pyproj.Proj(f"EPSG:{srid}").get_factors(longitude, latitude).parallel_scale, nan=np.inf)
+    scale = np.nan_to_num(
+        pyproj.Proj(f"EPSG:{srid}").get_factors(longitude, latitude).parallel_scale, nan=np.inf
+    )
     return float(max(scale.max(), 1 / scale.min()))

@@ -29,7 +29,9 @@ class ImportOptions:
 
     def __post_init__(self) -> None:
         if len(self.elevations) not in (0, 2):
-            raise UsageError("ELEVATIONS (--elevations) names two columns, one for each end, as in top,bottom.")
+            raise UsageError(
+                "ELEVATIONS (--elevations) names two columns, one for each end, as in top,bottom."
+            )
         if not all(0 <= metres <= 10_000 for metres in (self.gap_m, self.snap_m or 0)):
             raise UsageError("GAP (--gap) and SNAP (--snap) are metres, from 0 to 10,000.")
         if self.passability and not self.barriers:

@@ -52,7 +52,9 @@ def river_layers(layers: list[Layer], wanted: str | None, path: Path) -> tuple[l
         raise UsageError(
             f"{path} holds no lines. Give a shapefile, GeoPackage, FileGDB, FlatGeobuf, GeoJSON or GeoParquet."
         )
-    return lines if wanted else [_likeliest(lines, _RIVER_WORDS, "Name the rivers with LAYER (--layer).")], PLAIN
+    return lines if wanted else [
+        _likeliest(lines, _RIVER_WORDS, "Name the rivers with LAYER (--layer).")
+    ], PLAIN
 
 
 def barrier_layer(layers: list[Layer], path: Path) -> Layer:

@@ -23,7 +23,7 @@ from fishway.sources.rivers.frame_choice import choose_frame
 from fishway.sources.rivers.import_options import ImportOptions
 from fishway.sources.rivers.layer_choice import LINE_TYPES, gis_layers, river_layers, shapes_of
 from fishway.sources.rivers.line_columns import LineColumns, plain_name, with_text_decoded
-from fishway.table import Column, Index, lookup, starts_run
+from fishway.table import Column, Index, lookup, null_unless, starts_run
 
 log = logging.getLogger(__name__)
 
@@ -84,12 +84,14 @@ def _to_degrees(layer: Layer) -> pyproj.Transformer:
     try:
         return pyproj.Transformer.from_crs(crs_of(layer), 4326, always_xy=True)
     except pyproj.exceptions.ProjError:
-        raise UsageError(f"{layer.label} is in no projection that is known. Assign it its true one.") from None
+        raise UsageError(
+            f"{layer.label} is in no projection that is known. Assign it its true one."
+        ) from None
 
 
 def _parts(shapes: Column, is_whole: bool) -> tuple[Column, Index]:
     """The single lines in the shapes, and the row of each. With `is_whole` a row's parts are chained into one."""
-    shapes = np.where(np.isin(shapely.get_type_id(shapes), LINE_TYPES), shapes, None)
+    shapes = null_unless(np.isin(shapely.get_type_id(shapes), LINE_TYPES), shapes)
     if is_whole:
         for row in np.flatnonzero(shapely.get_num_geometries(shapes) > 1):
             chain = shapely.line_merge(shapes[row], directed=True)
@@ -129,7 +131,9 @@ def _source(transformer: pyproj.Transformer) -> Any:
 
 
 def _is_degrees_not_metres(xyz: Column) -> bool:
-    return bool((np.abs(xyz[:, :2]) <= (180, 90)).all() and np.median(np.abs(np.diff(xyz[:, :2], axis=0))) < 0.1)
+    return bool(
+        (np.abs(xyz[:, :2]) <= (180, 90)).all() and np.median(np.abs(np.diff(xyz[:, :2], axis=0))) < 0.1
+    )
 
 
 def _metres_in_z(crs: pyproj.CRS) -> float:
@@ -150,7 +154,9 @@ def _joined(blocks: list[Column]) -> Column:
 def _storable(table: pa.Table) -> pa.Table:
     """The columns that are numbers, text, flags or dates."""
     unfit = (pa.types.is_nested, pa.types.is_binary, pa.types.is_large_binary)
-    return table.select([at for at, kind in enumerate(table.schema.types) if not any(test(kind) for test in unfit)])
+    return table.select(
+        [at for at, kind in enumerate(table.schema.types) if not any(test(kind) for test in unfit)]
+    )
 
 
 def _one_table(tables: list[pa.Table]) -> pa.Table:
@@ -159,7 +165,9 @@ def _one_table(tables: list[pa.Table]) -> pa.Table:
     for table in tables:
         spelling = {name.lower(): name for name in table.column_names} | spelling
     if len(spelling) >= max(table.num_columns for table in tables):
-        tables = [table.rename_columns([spelling[name.lower()] for name in table.column_names]) for table in tables]
+        tables = [
+            table.rename_columns([spelling[name.lower()] for name in table.column_names]) for table in tables
+        ]
     try:
         return pa.concat_tables(tables, promote_options="permissive")
     except pa.ArrowException as error:
@@ -172,7 +180,10 @@ def _side_tables(convention: Convention, layers: list[Layer], rivers: list[Layer
     folders = {layer.file.path.parent for layer in rivers if layer.file.suffix == ".shp"}
     nearby = [file for folder in folders for file in folder.glob("*.dbf")]
     nearby += [
-        file for folder in folders if folder.parent.name == "NHDSnapshot" for file in folder.parents[1].glob("*/*.dbf")
+        file
+        for folder in folders
+        if folder.parent.name == "NHDSnapshot"
+        for file in folder.parents[1].glob("*/*.dbf")
     ]
     tables = []
     for name in convention.side_tables:

@@ -41,7 +41,9 @@ class Repairs:
         nothing = np.full(len(ids), np.nan)
         x, y = (nothing, nothing) if xy is None else (xy[:, 0], xy[:, 1])
         metres = nothing if metres is None else metres.round(2)
-        self._tables.append(Table(source_id=ids, repair=repair, meaning=MEANINGS[repair], metres=metres, x=x, y=y))
+        self._tables.append(
+            Table(source_id=ids, repair=repair, meaning=MEANINGS[repair], metres=metres, x=x, y=y)
+        )
 
     def counts(self) -> dict[str, int]:
         """How many there are of each repair that was made."""

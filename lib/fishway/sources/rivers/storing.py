@@ -56,10 +56,15 @@ def _other_tables(network: Network, barriers: Table) -> Iterator[tuple[Kind, Tab
 
     # Without a row, a group's habitat goes by channel width.
     groups = ids.distinct("watershed_group_code").assign(model="mad")
-    yield METHOD, groups.take(np.full(len(groups), network.frame.has_discharge and not network.frame.has_widths))
+    yield (
+        METHOD,
+        groups.take(np.full(len(groups), network.frame.has_discharge and not network.frame.has_widths)),
+    )
 
     placed = barriers.take(~is_null(barriers.geom))
-    codes = np.select([placed.passability == 1, placed.passability > 0], [_CABD_PASSABLE, _CABD_PARTIAL], _CABD_BARRIER)
+    codes = np.select(
+        [placed.passability == 1, placed.passability > 0], [_CABD_PASSABLE, _CABD_PARTIAL], _CABD_BARRIER
+    )
     placed = placed.assign(cabd_id=placed.barrier_id, passability_status_code=codes)
     is_natural = np.array([bool(_NATURAL.fullmatch(kind or "")) for kind in placed.kind], dtype=bool)
     yield _DAMS, placed.assign(dam_name_en=placed.name, dam_use=placed.kind).take(~is_natural)
@@ -89,7 +94,9 @@ def store_account(conn: db.Connection, network: Network, barriers: Table, repair
     start = 0
     for rows in _slices(network.reaches):
         columns = network.columns.table.slice(start, len(rows)).to_pandas(integer_object_nulls=True)
-        lines = columns.to_json(orient="records", lines=True, double_precision=15, date_format="iso", default_handler=str)
+        lines = columns.to_json(
+            orient="records", lines=True, double_precision=15, date_format="iso", default_handler=str
+        )
         texts = lines.replace("\\u0000", "").splitlines() if len(columns.columns) else ["{}"] * len(rows)
         table_io.write_table(conn, "fishway", "imported_reaches", rows.assign(attributes=objects(texts)))
         start += len(rows)

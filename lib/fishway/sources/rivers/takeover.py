@@ -18,7 +18,14 @@ from fishway.sources.rivers.conversion import Network
 from fishway.sources.rivers.storing import ORIGIN, WRITTEN
 from fishway.table import Table, is_in, lookup, take_or_null
 
-_KEYED_COLUMNS = {GROUP, "blue_line_key", "linear_feature_id", "waterbody_key", "wscode_ltree", "watershed_feature_id"}
+_KEYED_COLUMNS = {
+    GROUP,
+    "blue_line_key",
+    "linear_feature_id",
+    "waterbody_key",
+    "wscode_ltree",
+    "watershed_feature_id",
+}
 
 
 @dataclass(frozen=True)
@@ -35,7 +42,13 @@ def record_of(network: Network, source: Path, barriers_source: str | None) -> Im
     features, lines = network.features, network.lines
     digest = hashlib.sha256(str(network.frame.srid).encode())
     ends = lines.vertices[lines.offsets[:-1]]
-    for numbers in (features.blue_line_key, features.watershed_key, features.upstream_route_measure, ends[:, X], ends[:, Y]):
+    for numbers in (
+        features.blue_line_key,
+        features.watershed_key,
+        features.upstream_route_measure,
+        ends[:, X],
+        ends[:, Y],
+    ):
         digest.update(np.rint(numbers * 100).astype(np.int64).tobytes())
     for texts in (features.localcode_ltree, features.watershed_group_code):
         digest.update(" ".join(texts.tolist()).encode())
@@ -67,7 +80,9 @@ def is_same_place(earlier: Frame, frame: Frame) -> bool:
     return earlier.srid == frame.srid and overlaps
 
 
-def make_way(conn: db.Connection, frame: Frame, record: ImportRecord, barriers: Table, may_replace: bool) -> list[str]:
+def make_way(
+    conn: db.Connection, frame: Frame, record: ImportRecord, barriers: Table, may_replace: bool
+) -> list[str]:
     """Drop the tables whose rows would be wrong on the new network. Returns what was lost, in words.
 
     Raises UsageError instead if anything would be lost and not `may_replace`. Call it in the import's transaction.
@@ -76,8 +91,14 @@ def make_way(conn: db.Connection, frame: Frame, record: ImportRecord, barriers: 
     has_network = registry.has_rows(conn, STREAMS)
     is_same = bool(earlier and earlier.digest == record.digest)
     stays_here = is_same_place(earlier_frame, frame)
-    unfit = [] if is_same else [kind for kind in KINDS.values() if registry.exists(conn, kind) and _is_unfit(kind, stays_here)]
-    if foreign := [kind.qualified for kind in unfit if registry.is_foreign(conn, kind) and registry.has_rows(conn, kind)]:
+    unfit = (
+        []
+        if is_same
+        else [kind for kind in KINDS.values() if registry.exists(conn, kind) and _is_unfit(kind, stays_here)]
+    )
+    if foreign := [
+        kind.qualified for kind in unfit if registry.is_foreign(conn, kind) and registry.has_rows(conn, kind)
+    ]:
         raise UsageError(
             f"This database has {', '.join(foreign[:3])}, which Fishway did not create and never replaces. "
             "A database holds one network: import into another (DATABASE_URL)."
@@ -88,7 +109,11 @@ def make_way(conn: db.Connection, frame: Frame, record: ImportRecord, barriers: 
     if has_network and not is_same and not (earlier and earlier.source == record.source and stays_here):
         losses.append(f"the network that it holds, {earlier_frame.name}")
     elif earlier:
-        for has, name in (("has_gradients", "gradients"), ("has_widths", "widths"), ("has_discharge", "discharge")):
+        for has, name in (
+            ("has_gradients", "gradients"),
+            ("has_widths", "widths"),
+            ("has_discharge", "discharge"),
+        ):
             if getattr(earlier_frame, has) and not getattr(frame, has):
                 losses.append(f"the {name} that the last import gave")
     if earlier and (earlier.barriers_source != record.barriers_source or not stays_here):

@@ -70,7 +70,9 @@ class Mender:
     def _noded(self) -> Noded:
         parts, row = self.lines.parts, self.lines.row_of_part
         first, last = self._nodes()
-        whole = Table(part=np.arange(len(parts)), row=row, start_m=0.0, end_m=parts.last[:, M], first=first, last=last)
+        whole = Table(
+            part=np.arange(len(parts)), row=row, start_m=0.0, end_m=parts.last[:, M], first=first, last=last
+        )
         reason = self.reaches.left_out[row]
         for each in sorted(set(reason.tolist()) - {None}):
             self.note(each, Noded(parts, whole), reason == each)
@@ -118,10 +120,14 @@ class Mender:
         first, last = noded.stretches.first, noded.stretches.last
         degree, piece = np.bincount(np.concatenate([first, last])), flow_graph.pieces(first, last)
         is_one_piece = not piece.any()
-        nodes = np.flatnonzero((degree == 1) if is_one_piece else (degree != 2) | self._is_meeting(noded, degree))
+        nodes = np.flatnonzero(
+            (degree == 1) if is_one_piece else (degree != 2) | self._is_meeting(noded, degree)
+        )
         touches = noding.passing_near(noded, nodes, _TOUCHING_M)
         is_loose = degree[touches.node] == 1
-        joins = touches.take(is_loose | (piece[touches.node] != piece[first[touches.stretch]])).distinct("node")
+        joins = touches.take(is_loose | (piece[touches.node] != piece[first[touches.stretch]])).distinct(
+            "node"
+        )
         self._note_joins("junction", noded, joins)
         return noding.joined(noded, joins)
 
@@ -136,7 +142,9 @@ class Mender:
         self.note("loop", noded, is_loop)
         first = lines.first.copy()
         first[is_loop] = flow_graph.node_count(lines.first, lines.last) + np.arange(is_loop.sum())
-        return Noded(noded.drawn, lines.assign(first=first, is_loop=is_loop | lines.columns.get("is_loop", False)))
+        return Noded(
+            noded.drawn, lines.assign(first=first, is_loop=is_loop | lines.columns.get("is_loop", False))
+        )
 
     def _flow(self, noded: Noded) -> Flow:
         lines = noded.stretches
@@ -187,7 +195,9 @@ class Mender:
         below = flow_graph.next_below(upper, lower, is_main)
         mouth = lower[flow_graph.last_lines(order, below)]
         stretches = noded.stretches.take(near.stretch)
-        to_lower_end = np.where(flow.is_as_drawn[near.stretch], stretches.end_m - near.measure, near.measure - stretches.start_m)
+        to_lower_end = np.where(
+            flow.is_as_drawn[near.stretch], stretches.end_m - near.measure, near.measure - stretches.start_m
+        )
         to_mouth = to_lower_end + flow_graph.summed_up(order, below, noded.length_m)[near.stretch]
         longest_inflow = np.zeros(len(piece))
         np.maximum.at(longest_inflow, lower, noded.length_m)
@@ -195,5 +205,7 @@ class Mender:
         near = near.take(~is_stub & ((to_mouth > gap_m) | is_adrift[stretches.first]))
         adrift = len(piece) + piece
         return noding.without_rings(
-            near, np.where(is_adrift, adrift, np.arange(len(piece))), np.where(is_adrift[lower], adrift[lower], mouth)
+            near,
+            np.where(is_adrift, adrift, np.arange(len(piece))),
+            np.where(is_adrift[lower], adrift[lower], mouth),
         )
