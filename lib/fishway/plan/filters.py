@@ -10,6 +10,7 @@ import numpy as np
 from fishway.errors import UsageError, did_you_mean
 from fishway.model.statuses import STATUSES
 from fishway.plan.assumptions import number_option
+from fishway.plan.unvisited import is_unvisited
 from fishway.table import Mask, Table, is_in, is_null
 
 log = logging.getLogger(__name__)
@@ -83,7 +84,7 @@ class Filters:
                 raise UsageError(f'The status "{word}" is not one of {", ".join(choices)}.{hint}')
         if not words:
             return np.ones(len(rows), dtype=bool)
-        by_visit = np.where(rows.assessed, "ASSESSED" in words, _UNVISITED in words)
+        by_visit = (rows.assessed & ("ASSESSED" in words)) | (is_unvisited(rows) & (_UNVISITED in words))
         return by_visit | is_in(rows.barrier_status, words) | is_in(rows.pscis_status, words)
 
 

@@ -1,5 +1,6 @@
 """A plan for an area, and what it assumes, in words."""
 
+import math
 from collections import Counter
 
 import pandas as pd
@@ -10,6 +11,7 @@ from fishway.plan.area import Area
 from fishway.plan.facts import ASSESS_FIRST, CONFIRMED
 from fishway.plan.optimize import outcome
 from fishway.plan.optimize.plan_figures import PlanFigures
+from fishway.plan.reaches import habitat_amount
 from fishway.plan.targets import STAGE_LABELS
 from fishway.plan.unvisited import is_unvisited
 from fishway.table import Table
@@ -105,6 +107,9 @@ def _status(plan: PlanFigures) -> list[str]:
         f"Connectivity status goes from {status['status_pct_before']:.1f}% to {status['status_pct']:.1f}% "
         f"of {status['total_km']:,.2f} {unit}"
     )
+    plain = habitat_amount(plan.choice.reaches, plan.area.species, plan.stage).sum()
+    if not math.isclose(plain, status["total_km"], abs_tol=1e-5):
+        line += " (some rearing counts extra)"
     if plan.goal_pct is None:
         return [f"{line}."]
     short = f"{status['needed_km']:,.2f} {unit} short of" if status["needed_km"] else "which meets"
