@@ -94,11 +94,11 @@ def plan_a_table(args: argparse.Namespace) -> None:
 
 def plan_the_model(args: argparse.Namespace) -> None:
     from fishway import db
-    from fishway.config import load_config
     from fishway.plan.optimize.repair_plan import plan_from_options
+    from fishway.store.bundle_choice import chosen_config
 
-    cfg = load_config(args.config, args.schema)
     with db.connect() as conn:
+        cfg = chosen_config(args.config, args.schema, conn)
         plan = plan_from_options(conn, cfg, args)
         print(json.dumps(plan.summary) if args.json else plan, flush=True)
         for path in args.out:

@@ -42,17 +42,17 @@ def main() -> int:
     args = arguments.parse(parser)
 
     from fishway import db
-    from fishway.config import load_config
     from fishway.files import writers
     from fishway.files.terminal import stale_notice
     from fishway.plan import list_files
     from fishway.plan.assumptions import from_options
     from fishway.plan.filters import filters_from
     from fishway.plan.ranking import rank_barriers
+    from fishway.store.bundle_choice import chosen_config
 
     list_files.check_outputs(args, LAYER)
-    cfg = load_config(args.config, args.schema)
     with db.connect() as conn:
+        cfg = chosen_config(args.config, args.schema, conn)
         ranking = rank_barriers(
             conn,
             cfg,

@@ -39,12 +39,12 @@ def main() -> int:
     args = arguments.parse(parser)
 
     from fishway import db
-    from fishway.config import load_config
     from fishway.plan.assumptions import from_options
     from fishway.plan.scenario import run_scenario
+    from fishway.store.bundle_choice import chosen_config
 
-    cfg = load_config(args.config, args.schema)
     with db.connect() as conn:
+        cfg = chosen_config(args.config, args.schema, conn)
         outcome = run_scenario(
             conn,
             cfg,
