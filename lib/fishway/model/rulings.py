@@ -8,6 +8,7 @@ from fishway.table import Table, is_null, lookup, objects
 
 # Each is applied after those before it, and so outranks them.
 _RULINGS = ("FIX", "CONFIRMED", "NON-ACTIONABLE", "EXCLUDED", "REHABILITATED")
+_PSCIS_DIGITS = 6  # a reference that is no longer could be the PSCIS id of some other crossing
 
 
 def with_rulings(crossings: Table, visits: Table, rulings: Table) -> Table:
@@ -19,9 +20,7 @@ def with_rulings(crossings: Table, visits: Table, rulings: Table) -> Table:
     rulings = rulings.assign(barrier_status=statuses.in_capitals(rulings.barrier_status))
     mildest_first = -lookup(rulings.barrier_status, objects(statuses.STATUSES))
     for ruling in rulings.sort(lookup(rulings.ruling, objects(_RULINGS)), mildest_first).rows():
-        row = row_of.get(ruling.named_id)
-        if row is None and ruling.modelled_crossing_id > 0:
-            row = row_of.get(str(int(ruling.modelled_crossing_id) + MODELLED_IDS_FROM))
+        row = next((row_of[each] for each in _ids(ruling) if each in row_of), None)
         if row is None:
             continue
         if ruling.ruling == "FIX":
@@ -40,14 +39,22 @@ def with_rulings(crossings: Table, visits: Table, rulings: Table) -> Table:
     return crossings.assign(barrier_status=status, pscis_status=progress)
 
 
+def _ids(ruling: SimpleNamespace) -> list[str]:
+    """A list also gives the modelled crossing, which the model may know only as a crew's reference."""
+    if not ruling.modelled_crossing_id > 0:
+        return [ruling.named_id]
+    number = int(ruling.modelled_crossing_id)
+    ids = [ruling.named_id, str(number + MODELLED_IDS_FROM)]
+    return [*ids, str(number)] if len(str(number)) > _PSCIS_DIGITS else ids
+
+
 def rows_by_id(crossings: Table, visits: Table) -> dict[str, int]:
     """The row of `crossings` for each id that it has had in the results, and for each long reference of a crew."""
     current = {crossing_id: row for row, crossing_id in enumerate(crossings.aggregated_crossings_id.tolist())}
     visits = visits.assign(row=lookup(visits.aggregated_crossings_id, crossings.aggregated_crossings_id))
     visits = visits.take(visits.row >= 0)
-    # A short number could be the PSCIS id of some other crossing.
     found = {
-        visit.crew_reference: visit.row for visit in visits.rows() if len(visit.crew_reference or "") > 6
+        visit.crew_reference: visit.row for visit in visits.rows() if len(visit.crew_reference or "") > _PSCIS_DIGITS
     }
     own_rows = list(range(len(crossings)))
     for numbers, rows in (

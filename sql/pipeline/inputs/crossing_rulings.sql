@@ -21,6 +21,9 @@ homes AS (
     UNION
     SELECT wsg, unnest(fix_ids)::text FROM near JOIN crew ON visit_id = -near.stream_crossing_id
     UNION
+    SELECT wsg, named_id
+    FROM near JOIN crew ON visit_id = -near.stream_crossing_id JOIN rulings r ON r.modelled_crossing_id = ANY (fix_ids)
+    UNION
     SELECT m.watershed_group_code, named_id
     FROM numbered r JOIN {modelled_stream_crossings} m ON m.modelled_crossing_id = ANY (
         ARRAY[r.modelled_crossing_id, CASE WHEN number BETWEEN 1000000000 AND 1199999999 THEN (number - 1000000000)::int END]

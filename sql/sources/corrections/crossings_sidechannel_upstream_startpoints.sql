@@ -7,4 +7,9 @@ SELECT
         WHEN c.blue_line_key = c.watershed_key THEN 'not_on_side_channel'
     END AS fate
 FROM ({positioned}) u
-LEFT JOIN {schema}.crossings c ON c.aggregated_crossings_id = u.aggregated_crossings_id
+LEFT JOIN (
+    SELECT DISTINCT ON (other_id) other_id, aggregated_crossings_id FROM {ids} i
+    WHERE other_id IN (SELECT aggregated_crossings_id FROM {table})
+    ORDER BY other_id, preference
+) named ON named.other_id = u.aggregated_crossings_id
+LEFT JOIN {schema}.crossings c ON c.aggregated_crossings_id = named.aggregated_crossings_id
