@@ -8,6 +8,7 @@ from fishway.config import load_config
 from fishway.errors import UsageError
 from fishway.pipeline.dispatch import dispatch
 from fishway.sources.load import load_sources
+from fishway.sources.rivers import import_network
 from fishway.sources.roads import meetings
 from fishway.sources.roads.building import build_crossings
 from support import reference_data, run_script, scratch_database
@@ -191,3 +192,15 @@ def test_the_bulkleys_roads_give_bcfishpass_own_crossings_with_their_ids(new_dat
         )
     # Two of its 110 are 2 m apart, and become one. It lacks four, where roads come back into the basin's outline.
     assert (same, built.gone, built.new, new_on_a_road) == (109, 1, 4, 4)
+
+
+def test_bare_roads_cross_an_imported_river_south_of_the_equator(new_database, tmp_path):
+    river = shapely.LineString([(147.0, -42.0), (147.0, -42.1)])
+    geopandas.GeoSeries([river], crs=4326).to_file(tmp_path / "river.shp")
+    roads = [shapely.LineString([(146.99, latitude), (147.01, latitude)]) for latitude in (-42.025, -42.05)]
+    geopandas.GeoSeries(roads, crs=4326).to_file(tmp_path / "roads.shp")
+    with db.connect(new_database()) as conn:
+        import_network(conn, tmp_path / "river.shp")
+        build_crossings(conn, [tmp_path / "roads.shp"])
+        # A tenth of a degree of latitude is 11,107 m there.
+        assert sorted(crossings(conn)) == pytest.approx([11_107 / 2, 11_107 * 3 / 4], abs=2)

@@ -1,5 +1,6 @@
 """Building the modelled crossings from roads, and loading them like any other source."""
 
+import json
 import struct
 import tempfile
 from collections.abc import Sequence
@@ -75,8 +76,8 @@ def build_crossings(
         earlier = _earlier_crossings(conn)
         found["modelled_crossing_id"] = _ids(found, earlier)
         # Another origin's roads only label its crossings, so there is no reason to remove them.
-        load_sources(conn, _road_files(lines, workspace), replace=["none"])
-        load_sources(conn, [_crossings_file(found, workspace)], replace=replace)
+        load_sources(conn, _road_files(lines, crs, workspace), replace=["none"])
+        load_sources(conn, [_crossings_file(found, crs, workspace)], replace=replace)
         now = _earlier_crossings(conn)
     was_removed = earlier.is_standing & ~earlier.index.isin(now.index[now.is_standing])
     return Built(
@@ -132,34 +133,40 @@ def _ids(found: pd.DataFrame, earlier: pd.DataFrame) -> np.ndarray:
     return ids
 
 
-def _crossings_file(found: pd.DataFrame, folder: Path) -> SourceFile:
+def _crossings_file(found: pd.DataFrame, crs: str, folder: Path) -> SourceFile:
     places = found[["x", "y", "z", "measure"]].to_numpy().tolist()
     geom = [struct.pack("<BI4d", 1, _POINT_ZM, *place) for place in places]
-    return _saved(found.assign(downstream_route_measure=found.measure, geom=geom), _CROSSINGS.name, folder)
+    return _saved(
+        found.assign(downstream_route_measure=found.measure, geom=geom), _CROSSINGS.name, crs, folder
+    )
 
 
-def _road_files(roads: pd.DataFrame, folder: Path) -> list[SourceFile]:
+def _road_files(roads: pd.DataFrame, crs: str, folder: Path) -> list[SourceFile]:
     files = []
     for table, rows in roads.groupby("table"):
         ids = {rules()["sources"][table]["id"]: rows.road_id}
-        files.append(_saved(rows.assign(**ids, geom=shapely.to_wkb(rows.geometry.to_numpy())), table, folder))
+        files.append(
+            _saved(rows.assign(**ids, geom=shapely.to_wkb(rows.geometry.to_numpy())), table, crs, folder)
+        )
     classes = [
         (entry["code"], entry["description"]) for entry in rules()["classes"].values() if entry["code"]
     ]
     surfaces = [(entry["code"], name) for name, entry in rules()["surfaces"].items()]
     for table, codes in ((f"{ROADS_TABLE}_type_code", classes), (f"{ROADS_TABLE}_surface_code", surfaces)):
-        files.append(_saved(pd.DataFrame(codes, columns=[table, "description"]), table, folder))
+        files.append(_saved(pd.DataFrame(codes, columns=[table, "description"]), table, crs, folder))
     return files
 
 
-def _saved(rows: pd.DataFrame, table: str, folder: Path) -> SourceFile:
+def _saved(rows: pd.DataFrame, table: str, crs: str, folder: Path) -> SourceFile:
     """The table's columns as a file for the loader. Those that the rows lack are empty."""
     path = folder / f"{table}.parquet"
     columns = {
         name: pa.array(rows[name], from_pandas=True) if name in rows else pa.nulls(len(rows), pa.string())
         for name in KINDS[table].columns
     }
-    pyarrow.parquet.write_table(pa.table(columns), path)
+    geo = {"primary_column": "geom", "columns": {"geom": {"encoding": "WKB", "crs": crs}}}
+    metadata = {"geo": json.dumps(geo)} if "geom" in columns else None
+    pyarrow.parquet.write_table(pa.table(columns, metadata=metadata), path)
     return SourceFile(path, table=table, origin=f"{ORIGIN}/{table}")
 
 
