@@ -6,9 +6,9 @@ import _fishway_venv  # noqa: F401
 import logging
 
 from fishway import cli, data_env, db, settings
-from fishway.config import load_config
 from fishway.publish.bucket import commands, conditions
 from fishway.publish.bucket.s3 import Writer
+from fishway.store.bundle_choice import chosen_config
 
 
 def main() -> int:
@@ -27,7 +27,7 @@ def main() -> int:
         return 0
     writer = Writer(dry_run=args.dry_run)
     with db.connect() as conn:
-        conditions.publish_conditions(writer, conn, load_config(args.config, args.schema))
+        conditions.publish_conditions(writer, conn, chosen_config(args.config, args.schema, conn))
     return commands.report(writer)
 
 

@@ -11,10 +11,10 @@ from os.path import expanduser
 from pathlib import Path
 
 from fishway import cli, db
-from fishway.config import load_config
 from fishway.publish.bucket import commands, originals, photos
 from fishway.publish.bucket.photo_ids import photo_ids
 from fishway.publish.bucket.s3 import Writer
+from fishway.store.bundle_choice import chosen_config
 
 
 def main() -> int:
@@ -45,7 +45,7 @@ def main() -> int:
         originals.strip_stored(writer)
     else:
         with db.connect() as conn:
-            crossings = photo_ids(conn, load_config(args.config, args.schema).schema)
+            crossings = photo_ids(conn, chosen_config(args.config, args.schema, conn).schema)
         photos.publish_photos(writer, Path(args.folder), crossings, restore=args.restore)
     return commands.report(writer)
 

@@ -8,6 +8,7 @@
 #   key             What identifies a row
 #   is_unique       Two rows with one key must be the same row
 #   is_fix          It is edited by hand, so it is checked row by row, and each file owns its rows
+#   has_own_reader  It is filled from a file in someone else's layout, and not from one with these columns
 #   located_by      How a row without a group code is placed in a group; see lib/fishway/sources/ledger/locate.py
 #   indexes         Each is a column, or several between commas. Without them, the key is indexed
 #   cost_if_absent  What the model loses without it. A table that has none only serves to make others
@@ -438,6 +439,7 @@ tables:
       is_far_from_the_rest, geom]
     also_kept: [road_km, road_tenure, backwatered_pct, valley_fill]
     key: [visit_id]
+    has_own_reader: true
     is_fix: true
     located_by: nearest
     indexes: [visit_id, stream_crossing_id]
@@ -449,6 +451,7 @@ tables:
       road_name, structure_type, partial_passability, habitat_quality, next_steps, rehabilitation_type,
       rehabilitated_date, reason, notes]
     key: [aggregated_crossings_id, tracking_status]
+    has_own_reader: true
     is_fix: true
     cost_if_absent: no structure is tracked by a restoration plan
     is_expected: false

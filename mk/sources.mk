@@ -1,5 +1,5 @@
 ##@ Loading your own files
-.PHONY: load unload sources
+.PHONY: load unload sources tables
 
 load.options = SPECIES REPLACE
 load.switches = DRY_RUN
@@ -15,3 +15,7 @@ unload: $(VENV) ## Withdraw the rows that a file or folder gave: SRC=PATH
 sources.switches = JSON
 sources: $(VENV) ## List what is loaded, from where and when
 	@$(RUN) bin/sources_list.py $(flags)
+
+tables.switches = DRY_RUN
+tables: $(VENV) ## Write the docs' page on the source tables, from their declarations
+	@$(RUN) bin/sources_document.py $(flags)

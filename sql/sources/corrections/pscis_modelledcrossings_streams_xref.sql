@@ -21,7 +21,7 @@ SELECT
     concat_ws(' or ', 'modelled crossing ' || u.modelled_crossing_id, 'stream feature ' || u.linear_feature_id) AS other
 FROM ({own}) u
 CROSS JOIN LATERAL (
-    SELECT NOT %(long_ids_match)s AND coalesce(u.long_id, u.modelled_crossing_id) > 1000000000 AS is_long
+    SELECT NOT %(long_ids_match)s AND coalesce(u.typed_id, u.modelled_crossing_id) > 1000000000 AS is_long
 ) id
 LEFT JOIN {modelled_stream_crossings} m ON m.modelled_crossing_id = mod(u.modelled_crossing_id, 1000000000)
 LEFT JOIN {fwa_stream_networks_sp} s ON s.linear_feature_id = coalesce(m.linear_feature_id, u.linear_feature_id)

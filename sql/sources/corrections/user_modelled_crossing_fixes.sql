@@ -18,7 +18,7 @@ SELECT
     CASE WHEN c.crossing_source = 'PSCIS' THEN c.aggregated_crossings_id ELSE c.user_crossing_misc_id::text END AS other
 FROM ({own}) u
 CROSS JOIN LATERAL (
-    SELECT NOT %(long_ids_match)s AND coalesce(u.long_id, u.modelled_crossing_id) > 1000000000 AS is_long
+    SELECT NOT %(long_ids_match)s AND coalesce(u.typed_id, u.modelled_crossing_id) > 1000000000 AS is_long
 ) id
 CROSS JOIN upper(trim(coalesce(u.structure, ''))) word
 LEFT JOIN {modelled_stream_crossings} m ON m.modelled_crossing_id = mod(u.modelled_crossing_id, 1000000000)
