@@ -134,7 +134,9 @@ def _ids(found: pd.DataFrame, earlier: pd.DataFrame) -> np.ndarray:
 
 
 def _crossings_file(found: pd.DataFrame, crs: str, folder: Path) -> SourceFile:
-    places = found[["x", "y", "z", "measure"]].to_numpy().tolist()
+    places = (
+        found[["x", "y", "z", "measure"]].fillna({"z": 0}).to_numpy().tolist()
+    )  # a river may lack elevations
     geom = [struct.pack("<BI4d", 1, _POINT_ZM, *place) for place in places]
     return _saved(
         found.assign(downstream_route_measure=found.measure, geom=geom), _CROSSINGS.name, crs, folder
