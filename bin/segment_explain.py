@@ -21,11 +21,11 @@ def main() -> int:
     args = arguments.parse(parser)
 
     from fishway import db
-    from fishway.config import load_config
     from fishway.plan.explain import explain
+    from fishway.store.bundle_choice import chosen_config
 
-    cfg = load_config(args.config, args.schema)
     with db.connect() as conn:
+        cfg = chosen_config(args.config, args.schema, conn)
         print(explain(conn, cfg, " ".join(args.place), args.species))
     return 0
 

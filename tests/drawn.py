@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import count, pairwise
 
 import numpy as np
@@ -62,7 +63,12 @@ class Stream:
 
 def _config(bundle):
     """A schema belongs to one bundle, and `fresh` is the standard one's here."""
-    return load_config(bundle, f"fresh_{bundle}" if bundle in ("bcfishpass", "generic") else None)
+    return _shipped(bundle) if isinstance(bundle, str) else load_config(bundle)
+
+
+@cache
+def _shipped(name):
+    return load_config(name, f"fresh_{name}" if name in ("bcfishpass", "generic") else None)
 
 
 class Drawing:
@@ -172,9 +178,13 @@ class Drawing:
         wsgs = run.chosen(list(wsgs) or ["all"])
         involved, stored = run.with_groups_below(wsgs), read_fingerprints(self.conn, run)
         modelled = [wsg for wsg in involved if wsg in wsgs or ("model", wsg) in stored]
-        for stage, groups in (("barriers", involved), ("model", wsgs), ("totals", modelled)):
-            for wsg in groups:
-                stages.run_stage(self.conn, run, stage, wsg)
+        below = {lower for wsg in wsgs for lower in run.below[wsg]}
+        for wsg in sorted(below):
+            stages.run_stage(self.conn, run, "barriers", wsg)
+        for wsg in wsgs:
+            stages.run_stages(self.conn, run, ["model"] if wsg in below else ["barriers", "model"], wsg)
+        for wsg in modelled:
+            stages.run_stage(self.conn, run, "totals", wsg)
         return Results(self.conn, run.cfg.schema)
 
     def _add(self, stream):

@@ -47,12 +47,15 @@ class Table:
         return Table(**{name: take_or_null(column, rows) for name, column in self.columns.items()})
 
     def assign(self, **columns: Any) -> "Table":
+        """The table with these columns added or replaced."""
         return Table(**(self.columns | columns))
 
     def select(self, *names: str) -> "Table":
+        """Only these columns, in this order."""
         return Table(**{name: self.columns[name] for name in names})
 
     def drop(self, *names: str) -> "Table":
+        """All but these columns."""
         return self.select(*(name for name in self.columns if name not in names))
 
     def left_join(self, other: "Table", key: str) -> "Table":
@@ -60,6 +63,7 @@ class Table:
         return self.assign(**other.drop(key).take_or_null(lookup(self[key], other[key])).columns)
 
     def sort(self, *keys: str | Column) -> "Table":
+        """In order of the keys, each a column or its name. Ties stay as they were."""
         return self.take(sort_order(*self._keys(keys)))
 
     def distinct(self, *keys: str | Column) -> "Table":
@@ -67,6 +71,7 @@ class Table:
         return self.take(first_rows(*self._keys(keys)))
 
     def rows(self) -> Iterator[SimpleNamespace]:
+        """Each row, with its values as attributes."""
         for values in zip(*(column.tolist() for column in self.columns.values()), strict=True):
             yield SimpleNamespace(**dict(zip(self.columns, values, strict=True)))
 
@@ -96,28 +101,34 @@ def concat(*tables: Table) -> Table:
 
 
 def is_null(column: Column) -> Mask:
+    """The rows that are NaN or None."""
     return np.equal(column, None) if column.dtype == object else np.isnan(column)  # type: ignore[call-overload]
 
 
 def coalesce(column: Column, otherwise: Any) -> Column:
+    """The column, with `otherwise` (a value or a column) where it is null."""
     return np.where(is_null(column), otherwise, column)
 
 
 def null_unless(kept: Mask, values: Column, null: Any = None) -> Column:
+    """The values that are `kept`, and `null` in place of the rest."""
     return np.where(kept, values, null)
 
 
 def null_if_blank(texts: Column, null: Any = None) -> Column:
+    """The texts, with `null` in place of any that is empty."""
     return null_unless(texts.astype(bool), texts, null)
 
 
 def is_in(column: Column, values: Iterable[Any]) -> Mask:
+    """The rows that are among `values`. None can be one of them."""
     if column.dtype != object:
         return np.isin(column, values if isinstance(values, np.ndarray) else list(values))
     return np.frombuffer(bytearray(map(set(values).__contains__, column.tolist())), dtype=bool)
 
 
 def take_or_null(column: Column, rows: Index) -> Column:
+    """These rows of the column, with null for -1."""
     if (rows >= 0).all():
         return column[rows]
     return np.concatenate([column, _filled(1, None if column.dtype == object else np.nan)])[rows]
@@ -237,12 +248,14 @@ def _as_numbers(column: Column) -> Column:
 
 
 def first_rows(*keys: Column) -> Index:
+    """The first row of each value of the keys, in rising order."""
     numbers = [_as_numbers(key) for key in keys]
     order = sort_order(*numbers)
     return np.sort(order[starts_run(*(key[order] for key in numbers))])
 
 
 def marked(length: int, rows: Index) -> Mask:
+    """A mask of this length that is true at `rows`."""
     mask = np.zeros(length, dtype=bool)
     mask[rows] = True
     return mask

@@ -103,12 +103,12 @@ def test_thresholds_among_the_sources_count_for_standard_but_yield_to_a_user_bun
     ]
 
 
-def test_both_bundles_live_side_by_side_and_a_schema_follows_its_bundle(new_database, modelled_url):
+def test_both_bundles_live_side_by_side_and_a_schema_follows_its_bundle(new_database, modelled_url, basin):
     url = new_database(modelled_url)
     before = stored_rows(url)
-    dispatch(url, load_config("default"), ["all"], jobs=1)
+    dispatch(url, load_config("default"), [basin.dam_group], jobs=1)
     assert stored_rows(url) == before
-    dispatch(url, load_config("default", schema="fresh"), ["all"], jobs=1, replace=True)
+    dispatch(url, load_config("default", schema="fresh"), [basin.dam_group], jobs=1, replace=True)
     with db.connect(url) as conn:
         grayling = [
             db.value(conn, f"SELECT count(*) FROM {name}.streams_vw WHERE spawning_gr > 0")

@@ -69,15 +69,24 @@ def test_on_the_bulkley_coho_are_as_in_bcfishpass_and_trout_stop_at_falls(refere
     assert answers(reference_url("bulkley"), expected) == expected
 
 
-@pytest.mark.parametrize("case", LOADED)
-def test_a_loaded_file_has_its_right_effect(case, new_database, reference_url):
-    url, files = new_database(reference_url("bulkley")), [reference_case(case)]
-    if case in WITH_THE_BULKLEYS_HABITAT:
+# Cases that cannot alter one another's answers share a run.
+TOGETHER = [
+    ("confirmed_culvert", "added_dam_ignored", "pscis_lands_on_river"),
+    ("wetland_counted_twice", "field_point_beside_modelled"),
+    ("overruled_habitat_lifts_falls", "access_only_method"),
+]
+RUNS = TOGETHER + [(case,) for case in LOADED if not any(case in cases for cases in TOGETHER)]
+
+
+@pytest.mark.parametrize("cases", RUNS, ids="+".join)
+def test_a_loaded_file_has_its_right_effect(cases, new_database, reference_url):
+    url, files = new_database(reference_url("bulkley")), [reference_case(case) for case in cases]
+    if set(cases) & set(WITH_THE_BULKLEYS_HABITAT):
         files.append(reference_data("bulkley", "inputs", "overrides", "user_habitat_classification.csv"))
     with db.connect(url) as conn:
         load_sources(conn, files)
     dispatch(url, load_config(), ["BULK"], jobs=1)
-    assert answers(url, LOADED[case]) == LOADED[case]
+    assert {case: answers(url, LOADED[case]) for case in cases} == {case: LOADED[case] for case in cases}
 
 
 @pytest.mark.parametrize(

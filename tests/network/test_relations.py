@@ -77,7 +77,10 @@ def test_totals_and_lists_equal_those_made_pair_by_pair(fast, literal):
         item, item_weights = rng.integers(-1, 12, len(others)), rng.integers(0, 1000, 12)
         names = objects(map(str, range(len(others))))
 
-        assert relation.totals([weights])[0].tolist() == (expected @ weights).tolist()
+        assert relation.total(weights).tolist() == (expected @ weights).tolist()
+        masks = list(rng.random((40, len(others))) < 0.5)
+        lengths = relation.lengths(weights / 8, masks)
+        assert [each.tolist() for each in lengths] == [(expected @ (weights / 8 * m)).tolist() for m in masks]
         assert relation.lists(names, order).tolist() == [
             ";".join(names[order][row[order]]) for row in expected
         ]

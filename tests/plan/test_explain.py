@@ -81,8 +81,10 @@ def follows_from_the_marks(section):
 def test_the_reasons_add_up_to_the_stored_verdict_for_every_kind_of_segment(
     modelled_url, new_database, basin, bundle
 ):
-    cfg, url, wsg = load_config(bundle), new_database(modelled_url), basin.dam_group
-    dispatch(url, cfg, [wsg], jobs=1, replace=True)
+    cfg, url, wsg = load_config(bundle), modelled_url, basin.dam_group
+    if bundle != "standard":
+        url = new_database(modelled_url)
+        dispatch(url, cfg, [wsg], jobs=1, replace=True)
     columns = cfg.habitat_columns
     seen = set()
     with db.connect(url) as conn:

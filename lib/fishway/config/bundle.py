@@ -53,6 +53,7 @@ class Config(rules.Part):
         return self.output_schema
 
     def in_schema(self, schema: str) -> "Config":
+        """The same bundle, writing to `schema`."""
         return self.model_copy(update={"output_schema": schema})
 
     @cached_property
@@ -131,6 +132,7 @@ class Config(rules.Part):
         return {subject: entry for subject, entry in with_habitat.items() if entry[1]}
 
     def sources_that(self, role: str) -> list[str]:
+        """The barrier sources with this role: closes, labels or ignored."""
         return [source for source, its_role in self.barrier_sources.items() if its_role == role]
 
     def own_sources(self, role: str | None = None) -> list[str]:

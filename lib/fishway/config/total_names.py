@@ -4,6 +4,7 @@ from fishway.config.bundle import Config
 
 
 def access_totals(cfg: Config) -> list[str]:
+    """Of length in km and area in ha, for all stream and for what each access model can reach."""
     first, *steeper = (f"slopeclass{limit:02}" for limit in cfg.totals.slope_classes)
     suffixes = ["network_km", "stream_km", "lakereservoir_ha", "wetland_ha", f"{first}_waterbodies_km"]
     suffixes += [f"{slope_class}_km" for slope_class in (first, *steeper)]
@@ -11,6 +12,7 @@ def access_totals(cfg: Config) -> list[str]:
 
 
 def habitat_totals(cfg: Config) -> list[str]:
+    """Of each species' habitat, and each group of species'."""
     names = []
     for code in cfg.habitat_species:
         names.append(f"{code}_spawning_km")

@@ -7,7 +7,7 @@ from fishway.model.barrier_sets import CROSSINGS, first_ids, species_set
 from fishway.model.evidence import confirmed, kept_observations
 from fishway.model.group import Group
 from fishway.network.codes import Positions, positions
-from fishway.network.measures import rounded
+from fishway.network.measures import as_one_key, rounded
 from fishway.network.ranges import Relation, joined_labels
 from fishway.network.relations import downstream, upstream
 from fishway.table import Column, Mask, Table, is_in, is_null, matching_pairs, null_if_blank, sort_order
@@ -66,10 +66,12 @@ def structure_labels(streams: Table, barrier_sets: Table) -> Table:
 
 
 def own_observations(group: Group, observations: Table) -> Table:
+    """The observations that count, of those in the group itself."""
     return kept_observations(group, observations.take(observations.watershed_group_code == group.wsg))
 
 
 def accessible(streams_access: Table, subject: str) -> Mask:
+    """The segments open to `subject`: a species code, or the summary of an access model."""
     return streams_access[f"access_{subject}"] > BLOCKED
 
 
@@ -121,8 +123,8 @@ def _species_downstream(
     fish_below = downstream(segments, at_fish, TOLERANCE_M, inclusive=True)
     habitat = confirmed(group, known_habitat.take(~is_null(known_habitat.species_code)))
     row, start = matching_pairs(
-        habitat.blue_line_key + 1j * rounded(habitat.downstream_route_measure),
-        streams.blue_line_key + 1j * rounded(streams.downstream_route_measure),
+        as_one_key(habitat.blue_line_key, rounded(habitat.downstream_route_measure)),
+        as_one_key(streams.blue_line_key, rounded(streams.downstream_route_measure)),
     )
     habitat_below = downstream(segments, segments[start], TOLERANCE_M, inclusive=True)
     found = {}

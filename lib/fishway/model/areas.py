@@ -44,6 +44,7 @@ class Areas:
         self._add(np.asarray(models), _of_both_kinds(reachable))
 
     def add_rearing(self, group: Group, streams_habitat: Table) -> None:
+        """For each species that rears in lakes or wetlands, those that hold some of its rearing."""
         for code, species in group.cfg.species.items():
             if species.rearing and species.rearing.area_of:
                 rears = streams_habitat[f"rearing_{code}"] > 0

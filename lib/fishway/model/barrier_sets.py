@@ -15,6 +15,7 @@ from fishway.table import (
     Column,
     Mask,
     Table,
+    coalesce,
     concat,
     first_like,
     first_rows,
@@ -27,26 +28,20 @@ from fishway.table import (
 
 CROSSINGS = "crossings"
 _REDUCTION_M = 1
+_READ = ("barrier_id", "barrier_source", "passability", "blocks_species", "attributes", *PLACE)
 
 
 def barrier_sets(group: Group, barriers: Table) -> Table:
-    """One row for each barrier in each set, under bcfishpass's id for it."""
+    """One row for each barrier in each set, under bcfishpass's id for it.
+
+    `barriers` may come from the store, or straight from the rules that made them.
+    """
     cfg = group.cfg
-    barriers = with_source_ids(barriers.sort("barrier_id"))
-    return _as_one_table(_labelling(group, barriers) | access_sets(cfg, ClosingBarriers(cfg, barriers)))
-
-
-def labelling_sets(group: Group, barriers: Table) -> Table:
-    """The rows of `barrier_sets` that are structures. `barriers` need hold only those that label."""
-    return _as_one_table(_labelling(group, with_source_ids(barriers.sort("barrier_id"))))
-
-
-def _labelling(group: Group, barriers: Table) -> dict[str, Table]:
-    structures = barriers.take(has_effect(group.cfg, barriers, "labels"))
-    return {name: structures.take(members) for name, members in structure_sets(group, structures).items()}
-
-
-def _as_one_table(sets: dict[str, Table]) -> Table:
+    barriers = barriers.assign(watershed_key=coalesce(barriers.watershed_key, barriers.blue_line_key))
+    barriers = with_source_ids(barriers.select(*_READ).sort("barrier_id"))
+    structures = barriers.take(has_effect(cfg, barriers, "labels"))
+    sets = {name: structures.take(members) for name, members in structure_sets(group, structures).items()}
+    sets |= access_sets(cfg, ClosingBarriers(cfg, barriers))
     return concat(
         *(rows.assign(barrier_set=name).select("barrier_set", "id", *PLACE) for name, rows in sets.items())
     )

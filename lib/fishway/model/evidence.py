@@ -39,6 +39,7 @@ def furthest_observations(features: Table, observations: Table) -> Table:
 
 
 def of_species(table: Table, species: list[str] | None) -> Table:
+    """The rows whose `species_code` is one of `species`; all of them for None."""
     return table if species is None else table.take(is_in(table.species_code, map(str.upper, species)))
 
 

@@ -28,13 +28,16 @@ class Group:
         return self.methods.get(self.wsg) == "mad"
 
     def has_species(self, code: str) -> bool:
+        """Whether the species is flagged in this group."""
         return code in self.presence.get(self.wsg, ())
 
     def has_model(self, name: str) -> bool:
+        """Whether any species of the access model is."""
         model = self.cfg.access_models[name]
         return any(map(self.has_species, model.species + model.also_counts))
 
     def lake_ha_min(self, code: str, rule: RearingRule) -> float | None:
+        """The least area of lake, in hectares, that one of a species' rearing rules asks for, if any."""
         return self.thresholds[code].rear_lake_ha_min if rule.lake_ha_min == "threshold" else rule.lake_ha_min
 
     def smallest_nursery_lake(self, code: str) -> float | None:

@@ -35,6 +35,7 @@ class Verdict:
     reasons: dict[int, dict[str, Any]]  # for the rows that would have blocked
 
     def lift(self, rows: Mask, reason: str) -> Index:
+        """Record that these rows do not block, and why. Returns those that did until now."""
         lifted = np.flatnonzero(rows & self.blocks)
         self.blocks[lifted] = False
         self.reasons |= {row: {"reason": reason} for row in lifted.tolist()}
@@ -62,6 +63,7 @@ class Lifting:
             self.is_cleared &= barriers.barrier_source != FALLS
 
     def verdict(self, name: str) -> Verdict:
+        """Which barriers stand for the access model `name`."""
         barriers, model = self.barriers, self.group.cfg.access_models[name]
         too_gentle = (barriers.barrier_source == GRADIENT) & (
             barriers.gradient_class < model.gradient_limit_pct

@@ -43,6 +43,7 @@ class Streams:
         return self.features.select(*PLACE).take(host).assign(downstream_route_measure=measure, geom=geom)
 
     def holds(self, host: Index, measure: Column) -> Mask:
+        """Whether each measure lies on its host feature."""
         return (host >= 0) & (self.lines.first[host, M] <= measure) & (measure <= self.lines.last[host, M])
 
     def host_of(self, given: Table) -> Index:

@@ -69,6 +69,7 @@ def upstream_parts(
 
 
 def as_parts(crossings: Table, sums: Column) -> Table:
+    """A part for each crossing, from its row of the matrix `sums`."""
     return crossings.select(*PART_KEY).assign(sums=objects(row.tobytes() for row in sums.astype("<f8")))
 
 
@@ -136,6 +137,7 @@ def _within_reach(group: Group, streams_access: Table, streams_habitat: Table) -
 
 
 def sum_rows(matrix: Column, into: Index, count: int) -> Column:
+    """`count` rows, each the sum of the rows of `matrix` that `into` sends to it."""
     return np.column_stack([np.bincount(into, column, count) for column in matrix.T]).astype(float)
 
 

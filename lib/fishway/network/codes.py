@@ -42,6 +42,7 @@ class CodeBook:
         return len(self.parent)
 
     def ranks(self, codes: Column) -> Index:
+        """The rank of each code, or NULL."""
         return np.fromiter(map(self.rank.__getitem__, codes.tolist()), dtype=np.int64, count=len(codes))
 
     def cut(self, code: Index, depth: Index) -> Index:
@@ -49,6 +50,7 @@ class CodeBook:
         return self.prefixes.take(code * self.prefixes.shape[1] + depth)
 
     def is_prefix(self, prefix: Index, code: Index) -> Mask:
+        """Whether each prefix begins its code, or equals it."""
         return (self.cut(code, self.depth[prefix]) == prefix) & (prefix != NULL)
 
 

@@ -34,6 +34,7 @@ class Lines:
         return cls(vertices, np.concatenate([[0], np.cumsum(counts)]), int.from_bytes(srid, "little"))
 
     def to_ewkb(self) -> Column:
+        """Each line as a LineStringZM, in bytes."""
         data, bounds = self.vertices.ravel().view(np.uint8).data, (self.offsets * 32).tolist()
         counts = np.diff(self.offsets).tolist()
         headers = {count: _LINE + struct.pack("<II", self.srid, count) for count in set(counts)}
@@ -85,6 +86,7 @@ class Lines:
         return self._between(self._edge(line, measure), measure)
 
     def elevation_at(self, line: Index, measure: Column) -> Column:
+        """The z of each line at a measure."""
         edge = self._edge(line, measure)
         z = self.vertices[:, Z].copy()
         return z[edge] + np.diff(z)[edge] * self._share(edge, measure)

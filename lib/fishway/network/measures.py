@@ -33,14 +33,18 @@ def position_ids(points: Table) -> Column:
     return (line.astype(np.int64) - _FIRST_BLUE_LINE_KEY) * _METRES_PER_LINE + metre.astype(np.int64)
 
 
+def as_one_key(line: Column, measure: Column) -> Column:
+    """One column that sorts and matches exactly as the two do: complex numbers go by their real part first."""
+    return line + 1j * measure
+
+
 def last_starting_by(line: Column, measure: Column, piece_line: Column, piece_start: Column) -> Index:
     """For each (line, measure), the last piece of that line to start at or below the measure, or -1."""
     if not len(piece_line):
         return np.full(len(line), -1)
-    # Complex numbers sort by their real part first, which makes an exact two-column search.
-    pieces = piece_line + 1j * piece_start
+    pieces = as_one_key(piece_line, piece_start)
     order = np.argsort(pieces, kind="stable")
-    place = np.searchsorted(pieces[order], line + 1j * measure, side="right") - 1
+    place = np.searchsorted(pieces[order], as_one_key(line, measure), side="right") - 1
     piece = order[place]
     return np.where((place >= 0) & (piece_line[piece] == line), piece, -1)
 

@@ -1,5 +1,7 @@
 """What is near what in plan: snapping points to lines, and clustering lines that touch."""
 
+from itertools import product
+
 import numpy as np
 import shapely
 
@@ -8,14 +10,17 @@ from fishway.table import Column, Index, Mask, first_rows, marked, sort_order, t
 
 
 def shapes(geometries: Column) -> Column:
+    """Shapely geometries from EWKB."""
     return shapely.from_wkb(geometries)
 
 
 def points(xy: Column) -> Column:
+    """Shapely points from rows that begin with x and y."""
     return shapely.points(xy[:, :2])
 
 
 def line_shapes(lines: Lines) -> Column:
+    """Shapely lines in plan."""
     return shapely.from_ragged_array(shapely.GeometryType.LINESTRING, lines.vertices[:, :2], (lines.offsets,))
 
 
@@ -43,6 +48,7 @@ def is_within(these: Column, those: Column, distance: float) -> Mask:
 
 
 def distances(these: Column, those: Column) -> Column:
+    """The metres between each of these and the one of those in its row."""
     return shapely.distance(these, those)
 
 
@@ -57,8 +63,9 @@ def touching(lines: Lines, distance: float) -> tuple[Index, Index]:
     this, that = _boxes_within(these, these, distance)
     this, that = this[this < that], that[this < that]
     # Most such lines share an end, which is far cheaper to test than their distance.
-    ends = [end[:, 0] + 1j * end[:, 1] for end in (lines.first, lines.last)]
-    touches = np.any([np.abs(one[this] - other[that]) <= distance for one in ends for other in ends], axis=0)
+    touches = np.zeros(len(this), dtype=bool)
+    for one, other in product((lines.first[:, :2], lines.last[:, :2]), repeat=2):
+        touches |= np.hypot(*(one[this] - other[that]).T) <= distance
     touches[~touches] = shapely.dwithin(these[this[~touches]], these[that[~touches]], distance)
     return this[touches], that[touches]
 

@@ -30,6 +30,7 @@ class Relation:
         return replace(self, points_are_upper=not self.points_are_upper)
 
     def count(self) -> Index:
+        """For each point, how many others it has."""
         return self.total(np.ones(self._other_count, dtype=np.int64))
 
     def any(self, among: Mask | None = None) -> Mask:
@@ -49,10 +50,6 @@ class Relation:
         np.subtract.at(steps, self.stop, added)
         return _sum_by(self.lower_at, np.cumsum(steps[:-1]), self.lower_count)
 
-    def totals(self, weights: list[Index]) -> list[Index]:
-        """`total` for many weights. Others that relate to the same points are added up first."""
-        return self._totals_of(np.arange(self._other_count), weights)
-
     def lengths(self, length: Column, counted: list[Mask]) -> list[Column]:
         """For each mask, the summed length of each point's others in it, correct to the last bit or so.
 
@@ -67,7 +64,7 @@ class Relation:
         return [(whole + rest / 2**32) / 2**24 for whole, rest in zip(sums[::2], sums[1::2], strict=True)]
 
     def distinct_totals(self, item: Index, weights: list[Index]) -> list[Index]:
-        """Like `totals`, counting each item once for a point however many of its others share it.
+        """Like `total` for several weights, counting each item once for a point however many of its others share it.
 
         `item` is -1 for an other that has none, and `weights` go by item.
         """

@@ -10,7 +10,7 @@ from fishway.model.crossing_reports import crossing_reports
 from fishway.model.group import Group
 from fishway.pipeline.declarations import RULE_PHASES, Phase, stage_inputs
 from fishway.pipeline.inputs import fingerprints
-from fishway.pipeline.inputs.queries import RESULTS
+from fishway.pipeline.inputs.digest_cache import current_digests
 from fishway.pipeline.inputs.reading import Inputs, digests_of, each_input
 from fishway.pipeline.inputs.run import Run
 from fishway.pipeline.overlap import Handover, in_background
@@ -41,38 +41,48 @@ def run_stage(conn: db.Connection, run: Run, stage: str, wsg: str) -> Timings:
 
 def run_stages(conn: db.Connection, run: Run, stages: Sequence[str], wsg: str) -> dict[str, Timings]:
     """Run stages of one group in turn, reading each source once, and return each stage's seconds by phase."""
-    read = Inputs()
     timings = {stage: Timings() for stage in stages}
     with locks.holding(conn, run.cfg.schema, wsg):
-        for number, stage in enumerate(stages):
-            target = Slice(conn, run, wsg, stage)
-            if stage == "totals":
-                with timings[stage].of("totals"):
-                    replace_totals(target)
-            else:
-                later = [name for each in stages[number + 1 :] for name in stage_inputs(each)]
-                _run_rules(target, read, [name for name in later if name not in RESULTS], timings[stage])
+        if with_rules := {stage: each for stage, each in timings.items() if stage != "totals"}:
+            _run_rules(conn, run, wsg, with_rules)
+        if "totals" in timings:
+            with timings["totals"].of("totals"):
+                replace_totals(Slice(conn, run, wsg, "totals"))
     return timings
 
 
-def _run_rules(target: Slice, read: Inputs, read_ahead: list[str], timings: Timings) -> None:
-    """One thread reads and then writes, while this one applies the rules to what has arrived."""
-    conn, run, wsg, stage = target.conn, target.run, target.wsg, target.stage
-    group, names = run.group(wsg), stage_inputs(stage)
-    given, made = Handover[Table](names), Handover[Table]([*layout.STAGE_TABLES[stage], "barrier_sets"])
+def _run_rules(conn: db.Connection, run: Run, wsg: str, timings: dict[str, Timings]) -> None:
+    """One thread reads and then writes, while this one applies the rules to what has arrived.
+
+    A model that follows its barriers starts from those in memory, while they are being stored.
+    """
+    group, stages, started = run.group(wsg), list(timings), time.perf_counter()
+    results = [name for stage in stages for name in layout.STAGE_TABLES[stage]]
+    inputs = dict.fromkeys(name for stage in stages for name in stage_inputs(stage))
+    to_read = [name for name in inputs if name not in results]
+    given, made = Handover[Table](to_read), Handover[Table]([*results, "barrier_sets"])
 
     def read_then_write() -> None:
-        given.put(each_input(conn, run, wsg, list(dict.fromkeys([*names, *read_ahead])), read))
-        target.replace(made, fingerprints.with_settings(run, stage, wsg, digests_of(read, names)))
+        read, since = Inputs(), started
+        given.put(each_input(conn, run, wsg, to_read, read))
+        for stage in stages:
+            digests = digests_of(read, [name for name in stage_inputs(stage) if name in read])
+            if just_stored := [name for name in stage_inputs(stage) if name not in read]:
+                digests |= current_digests(conn, run, just_stored, [wsg])[wsg]
+            digests = fingerprints.with_settings(run, stage, wsg, digests)
+            Slice(conn, run, wsg, stage, since).replace(made, digests)
+            since = time.perf_counter()
 
     def compute() -> Iterator[tuple[str, Table]]:
         tables: MutableMapping[str, Table] = ChainMap({}, given)  # type: ignore[arg-type]
-        run_phases(group, stage, tables, timings)
-        yield from to_store(group, stage, tables)
+        for stage in stages:
+            run_phases(group, stage, tables, timings[stage])
+            yield from to_store(group, stage, tables)
 
     with in_background(conn, read_then_write):
         made.put(compute())
-    timings["persist"] = time.perf_counter() - target.started - sum(timings.values())
+    in_phases = sum(seconds for by_phase in timings.values() for seconds in by_phase.values())
+    timings[stages[-1]]["persist"] = time.perf_counter() - started - in_phases
 
 
 def run_phases(

@@ -26,9 +26,14 @@ from fishway.table import Table
 
 
 def explain(conn: db.Connection, cfg: Config, place: str, species: Sequence[str] | None = None) -> str:
-    """The reasons at a place, for `species` (default: those present in its group).
+    """Return, as lines of text, why fish can or cannot reach a place, and why it is or is not habitat.
 
-    The place is a segment id, a longitude and latitude, or a crossing id, for the segment above it and its km.
+    Raises UsageError if the place cannot be found, or if its group's model is not current.
+
+    Args:
+        place: A segment id; a longitude and latitude in degrees; or a crossing id, for the segment just above
+            it and the kilometres that a repair would open.
+        species: Codes or names; by default those present in the place's group.
     """
     area = areas.empty_area(conn, cfg, None)
     codes = chosen_species(cfg, species, list(cfg.species))
@@ -62,6 +67,7 @@ class GroupReasons:
         )
 
     def text(self, segment: str, species: list[str]) -> str:
+        """The reasons for the segment with this id, for each of the species codes."""
         cfg, tables = self.cfg, self.tables
         row = tables["streams"].segmented_stream_id.tolist().index(segment)
         lines = _segment(tables["streams"], row)

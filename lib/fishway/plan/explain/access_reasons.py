@@ -42,6 +42,7 @@ class AccessReasons:
         self.model = run.cfg.access_models[self.model_name]
 
     def lines(self) -> list[str]:
+        """The verdict on access, then what closes the way and what was lifted."""
         subject = self.code if self.code in self.run.cfg.access_subjects else self.model.summary
         verdict = getattr(self.result, f"access_{subject}")
         column = f"(access_{subject} = {verdict})"
@@ -118,6 +119,7 @@ class AccessReasons:
 
 
 def structures_below(conn: db.Connection, cfg: Config, listed: str | None) -> list[str]:
+    """Lines on the nearest of the barriers in `listed`, whose ids are joined with ";"."""
     if not listed:
         return ["Structures: no culvert or dam that is or may be a barrier lies below."]
     ids = listed.split(";")

@@ -36,6 +36,7 @@ class HabitatReasons:
         self.streams, self.found = network.streams, network.findings(code)
 
     def lines(self) -> list[str]:
+        """The verdict at each stage, with every test and whether the segment passes it."""
         if self.group.models_habitat:
             return [*self._spawning(), *self._rearing(), *self._uncounted()]
         why = judged(
