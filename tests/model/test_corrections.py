@@ -274,6 +274,8 @@ def test_a_group_with_a_blank_method_has_access_and_no_modelled_habitat(drawing)
 
 def test_the_generic_bundle_needs_only_lines_and_barriers(drawing):
     river = drawing.river(reach(1000, slope=0.4, width=None), reach(1000, width=None), wscode="999123")
+    creek = drawing.tributary(river, 300, reach(400, slope=np.nan))
+    drawing.dam(creek, 100)
     island = drawing.river(reach(500), wscode="999")
     drawing.dam(river, 600)
     drawing.falls(river, 1500)
@@ -282,3 +284,6 @@ def test_the_generic_bundle_needs_only_lines_and_barriers(drawing):
     results = drawing.run(bundle="generic")
     assert results.along(river, "mapping_code_fish") == {0: "SPAWN;NONE", 600: "SPAWN;DAM", 1500: ""}
     assert results.segments(island) == []
+    assert results.along(creek, "gradient") == {0: None}
+    drawn = "SELECT ST_AsText(ST_Transform(geom, 4326)) FROM {0}.streams UNION SELECT ST_AsText(geom) FROM {0}.barriers"
+    assert "NaN" not in str(results.rows(drawn))

@@ -7,7 +7,7 @@ import numpy as np
 from fishway.errors import UsageError
 from fishway.network import proximity
 from fishway.network.codes import is_connected
-from fishway.network.lines import Lines, M, points_to_ewkb
+from fishway.network.lines import Lines, M, points_to_ewkb, zero_unknown_z
 from fishway.network.measures import last_starting_by
 from fishway.table import Column, Index, Mask, Table, concat, first_rows, is_null
 
@@ -39,7 +39,9 @@ class Streams:
 
     def place(self, host: Index, measure: Column) -> Table:
         """Points at measures on features, with those features' codes."""
-        geom = points_to_ewkb(self.lines.at(host, measure), self.lines.srid)
+        points = self.lines.at(host, measure)
+        zero_unknown_z(points)
+        geom = points_to_ewkb(points, self.lines.srid)
         return self.features.select(*PLACE).take(host).assign(downstream_route_measure=measure, geom=geom)
 
     def holds(self, host: Index, measure: Column) -> Mask:

@@ -9,7 +9,7 @@ from fishway.model.barrier_sets import CROSSINGS, barrier_sets, species_set
 from fishway.model.evidence import kept_observations
 from fishway.model.group import Group
 from fishway.network.codes import is_connected, is_isolated
-from fishway.network.lines import Lines, M, Z
+from fishway.network.lines import Lines, M, Z, zero_unknown_z
 from fishway.network.measures import last_starting_by, rounded
 from fishway.table import Column, Table, concat, is_in, lookup, objects, sort_order, starts_run
 
@@ -47,6 +47,7 @@ def break_streams(
     millimetres = np.rint(pieces.start * 1000).astype(np.int64)
     with np.errstate(divide="ignore", invalid="ignore"):
         gradient = rounded((cut.last[:, Z] - cut.first[:, Z]) / cut.lengths, 4)
+    zero_unknown_z(cut.vertices)
     streams = network.take(pieces.feature).assign(
         segmented_stream_id=objects(map("{}.{}".format, pieces.line.tolist(), millimetres.tolist())),
         downstream_route_measure=pieces.start,

@@ -132,6 +132,11 @@ class Lines:
         return points
 
 
+def zero_unknown_z(vertices: Column) -> None:
+    """Put 0, in place, for each z that is NaN: a change of projection would make its x and y NaN too."""
+    vertices[np.isnan(vertices[:, Z]), Z] = 0
+
+
 def points_to_ewkb(points: Column, srid: int) -> Column:
     """Rows of x, y, z and m as EWKB."""
     header, data = _POINT + struct.pack("<I", srid), points.tobytes()

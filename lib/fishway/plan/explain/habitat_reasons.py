@@ -100,6 +100,8 @@ class HabitatReasons:
         return f"{stage.title()}: {_VERDICTS[code]} ({stage}_{self.code} = {code})."
 
     def _presence(self) -> str:
+        if not self.group.cfg.needs_presence and self.group.has_species(self.code):
+            return "the bundle takes the species to be present everywhere"
         listed = "listed" if self.group.has_species(self.code) else "not listed"
         return f"the species is {listed} for {self.group.wsg} in wsg_species_presence"
 
