@@ -44,15 +44,15 @@ def main() -> int:
     args = parse_args()
 
     from fishway import db
-    from fishway.config import load_config
     from fishway.files import drafts
     from fishway.report.watershed import build_report, plan_to_report
+    from fishway.store.bundle_choice import chosen_config
 
     if args.out:
         drafts.check_replaceable(args.out, inputs=[args.costs, args.rates], replace=args.replace)
     out = args.out or settings.log_dir() / "report.html"
-    cfg = load_config(args.config, args.schema)
     with db.connect() as conn:
+        cfg = chosen_config(args.config, args.schema, conn)
         plan, budget_note = plan_to_report(conn, cfg, args)
         page = build_report(conn, plan, photos=args.photos, budget_note=budget_note)
     if budget_note:

@@ -1,8 +1,10 @@
 """The table of sizes and prices that repairs are costed from. It is read when a plan is made."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from fishway import paths, settings
@@ -51,7 +53,7 @@ class Rates:
             raise KeyError(name)
         return value
 
-    @property
+    @cached_property
     def rows(self) -> list[Rate]:
         """Those that have a value, in the table's order."""
         return [rate for rate in self.by_name.values() if rate.value is not None]
@@ -59,13 +61,16 @@ class Rates:
     def for_words(self, family: str, text: str | None) -> Rate | None:
         """The dearest row of a family, such as `class`, whose word is in the text; or None."""
         words = " " + " ".join(_WORD.findall((text or "").lower())) + " "
-        prefix = f"{family}:"
-        matches = [
-            rate
-            for rate in self.rows
-            if rate.name.startswith(prefix) and f" {rate.name.removeprefix(prefix)} " in words
-        ]
-        return max(matches, key=lambda rate: rate.value or 0, default=None)
+        return next((rate for word, rate in self._by_word[family] if word in words), None)
+
+    @cached_property
+    def _by_word(self) -> dict[str, list[tuple[str, Rate]]]:
+        """Each family's words between spaces, with their rows, the dearest first."""
+        families = defaultdict(list)
+        for rate in sorted(self.rows, key=lambda rate: rate.value or 0, reverse=True):
+            family, _, word = rate.name.partition(":")
+            families[family].append((f" {word} ", rate))
+        return families
 
     def money(self, amount: float) -> str:
         """To the nearest whole unit: `$1,200,000`, or `SEK 1,200,000` where there is no usual sign."""

@@ -11,7 +11,6 @@ from markupsafe import Markup
 from psycopg import sql
 
 from fishway import db
-from fishway.errors import UsageError
 from fishway.field import scoring
 from fishway.field.form_words import FIX_NAMES, SUBTYPES
 from fishway.field.pricing import benefit
@@ -19,7 +18,7 @@ from fishway.field.visit import Visit
 from fishway.plan.optimize.repair_plan import RepairPlan
 from fishway.report.area_sites import AreaSites
 from fishway.report.site_photos import Photo, site_photos
-from fishway.sources.field_records import crossings_by_id, deciding_visits
+from fishway.sources.field_records import deciding_visits
 from fishway.table import objects
 
 Site = dict[str, Any]  # a crossing's facts, with None for what is missing
@@ -93,7 +92,7 @@ def memos(
     for id_, code, heading, in_all, gained in chain(_stored_totals(conn, plan, ids), _habitat(area_sites, ids)):
         if in_all:
             upstream[id_].setdefault(plan.area.cfg.species[code].name, {})[heading] = in_all, gained
-    pictures = site_photos(photos, _names(conn, plan, sites)) if photos else {}
+    pictures = _photos(conn, plan, ids, photos) if photos else {}
     found = []
     for site, id_, site_map in zip(sites, ids, maps, strict=True):
         visit = _measured(visits.get(id_, {}))
@@ -123,22 +122,14 @@ def _measured(stored: dict[str, Any]) -> Visit | None:
     return Visit(0, **values) if any(value is not None for value in values.values()) else None
 
 
-def _names(conn: db.Connection, plan: RepairPlan, sites: list[Site]) -> dict[str, list[str]]:
-    """For each site, the ids that name it before any other crossing."""
+def _photos(conn: db.Connection, plan: RepairPlan, ids: list[str], folder: Path) -> dict[str, list[Photo]]:
+    from fishway.publish.bucket.photo_ids import photo_ids
 
-    def names_it(name: str, site: Site) -> bool:
-        try:
-            return crossings_by_id(conn, plan.area.cfg.schema, [name]).get(name) == site[_ID]
-        except UsageError:  # two crews used it
-            return False
-
-    return {
-        site[_ID]: [
-            site[_ID],
-            *(name for name in (site["other_ids"] or "").split(";") if names_it(name, site)),
-        ]
-        for site in sites
-    }
+    names: dict[str, list[str]] = {id_: [] for id_ in ids}
+    for name, crossings in photo_ids(conn, plan.area.cfg.schema).items():
+        if len(crossings) == 1 and crossings[0] in names:
+            names[crossings[0]].append(name)
+    return site_photos(folder, names)
 
 
 def _stored_totals(conn: db.Connection, plan: RepairPlan, ids: list[str]) -> Iterator[_Figure]:

@@ -75,16 +75,17 @@ def draw_plan(plan: PlanFigures, place: str | None = None) -> Figure:
     curve[["habitat", "ranking"]] -= before
     labels = {"all_are_barriers": "If all unvisited crossings are barriers", "none_is": "If none is"}
     extremes = {label: ends[end]["habitat"] - ends[end]["habitat_before"] for end, label in labels.items()}
-    is_uncertain = ends["all_are_barriers"] != ends["none_is"]
+    gain = max(plan.plan.habitat - before, 0)
+    is_in_doubt = any(abs(extreme - gain) >= 0.05 for extreme in extremes.values())
     figure = draw_curve(
         curve,
-        replace(plan.plan, habitat=max(plan.plan.habitat - before, 0)),
+        replace(plan.plan, habitat=gain),
         place=place or plan.place,
         species=plan.species_names,
         currency=plan.currency,
         unit=plan.unit,
-        quantity="Expected habitat opened" if is_uncertain else "Habitat opened",
-        extremes=extremes if is_uncertain else None,
+        quantity="Habitat opened" if ends["all_are_barriers"] == ends["none_is"] else "Expected habitat opened",
+        extremes=extremes if is_in_doubt else None,
     )
     if plan.stale:
         figure.suptitle(stale_notice(plan.stale).strip(), color="firebrick", fontsize="medium", wrap=True)
