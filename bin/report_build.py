@@ -43,13 +43,15 @@ def parse_args() -> argparse.Namespace:
 def main() -> int:
     args = parse_args()
 
-    from fishway import db
     from fishway.files import drafts
-    from fishway.report.watershed import build_report, plan_to_report
-    from fishway.store.bundle_choice import chosen_config
 
     if args.out:
         drafts.check_replaceable(args.out, inputs=[args.costs, args.rates], replace=args.replace)
+
+    from fishway import db
+    from fishway.report.watershed import build_report, plan_to_report
+    from fishway.store.bundle_choice import chosen_config
+
     out = args.out or settings.log_dir() / "report.html"
     with db.connect() as conn:
         cfg = chosen_config(args.config, args.schema, conn)

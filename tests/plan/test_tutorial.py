@@ -16,19 +16,24 @@ def test_every_offline_command_of_the_tutorial_runs_and_prints_what_it_shows(tmp
     server = f"tutorial-{secrets.token_hex(4)}"
     page = (ROOT / "docs" / "tutorial.md").read_text()
     page = page.replace("SERVER=tutorial", f"SERVER={server}").replace("logs/tutorial", str(tmp_path))
+    page = page.replace("make map\n", f"make map NO_SERVE=1 OUT={tmp_path}/map\n")  # or it would serve for ever
     blocks = re.findall(r"```sh\n(.*?)```(?:\s*```text\n(.*?)```)?", page, re.DOTALL)
     assert page.count("```") == 2 * (len(blocks) + page.count("```text") + page.count("```sh online"))
     script = f"echo '{BREAK}'\n".join(commands for commands, _ in blocks)
     environment = {name: value for name, value in os.environ.items() if not name.startswith("MAKE")}
     try:
         result = subprocess.run(
-            ["bash", "-ec", script], cwd=ROOT, env=environment, capture_output=True, text=True
+            ["bash", "-ec", f"exec 2>&1\n{script}"], cwd=ROOT, env=environment, capture_output=True, text=True
         )
     finally:
         run_script("db_control.py", "destroy", FISHWAY_SERVER=server)
-    assert result.returncode == 0, result.stderr
+    assert result.returncode == 0, result.stdout
     for (_, shown), printed in zip(blocks, result.stdout.split(BREAK), strict=True):
-        assert [line for line in words(shown) if line not in words(printed)] == [], printed
-    assert {"ranking.xlsx", "plan.gpkg", "budget.png", "weighted.png"} <= {
-        path.name for path in tmp_path.iterdir()
-    }
+        assert [line for line in words(shown) if line and line not in words(printed)] == [], printed
+    made = {path.name for path in tmp_path.iterdir()}
+    assert {"sites.csv", "crew.xlsx", "plan.gpkg", "budget.png", "map"} <= made
+    assert "$3,900,000" in (tmp_path / "report.html").read_text()
+
+
+def test_the_tutorial_is_short_enough_for_the_guide():
+    assert len((ROOT / "docs" / "tutorial.md").read_text().split()) < 1300
