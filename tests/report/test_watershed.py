@@ -20,7 +20,7 @@ from support import run_script, scratch_database
 
 HOSTILE = "<script>alert(1)</script> {{ 7 * 7 }} & $x$"
 FORM = (
-    "date,reference,utm_zone,easting,northing,stream_name,crew,comment,crossing_type,diameter_m,length_m,"
+    "date,reference,utm_zone,easting,northing,road_name,crew,comment,crossing_type,diameter_m,length_m,"
     "embedded,embedment_m,outlet_drop_m,culvert_slope_pct,channel_width_m,fill_depth_m,habitat_value\n"
     "2025-08-01,{0.reference},{0.utm_zone},{0.utm_easting},{0.utm_northing},{1},Private Name,Private remark,"
     "CBS,0.9,31,No,,0.4,2,1.8,1,High\n"
@@ -81,7 +81,9 @@ def test_the_plot_names_its_subject_and_steps_through_the_plan(season):
     (axes,) = draw_plan(replace(plan, place="Here")).axes
     best = axes.lines[0]
     assert "Coho · Here" in axes.get_title() and axes.get_xlabel() == "Budget (CAD)"
-    assert best.get_drawstyle() == "steps-post" and tuple(best.get_xydata()[0]) == pytest.approx((0, 0), abs=1e-5)
+    assert best.get_drawstyle() == "steps-post" and tuple(best.get_xydata()[0]) == pytest.approx(
+        (0, 0), abs=1e-5
+    )
     gain = plan.summary["habitat"] - plan.summary["habitat_before"]
     assert dict(best.get_xydata())[plan.plan.cost] == pytest.approx(gain, abs=1e-5)
 
@@ -96,7 +98,9 @@ def test_the_plans_files_add_up_and_show_the_reaches_opened(season, tmp_path):
     assert dict(book["repairs assumptions"].values)["Species"] == "Coho"
     opened = pyogrio.read_dataframe(tmp_path / "plan.gpkg", layer="reaches_opened")
     gain = plan.summary["habitat"] - plan.summary["habitat_before"]
-    assert opened.length / 1000 @ (opened.chance_after - opened.chance_before) == pytest.approx(gain, abs=1e-3)
+    assert opened.length / 1000 @ (opened.chance_after - opened.chance_before) == pytest.approx(
+        gain, abs=1e-3
+    )
     styled = pyogrio.read_dataframe(tmp_path / "plan.gpkg", layer="layer_styles").f_table_name
     assert {"repairs", "reaches_opened"} <= set(styled)
 

@@ -31,7 +31,7 @@ def default_budget(currency: str, read_crossings: Callable[[], pd.DataFrame]) ->
     crossings = read_crossings()
     every_repair = crossings.cost[crossings.can_repair & (crossings.upstream_km > 0)]
     if every_repair.empty:
-        return 0, "No barrier has a cost, so nothing can be planned yet."
+        return 0, "No barrier has a cost yet. COSTS, RATES or DEFAULT_COST gives them one."
     share = float(f"{every_repair.sum() * defaults.share_of_all_costs:.2g}")
     if share < every_repair.min():
         return every_repair.min(), "No budget was given, so this one is the cost of the cheapest repair."

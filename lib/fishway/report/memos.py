@@ -89,7 +89,9 @@ def memos(
     ids = [site[_ID] for site in sites]
     visits = deciding_visits(conn, plan.area.cfg.schema, ids)
     upstream: dict[str, Upstream] = {id_: {} for id_ in ids}
-    for id_, code, heading, in_all, gained in chain(_stored_totals(conn, plan, ids), _habitat(area_sites, ids)):
+    for id_, code, heading, in_all, gained in chain(
+        _stored_totals(conn, plan, ids), _habitat(area_sites, ids)
+    ):
         if in_all:
             upstream[id_].setdefault(plan.area.cfg.species[code].name, {})[heading] = in_all, gained
     pictures = _photos(conn, plan, ids, photos) if photos else {}

@@ -94,10 +94,11 @@ def plan_to_report(conn: db.Connection, cfg: Config, args: argparse.Namespace) -
 def _place(conn: db.Connection, plan: RepairPlan) -> str:
     """The plan's place, with the groups' names where the Atlas has them."""
     area, place = plan.area, plan.place
-    has_names = area.frame.is_atlas and db.table_exists(conn, "whse_basemapping", "fwa_watershed_groups_poly")
-    if not has_names or len(area.wsgs) > _GROUPS_NAMED:
+    if not area.frame.is_atlas or len(area.wsgs) > _GROUPS_NAMED:
         return place
-    names: dict[str, str] = dict(conn.execute(db.query("report/group_names"), [area.wsgs]).fetchall())
+    names: dict[str, str] = {}
+    if db.table_exists(conn, "whse_basemapping", "fwa_watershed_groups_poly"):
+        names = dict(conn.execute(db.query("report/group_names"), [area.wsgs]).fetchall())
     groups = ", ".join(f"{names[wsg]} ({wsg})" if wsg in names else wsg for wsg in area.wsgs)
     kind = "" if names else "watershed groups " if len(area.wsgs) > 1 else "watershed group "
     return place.replace(", ".join(area.wsgs), kind + groups, 1)

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 from fishway.files.drafts import replacing
 from fishway.files.terminal import stale_notice
-from fishway.plan.optimize.plan_figures import PlanFigures
+from fishway.plan.optimize.repair_plan import RepairPlan
 from fishway.plan.optimize.solver import Plan
 
 log = logging.getLogger(__name__)
@@ -68,7 +68,7 @@ def draw_curve(
     return figure
 
 
-def draw_plan(plan: PlanFigures, place: str | None = None) -> Figure:
+def draw_plan(plan: RepairPlan, place: str | None = None) -> Figure:
     """The habitat that each budget opens, for a plan of the model. `place` is the plan's unless it is given."""
     before, ends = plan.summary["habitat_before"], plan.summary["range"]
     curve = plan.curve()
@@ -84,7 +84,9 @@ def draw_plan(plan: PlanFigures, place: str | None = None) -> Figure:
         species=plan.species_names,
         currency=plan.currency,
         unit=plan.unit,
-        quantity="Habitat opened" if ends["all_are_barriers"] == ends["none_is"] else "Expected habitat opened",
+        quantity="Habitat opened"
+        if ends["all_are_barriers"] == ends["none_is"]
+        else "Expected habitat opened",
         extremes=extremes if is_in_doubt else None,
     )
     if plan.stale:
