@@ -12,6 +12,7 @@ from fishway.sources.load import load_sources
 from support import reference_data, scratch_database
 
 SEGMENT, CROSSING = "segmented_stream_id", "aggregated_crossings_id"
+LOADED_FOR_OTHER_TESTS = ("bulkley", "cascade")
 CODES = {"wscode_ltree": "wscode", "localcode_ltree": "localcode"}
 
 
@@ -63,14 +64,14 @@ def plain(column):
 
 
 @pytest.fixture(scope="module", params=["bulkley", "cascade", "thompson", "scale1", "generated"])
-def dataset(request):
-    inputs = reference_data(request.param, "inputs")
-    with scratch_database() as url, db.connect(url) as conn:
-        load_sources(conn, [inputs])
-        assert {result.model for result in dispatch(url, load_config("bcfishpass"), ["all"], jobs=1)} == {
-            "ran"
-        }
-        project_barriers(conn, load_config("bcfishpass"))
+def dataset(request, reference_url):
+    cfg = load_config("bcfishpass")
+    loaded = reference_url(request.param) if request.param in LOADED_FOR_OTHER_TESTS else None
+    with scratch_database(loaded) as url, db.connect(url) as conn:
+        if not loaded:
+            load_sources(conn, [reference_data(request.param, "inputs")])
+        assert {result.model for result in dispatch(url, cfg, ["all"], jobs=1, replace=True)} == {"ran"}
+        project_barriers(conn, cfg)
         yield Dataset(request.param, conn)
 
 

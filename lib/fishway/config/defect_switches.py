@@ -34,7 +34,14 @@ def every() -> list[Correction]:
 
 def made_by(cfg: Config) -> list[Correction]:
     """The corrections for which the bundle `cfg` does not do as bcfishpass does."""
-    return [each for each in every() if undone(cfg, [each.name]).digest != cfg.digest]
+    ours, theirs = cfg.model_dump(), _settings(EXACT)
+
+    def differs(key: str) -> bool:
+        *parents, last = key.split(".")
+        part = _part(ours, parents)  # a user's bundle may lack the species
+        return part is not None and part[last] != _part(theirs, parents)[last]
+
+    return [each for each in every() if any(map(differs, each.keys))]
 
 
 def undone(cfg: Config, names: Iterable[str]) -> Config:

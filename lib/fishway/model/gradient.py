@@ -32,9 +32,8 @@ def _firsts(group: Group, samples: Table, classes: Sequence[float]) -> Table:
     """The first sample of each run of one class. Classes are in percent."""
     ladder = np.array([0, *sorted(classes)], dtype=float)
     step = np.searchsorted(np.round(ladder[1:] / 100, 8), np.nan_to_num(samples.gradient), side="right")
-    firsts = samples.assign(gradient_class=ladder[step]).take(
-        starts_run(samples.blue_line_key, step) & (step > 0)
-    )
+    is_first = starts_run(samples.blue_line_key, step) & (step > 0)
+    firsts = samples.take(is_first).assign(gradient_class=ladder[step[is_first]])
     firsts = firsts.assign(downstream_route_measure=rounded(firsts.downstream_route_measure, 2))
     firsts = firsts.sort("blue_line_key", "downstream_route_measure", -firsts.gradient_class)
     # Ids are whole metres, so each metre has room for one barrier.

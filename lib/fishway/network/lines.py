@@ -61,8 +61,9 @@ class Lines:
     @cached_property
     def _steps(self) -> Column:
         """The distance in plan from the vertex before, along the same line."""
-        dx, dy = (np.diff(self.vertices[:, axis], prepend=0) for axis in (X, Y))
-        steps = np.sqrt(dx * dx + dy * dy)
+        dx, dy = (np.diff(self.vertices[:, axis]) for axis in (X, Y))
+        steps = np.zeros(len(self.vertices))
+        np.sqrt(dx * dx + dy * dy, out=steps[1:])
         steps[self.offsets[:-1]] = 0
         return steps
 
@@ -78,8 +79,9 @@ class Lines:
     def fractions(self) -> Column:
         """How far along its line each vertex is, from 0 to 1."""
         travelled = np.cumsum(self._steps)
-        along = travelled - travelled[self.offsets[:-1]][self.line_of_vertex]
-        return along / np.maximum(self._lengths_in_plan, 1e-300)[self.line_of_vertex]
+        counts = np.diff(self.offsets)
+        along = travelled - np.repeat(travelled[self.offsets[:-1]], counts)
+        return along / np.repeat(np.maximum(self._lengths_in_plan, 1e-300), counts)
 
     def at(self, line: Index, measure: Column) -> Column:
         """The x, y, z and m of each line at a measure, which is held to the line's ends."""
@@ -88,8 +90,9 @@ class Lines:
     def elevation_at(self, line: Index, measure: Column) -> Column:
         """The z of each line at a measure."""
         edge = self._edge(line, measure)
-        z = self.vertices[:, Z].copy()
-        return z[edge] + np.diff(z)[edge] * self._share(edge, measure)
+        z = self.vertices[:, Z]
+        low = z[edge]
+        return low + (z[1:][edge] - low) * self._share(edge, measure)
 
     def pieces(self, line: Index, start: Column, end: Column) -> "Lines":
         """The part of each line from one measure to another."""
@@ -114,7 +117,7 @@ class Lines:
         """All lines laid end to end, a metre apart: each line's shift, and each vertex's place."""
         spans = self.last[:, M] - self.first[:, M] + 1
         shift = np.cumsum(spans) - spans - self.first[:, M]
-        return shift, self._measures + shift[self.line_of_vertex]
+        return shift, self._measures + np.repeat(shift, np.diff(self.offsets))
 
     def _edge(self, line: Index, measure: Column) -> Index:
         shift, axis = self._axis
