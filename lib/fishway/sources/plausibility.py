@@ -6,6 +6,7 @@ from typing import NamedTuple
 from psycopg import sql
 
 from fishway import db
+from fishway.frame import Frame, read_frame
 from fishway.source_tables import SOURCE_TABLES, STREAMS
 from fishway.sources.findings import Finding, Rule, identifier
 
@@ -13,6 +14,8 @@ _Relation = Callable[[str], sql.Composable]
 
 _FEATURE, _GROUP = "linear_feature_id", "watershed_group_code"
 _WIDTHS, _FLOWS = "fwa_stream_networks_channel_width", "fwa_stream_networks_discharge"
+_ATLAS_BOX = (100_000, 200_000, 2_000_000, 1_900_000)
+_MARGIN_M = 100_000
 _RELOAD_STREAMS = "Load the streams with fwapg, `make fetch` or `make load`."
 
 
@@ -24,6 +27,12 @@ class _Check(NamedTuple):
     named_by: str
     joins: str = ""  # the other tables that the query reads
     stops_a_run: bool = False
+    applies: Callable[[Frame], bool] = lambda _: True
+
+
+def _on_the_atlas(frame: Frame) -> bool:
+    """For limits that are those of the province's rivers."""
+    return frame.is_atlas
 
 
 _OF_ANY_DATA = [
@@ -48,6 +57,7 @@ _OF_ANY_DATA = [
         "Give widths in metres. If they come from upstream area, check that it was in hectares.",
         _FEATURE,
         joins=STREAMS.name,
+        applies=_on_the_atlas,
     ),
     _Check(
         "large_flows",
@@ -56,6 +66,7 @@ _OF_ANY_DATA = [
         "Give mad_m3s in cubic metres a second.",
         _FEATURE,
         joins=STREAMS.name,
+        applies=_on_the_atlas,
     ),
     _Check(
         "large_catchments",
@@ -64,6 +75,7 @@ _OF_ANY_DATA = [
         "Give upstream_area_ha in hectares, not square metres.",
         "watershed_feature_id",
         joins=f"{STREAMS.name} fwa_streams_watersheds_lut",
+        applies=_on_the_atlas,
     ),
     _Check(
         "wrong_areas",
@@ -81,9 +93,9 @@ _OF_ANY_DATA = [
     ),
     *(
         _Check(
-            "outside_province",
+            "outside_frame",
             " ".join(name for name, table in SOURCE_TABLES.items() if table.schema == schema),
-            "points with no place, or far outside British Columbia, match no stream",
+            "points with no place, or far outside {frame}, match no stream",
             "Check their projection, and that longitude comes before latitude.",
             key,
         )
@@ -100,6 +112,7 @@ _OF_UNCHECKED_DATA = [
         _RELOAD_STREAMS,
         _GROUP,
         stops_a_run=True,
+        applies=_on_the_atlas,  # an import records whether it has gradients
     ),
     _Check(
         "wrong_measures",
@@ -146,14 +159,29 @@ def wrong_values(conn: db.Connection, readable: set[str], relation: _Relation) -
     return _broken(conn, _OF_UNCHECKED_DATA + _OF_ANY_DATA, readable, readable, relation)
 
 
+def _generous_box(frame: Frame) -> tuple[float, ...]:
+    """West, south, east and north, in the frame's projection."""
+    if frame.is_atlas:
+        return _ATLAS_BOX
+    import pyproj
+
+    to_frame = pyproj.Transformer.from_crs(4326, frame.srid, always_xy=True)
+    west, south, east, north = to_frame.transform_bounds(*frame.bounds)
+    return west - _MARGIN_M, south - _MARGIN_M, east + _MARGIN_M, north + _MARGIN_M
+
+
 def _broken(
     conn: db.Connection, checks: Iterable[_Check], tables: set[str], readable: set[str], relation: _Relation
 ) -> list[Finding]:
     findings: list[Finding] = []
+    frame = read_frame(conn)
+    envelope = sql.SQL("ST_MakeEnvelope({}, {}, {}, {}, {})").format(*_generous_box(frame), frame.srid)
     for check in checks:
-        rule = Rule(check.query, check.problem, check.cure, check.named_by, check.stops_a_run)
+        if not check.applies(frame):
+            continue
+        rule = Rule(check.query, check.problem.format(frame=frame.name), check.cure, check.named_by, check.stops_a_run)
         joined = {name: relation(name) for name in check.joins.split() if name in readable}
         for name in check.tables.split():
             if name in tables and len(joined) == len(check.joins.split()):
-                findings += rule.broken(conn, name, table=relation(name), **joined)
+                findings += rule.broken(conn, name, table=relation(name), envelope=envelope, **joined)
     return findings

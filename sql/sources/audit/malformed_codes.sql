@@ -1,4 +1,4 @@
 SELECT linear_feature_id FROM {table} t
-WHERE wscode_ltree::text NOT LIKE '999%'
+WHERE NOT wscode_ltree <@ '999'
     AND NOT (wscode_ltree @> localcode_ltree
         AND nlevel(localcode_ltree) <= nlevel(wscode_ltree) + 1)

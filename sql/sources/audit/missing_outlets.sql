@@ -3,7 +3,7 @@ WITH lines AS MATERIALIZED (
     SELECT DISTINCT ON (blue_line_key)
         watershed_group_code, downstream_route_measure, stream_order, wscode_ltree::text AS code
     FROM {table} t
-    WHERE blue_line_key = watershed_key AND wscode_ltree::text NOT LIKE '999%'
+    WHERE blue_line_key = watershed_key AND NOT wscode_ltree <@ '999'
     ORDER BY blue_line_key, downstream_route_measure
 )
 SELECT watershed_group_code FROM lines WHERE stream_order >= 3 AND downstream_route_measure > 1

@@ -33,6 +33,7 @@ CREATE TABLE IF NOT EXISTS fishway.imported_barriers (
     barrier_id text PRIMARY KEY,
     name text,
     kind text,
+    is_natural boolean NOT NULL,
     passability float8,
     cost float8,
     attributes jsonb,

@@ -7,9 +7,12 @@ import psycopg
 from psycopg import sql
 
 from fishway import db, settings
+from fishway.config import Config
 from fishway.errors import UsageError
+from fishway.frame import Frame
 from fishway.pipeline.inputs import run_groups
 from fishway.pipeline.inputs.catalogue import Catalogue
+from fishway.pipeline.inputs.run import frame_lacks
 from fishway.source_tables import SOURCE_TABLES, STREAMS
 from fishway.sources.audit.server_checks import grant
 from fishway.sources.findings import Finding, Rule
@@ -30,8 +33,10 @@ _INPUTS = {
 }
 
 
-def coverage_faults(conn: db.Connection, catalogue: Catalogue, output: str) -> Iterator[Finding]:
-    species_given = bool(settings.get("SPECIES"))
+def coverage_faults(conn: db.Connection, catalogue: Catalogue, cfg: Config, frame: Frame) -> Iterator[Finding]:
+    """What the run groups lack for this bundle, and the fixes that match nothing."""
+    output = cfg.schema
+    species_given = bool(settings.get("SPECIES")) or not cfg.needs_presence
     shrunken = []
     with suppress(psycopg.errors.InsufficientPrivilege):  # reported with the rights on the output schema
         species_given = species_given or bool(output_schema.recorded(conn, output, "assumed_species"))
@@ -59,7 +64,10 @@ def coverage_faults(conn: db.Connection, catalogue: Catalogue, output: str) -> I
     with suppress(UsageError):  # an unknown method is reported with the other wrong values
         methods = run_groups.read_methods(conn, catalogue, loaded)
         run = {wsg: methods[wsg] for wsg in loaded if wsg in methods}
-        yield from _uncovered(conn, catalogue, run, species_given)
+        if frame.is_atlas:
+            yield from _uncovered(conn, catalogue, run, species_given)
+        for lack in frame_lacks(cfg, frame, set(run.values())):
+            yield Finding.of_refusal("the network", UsageError(lack))
 
 
 def _uncovered(

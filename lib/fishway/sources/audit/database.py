@@ -4,6 +4,7 @@ import logging
 
 from fishway import db
 from fishway.config import Config
+from fishway.frame import read_frame
 from fishway.sources.audit.coverage import coverage_faults
 from fishway.sources.audit.server_checks import output_faults, server_faults
 from fishway.sources.audit.tables import inspect_tables
@@ -21,10 +22,11 @@ def check_database(conn: db.Connection, cfg: Config) -> list[Finding]:
     )
     findings += output_faults(conn, cfg)
     if has_types:
-        table_findings, sound = inspect_tables(conn)
+        frame = read_frame(conn)
+        table_findings, sound = inspect_tables(conn, frame)
         log.info("Reading %d source tables", len(sound.columns))
         findings += table_findings + wrong_values(conn, set(sound.columns), sound.relation)
-        findings += coverage_faults(conn, sound, cfg.schema)
+        findings += coverage_faults(conn, sound, cfg, frame)
     else:
         log.warning("The source tables cannot be checked without postgis and ltree.")
     return sorted(findings, key=lambda finding: not finding.stops_a_run)

@@ -7,6 +7,7 @@ import psycopg
 from psycopg import sql
 
 from fishway import db
+from fishway.frame import Frame
 from fishway.pipeline.inputs.catalogue import Catalogue
 from fishway.source_tables import SOURCE_TABLES, STREAMS, SourceTable
 from fishway.sources.audit.server_checks import grant, role
@@ -43,7 +44,7 @@ _ABSENCES = {
 }
 
 
-def inspect_tables(conn: db.Connection) -> tuple[list[Finding], Catalogue]:
+def inspect_tables(conn: db.Connection, frame: Frame) -> tuple[list[Finding], Catalogue]:
     """The faults, and a catalogue of the tables that have rows and can be read as they are."""
     wanted = [[table.schema for table in SOURCE_TABLES.values()], list(SOURCE_TABLES)]
     rows = conn.execute(db.query("pipeline/source_columns"), wanted)
@@ -54,7 +55,7 @@ def inspect_tables(conn: db.Connection) -> tuple[list[Finding], Catalogue]:
         may_read, columns = found.get(name, (None, {}))
         if may_read is False:
             forbidden[table.schema].append(table.qualified)
-        faults = list(_shape_faults(conn, table, columns or {}, may_read)) if name in found else []
+        faults = list(_shape_faults(conn, table, columns or {}, may_read, frame)) if name in found else []
         findings += faults
         if may_read and not faults:
             findings += _search_faults(conn, table)
@@ -63,7 +64,7 @@ def inspect_tables(conn: db.Connection) -> tuple[list[Finding], Catalogue]:
             else:
                 empty.add(name)
     findings += (grant(conn, schema, tables) for schema, tables in forbidden.items())
-    findings += _absences(conn, SOURCE_TABLES.keys() - found.keys(), empty)
+    findings += _absences(conn, SOURCE_TABLES.keys() - found.keys(), empty, frame)
     return findings, Catalogue(sound, {}, {})
 
 
@@ -73,7 +74,7 @@ def _has_rows(conn: db.Connection, name: str, count: int) -> bool:
 
 
 def _shape_faults(
-    conn: db.Connection, table: SourceTable, columns: dict[str, str], may_read: bool | None
+    conn: db.Connection, table: SourceTable, columns: dict[str, str], may_read: bool | None, frame: Frame
 ) -> Iterator[Finding]:
     def fault(problem: str, cure: str) -> Finding:
         return Finding(table.qualified, problem, cure, stops_a_run=True)
@@ -95,9 +96,9 @@ def _shape_faults(
         if srid == 0:
             cure = f"SELECT UpdateGeometrySRID('{table.schema}', '{table.name}', 'geom', <its EPSG code>);"
             yield fault("geom has no projection.", cure)
-        elif srid not in (None, 3005) and table.schema != "cabd":
-            cure = f"ALTER TABLE {table.qualified} ALTER geom TYPE geometry USING ST_Transform(geom, 3005);"
-            yield fault(f"geom is in EPSG:{srid}, not in BC Albers.", cure)
+        elif srid not in (None, frame.srid) and table.schema != "cabd":
+            cure = f"ALTER TABLE {table.qualified} ALTER geom TYPE geometry USING ST_Transform(geom, {frame.srid});"
+            yield fault(f"geom is in EPSG:{srid}, not in {'BC Albers' if frame.is_atlas else frame.crs}.", cure)
 
 
 def _search_faults(conn: db.Connection, table: SourceTable) -> Iterator[Finding]:
@@ -117,18 +118,21 @@ def _search_faults(conn: db.Connection, table: SourceTable) -> Iterator[Finding]
         yield Finding(table.qualified, problem, f"ANALYZE {table.qualified};")
 
 
-def _absences(conn: db.Connection, absent: set[str], empty: set[str]) -> Iterator[Finding]:
+def _absences(conn: db.Connection, absent: set[str], empty: set[str], frame: Frame) -> Iterator[Finding]:
     """Tables whose lack costs the same are named together."""
     loaded = _once_loaded(conn)
     alike = defaultdict(list)
     for name, table in SOURCE_TABLES.items():
-        if not table.is_expected:
+        # An imported network needs its lines alone, and its import says what else it lacks.
+        is_needed = table is STREAMS or (name in absent and table.qualified in loaded)
+        if not table.is_expected or not (frame.is_atlas or is_needed):
             continue
         # Having no fixes of some kind is no fault.
         if name in absent or (name in empty and (not KINDS[name].is_fix or name == PRESENCE.name)):
             alike[name in absent, table.qualified in loaded, table.cost_if_absent].append(table.qualified)
     for (is_absent, was_loaded, cost), names in alike.items():
         state, cure = _ABSENCES[is_absent, was_loaded]
+        cure = cure if frame.is_atlas else "Run `make import` or `make load` again."
         stops_a_run = (is_absent and was_loaded) or STREAMS.qualified in names
         yield Finding(", ".join(names), f"{state}; {cost}.", cure, stops_a_run)
 

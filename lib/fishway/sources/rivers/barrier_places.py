@@ -1,5 +1,7 @@
 """Barriers moved onto the streams."""
 
+import re
+
 import numpy as np
 
 from fishway.errors import UsageError
@@ -9,6 +11,7 @@ from fishway.sources.rivers.line_files import from_degrees
 from fishway.sources.rivers.repairs import Repairs, point_ewkb
 from fishway.table import Column, Table, first_rows, starts_run
 
+_NATURAL = re.compile(r"(water ?)?falls?|cascades?|chutes?|rapids?|natural( barrier)?")
 _CLEAR_M = 0.01  # of a junction, so that there is no doubt which line a barrier is on
 
 
@@ -46,7 +49,8 @@ def place_barriers(barriers: Table, network: Network, snap_m: float, repairs: Re
     repairs.add("barrier too far", barriers.barrier_id[is_far], xy[is_far])
     bypassed = located[near.point[host.is_side_channel]]
     repairs.add("barrier on a side channel", barriers.barrier_id[bypassed], xy[bypassed])
-    return barriers.assign(**placed.take_or_null(row).columns)
+    is_natural = np.array([bool(_NATURAL.fullmatch(kind or "")) for kind in barriers.kind], dtype=bool)
+    return barriers.assign(is_natural=is_natural, **placed.take_or_null(row).columns)
 
 
 def _clear_of_ends_and_each_other(near: Table, host: Table) -> Column:

@@ -1,6 +1,5 @@
 """A converted network into the source tables, beneath any rows that the user has loaded there."""
 
-import re
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -22,7 +21,6 @@ _WATERSHEDS, _AREAS = KINDS["fwa_streams_watersheds_lut"], KINDS["fwa_watersheds
 _DAMS, _FALLS = KINDS["dams"], KINDS["waterfalls"]
 WRITTEN = [STREAMS, _WIDTHS, _DISCHARGE, _WATERSHEDS, _AREAS, _DAMS, _FALLS, METHOD]
 
-_NATURAL = re.compile(r"(water ?)?falls?|cascades?|chutes?|rapids?|natural( barrier)?")
 _CABD_BARRIER, _CABD_PARTIAL, _CABD_PASSABLE = 1, 2, 3
 _ROWS_AT_ONCE = 50_000
 
@@ -66,7 +64,8 @@ def _other_tables(network: Network, barriers: Table) -> Iterator[tuple[Kind, Tab
         [placed.passability == 1, placed.passability > 0], [_CABD_PASSABLE, _CABD_PARTIAL], _CABD_BARRIER
     )
     placed = placed.assign(cabd_id=placed.barrier_id, passability_status_code=codes)
-    is_natural = np.array([bool(_NATURAL.fullmatch(kind or "")) for kind in placed.kind], dtype=bool)
+    # The model's falls stop all fish or none, so one that stops some is a structure, whose share counts in plans.
+    is_natural = placed.is_natural & (codes != _CABD_PARTIAL)
     yield _DAMS, placed.assign(dam_name_en=placed.name, dam_use=placed.kind).take(~is_natural)
     yield _FALLS, placed.assign(fall_name_en=placed.name).take(is_natural)
 

@@ -1,0 +1,3 @@
+SELECT {key} FROM {table} t
+WHERE geom IS NULL
+    OR NOT geom && ST_Transform({envelope}, ST_SRID(geom))
