@@ -18,14 +18,13 @@ def main() -> int:
     args = parser.parse_args()
 
     from fishway import db
-    from fishway.config import load_config
     from fishway.sources.audit.database import check_database
     from fishway.sources.findings import Finding
+    from fishway.store.bundle_choice import chosen_config
 
-    cfg = load_config(args.config, args.schema)
     try:
         with db.connect() as conn:
-            findings = check_database(conn, cfg)
+            findings = check_database(conn, chosen_config(args.config, args.schema, conn))
     except db.PoolerError as error:
         findings = [Finding.of_refusal("the connection", error)]
     errors = sum(finding.stops_a_run for finding in findings)

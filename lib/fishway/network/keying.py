@@ -40,7 +40,7 @@ def key_network(
         A row for each line: blue_line_key, watershed_key, downstream_route_measure, upstream_route_measure,
         wscode_ltree, localcode_ltree, stream_order, stream_magnitude, watershed_group_code, is_side_channel,
         `river_order` (as stream_order, but a side channel has that of the stream it leaves and not 1),
-        `below` (the row that it drains to, or -1), `river` (from 1, the longest first) and `flow_rank`
+        `below` (the row that it drains to, or -1), `river` (from 1, the longest first), `is_outlet` and `flow_rank`
         (greater than that of every line above it).
     """
     count = len(upper)
@@ -55,13 +55,15 @@ def key_network(
     mouth = flow_graph.last_lines(order, along)
     measure = flow_graph.summed_up(order, along, length_m)
     key = FIRST_KEY + np.unique(mouth, return_inverse=True)[1]
-    outlet = flow_graph.last_lines(order, below)
-    river = _largest_first(outlet, length_above)
-    wscode, localcode = _codes(order, below, mouth, measure, river)
+    joins = np.where(below >= 0, below, _chief_at_outlet(lower, strahler, length_above))
+    order = order[np.argsort(joins[order] < 0, kind="stable")]  # each line before the one that it joins
+    outlet = flow_graph.last_lines(order, joins)
+    river = _largest_first(outlet, length_m)
+    wscode, localcode = _codes(order, joins, below < 0, mouth, measure, river)
 
     # An arm that never rejoins a main flow is a river of its own.
     is_side_channel = (strahler == 0) & (strahler[outlet] > 0)
-    rejoined = flow_graph.last_lines(order, np.where(is_side_channel, below, -1))
+    rejoined = flow_graph.last_lines(order, np.where(is_side_channel, joins, -1))
     location = river if location is None else location
     return Table(
         blue_line_key=key,
@@ -73,10 +75,11 @@ def key_network(
         stream_order=np.maximum(strahler, 1),
         river_order=_with_arms_ordered(upper, lower, order, strahler),
         stream_magnitude=np.maximum(magnitude, 1),
-        watershed_group_code=_groups(order, below, is_side_channel, location, group_lines),
+        watershed_group_code=_groups(order, joins, is_side_channel, location, group_lines),
         is_side_channel=is_side_channel,
         below=below,
         river=river,
+        is_outlet=joins < 0,
         flow_rank=np.argsort(order),
     )
 
@@ -125,33 +128,46 @@ def _same_stream_below(below: Index, strahler: Index, length_above: Column) -> I
     return np.where(goes_on & ((strahler > 0) == (strahler[below] > 0)), below, -1)
 
 
-def _largest_first(outlet: Index, length_above: Column) -> Index:
-    outlets = np.unique(outlet)
-    number = np.zeros(len(outlet), dtype=np.int64)
-    number[outlets[np.argsort(-length_above[outlets], kind="stable")]] = np.arange(1, len(outlets) + 1)
-    return number[outlet]
+def _chief_at_outlet(lower: Index, strahler: Index, length_above: Column) -> Index:
+    """Lines that end at one node are one river. For each the largest of them, or -1 for the largest itself."""
+    ranked = np.lexsort((-length_above, -strahler))
+    largest = ranked[first_rows(lower[ranked])]
+    at_node = np.zeros(lower.max() + 1, dtype=np.int64)
+    at_node[lower[largest]] = largest
+    return np.where(marked(len(lower), largest), -1, at_node[lower])
 
 
-def _codes(order: Index, below: Index, mouth: Index, measure: Column, river: Index) -> tuple[Column, Column]:
-    """A stream's tributaries are numbered from its mouth up. Labels are of one width, as they sort as text."""
+def _largest_first(outlet: Index, length_m: Column) -> Index:
+    river = np.unique(outlet, return_inverse=True)[1]
+    return np.argsort(np.argsort(-np.bincount(river, length_m), kind="stable"))[river] + 1
+
+
+def _codes(
+    order: Index, joins: Index, is_last: Mask, mouth: Index, measure: Column, river: Index
+) -> tuple[Column, Column]:
+    """A stream's tributaries are numbered from its mouth up. Labels are of one width, as they sort as text.
+
+    A tributary enters at the top of the line that it `joins` or, if it `is_last` itself, at the foot.
+    """
     count = len(order)
     is_mouth = mouth == np.arange(count)
-    tributaries = np.flatnonzero(is_mouth & (below >= 0))
-    joining = np.bincount(below[tributaries], minlength=count)
+    tributaries = np.flatnonzero(is_mouth & (joins >= 0))
+    joining = np.bincount(joins[tributaries], minlength=count)
     upward = np.lexsort((measure, mouth))
     passed = np.empty(count, dtype=np.int64)
     passed[upward] = np.cumsum(joining[upward]) - joining[upward]
     passed -= passed[mouth]
 
-    tributaries = tributaries[np.argsort(below[tributaries], kind="stable")]
+    tributaries = tributaries[np.lexsort((~is_last[tributaries], joins[tributaries]))]
     places = np.arange(len(tributaries))
-    among_those_joining = places - np.maximum.accumulate(places * starts_run(below[tributaries]))
+    among_those_joining = places - np.maximum.accumulate(places * starts_run(joins[tributaries]))
     label = np.zeros(count, dtype=np.int64)
-    label[tributaries] = passed[below[tributaries]] + among_those_joining + 1
+    label[tributaries] = passed[joins[tributaries]] + among_those_joining + 1
+    passed += np.bincount(joins[is_last & (joins >= 0)], minlength=count)
 
     width, root_width = len(str(label.max())), len(str(river.max()))
     mouths = order[is_mouth[order]][::-1]
-    parent = np.where(below >= 0, mouth[below], -1)
+    parent = np.where(joins >= 0, mouth[joins], -1)
     code: dict[int, str] = {}
     for line, stream, own, root in zip(
         mouths.tolist(), *(each[mouths].tolist() for each in (parent, label, river)), strict=True

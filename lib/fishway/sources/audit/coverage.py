@@ -6,13 +6,13 @@ from contextlib import suppress
 import psycopg
 from psycopg import sql
 
-from fishway import db, settings
+from fishway import cli, db, settings
 from fishway.config import Config
 from fishway.errors import UsageError
 from fishway.frame import Frame
 from fishway.pipeline.inputs import run_groups
 from fishway.pipeline.inputs.catalogue import Catalogue
-from fishway.pipeline.inputs.run import frame_lacks
+from fishway.pipeline.inputs.run import check_sources_suffice, read_run
 from fishway.source_tables import SOURCE_TABLES, STREAMS
 from fishway.sources.audit.server_checks import grant
 from fishway.sources.findings import Finding, Rule
@@ -42,7 +42,7 @@ def coverage_faults(conn: db.Connection, catalogue: Catalogue, cfg: Config, fram
         species_given = species_given or bool(output_schema.recorded(conn, output, "assumed_species"))
         shrunken = list(_shrunken(conn, catalogue, output))
     yield from shrunken
-    if PRESENCE.name not in catalogue.columns and not species_given:
+    if PRESENCE.name not in catalogue.columns and not species_given and frame.is_atlas:
         cure = f"Name them, as in SPECIES=bt,co, or load {PRESENCE.name}."
         yield Finding("species", "no species presence can be read.", cure, stops_a_run=True)
     if STREAMS.name not in catalogue.columns:
@@ -66,8 +66,11 @@ def coverage_faults(conn: db.Connection, catalogue: Catalogue, cfg: Config, fram
         run = {wsg: methods[wsg] for wsg in loaded if wsg in methods}
         if frame.is_atlas:
             yield from _uncovered(conn, catalogue, run, species_given)
-        for lack in frame_lacks(cfg, frame, set(run.values())):
-            yield Finding.of_refusal("the network", UsageError(lack))
+    if not frame.is_atlas:
+        try:
+            check_sources_suffice(conn, read_run(conn, cfg, cli.comma_list(settings.get("SPECIES") or ""), replace=True))
+        except UsageError as error:
+            yield from (Finding.of_refusal("the network", UsageError(line)) for line in str(error).splitlines())
 
 
 def _uncovered(

@@ -58,7 +58,7 @@ def convert(given: UserLines, options: ImportOptions, repairs: Repairs) -> Netwo
     has_z = ~np.isnan(np.add.reduceat(lines.vertices[:, Z], lines.offsets[:-1]))
     features = features.assign(gradient=(rise / features.length_metre).round(4))
     mender.note("side channel", noded, features.is_side_channel)
-    is_other_outlet = (features.below < 0) & (features.river > 1)
+    is_other_outlet = features.is_outlet & (features.river > 1)
     mender.note("separate river", noded, is_other_outlet, flow.is_as_drawn.astype(float))
     if has_z.any():
         mender.note("no elevation", noded, ~has_z)
