@@ -51,10 +51,7 @@ def with_z(lines, height=lambda x, y: 5 + y / 100 + abs(x) / 20):
 )
 def test_one_river_drawn_in_many_ways_flows_one_way(drawn, lines, options, repairs):
     _, reaches, made = drawn(lines, **options)
-    found = drains_to(reaches)
-    # A gap at a junction may be closed to any line that meets there.
-    assert found == DRAINS_TO or ("near miss" in repairs and found["low"] is None and None not in list(found.values())[1:])
-    assert made == repairs
+    assert drains_to(reaches) == DRAINS_TO and made == repairs
     assert reaches["low"].upstream_km == pytest.approx(4.9, abs=0.006) and reaches["low"].stream_order == 2
 
 
@@ -78,10 +75,10 @@ def test_springs_across_a_ridge_and_mouths_on_a_coast_stay_apart(drawn):
 
 
 def test_a_cycle_is_broken_and_a_river_does_not_end_in_a_ditch(drawn):
-    extra = {"back": [(0, 1000), (300, 1500), (0, 2000)], "ditch": [(0, 2000), (-40, 1950)]}
-    _, reaches, repairs = drawn(STEM | extra)
-    assert repairs == {"cycle": 1, "side channel": 1, "separate river": 1}
-    assert drains_to(reaches) == DRAINS_TO | {"back": "low", "ditch": None}
+    _, reaches, repairs = drawn(STEM | {"back": [(0, 1000), (300, 1500), (0, 2000)]})
+    assert repairs == {"cycle": 1, "side channel": 1} and drains_to(reaches) == DRAINS_TO | {"back": "low"}
+    _, reaches, repairs = drawn(STEM | {"ditch": [(0, 2000), (-40, 1950)]})
+    assert repairs == {"separate river": 1} and drains_to(reaches) == DRAINS_TO | {"ditch": None}
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,10 @@ from fishway.sources.rivers import ImportOptions, import_network
 from support import reference_data
 
 
+def without_m(lines):
+    return shapely.from_wkb(shapely.to_wkb(lines, output_dimension=3))
+
+
 @pytest.fixture
 def real(tmp_path):
     def read(*name, **options):
@@ -55,7 +59,7 @@ def test_the_richelieu_gives_its_orders(real):
 def test_the_tsolum_gives_its_orders_with_or_without_its_columns(real, tmp_path):
     network, reaches, published, _ = real("fwa_tsolum")
     assert np.array_equal(reaches.stream_order, published("STREAM_ORDER"))
-    geopandas.GeoDataFrame(geometry=shapely.from_wkb(network.lines.to_ewkb()), crs=network.frame.crs).to_file(tmp_path / "bare.gpkg")
+    geopandas.GeoDataFrame(geometry=without_m(shapely.from_wkb(network.lines.to_ewkb())), crs=network.frame.crs).to_file(tmp_path / "bare.gpkg")
     bare, _, _ = converted(tmp_path / "bare.gpkg", tmp_path)
     is_main = ~bare.reaches.is_side_channel & ~np.isin(published("EDGE_TYPE"), (1100, 1150, 1300, 1350))
     assert is_main.sum() > 870 and np.mean((bare.reaches.stream_order == published("STREAM_ORDER"))[is_main]) > 0.99
@@ -75,7 +79,7 @@ def test_draping_comes_close_to_the_atlas_own_elevations(real):
     dem = reference_data("networks", "dem_bulkley", "dem.tif")
     network, *_ = real("dem_bulkley", "streams.gpkg", dem=dem)
     atlas = geopandas.read_parquet(reference_data("bulkley", "inputs", "whse_basemapping.fwa_stream_networks_sp.parquet"))
-    known = shapely.get_coordinates(atlas.to_crs(network.frame.crs).geometry.values, include_z=True)
+    known = shapely.get_coordinates(atlas.set_geometry(without_m(atlas.geometry.values), crs=3005).to_crs(network.frame.crs).geometry.values, include_z=True)
     draped = network.lines.vertices
     point, nearest = shapely.STRtree(shapely.points(known)).query_nearest(shapely.points(draped[:, :2]), 1)
     assert len(set(point)) > 0.9 * len(draped) and np.median(np.abs(draped[point, 2] - known[nearest, 2])) < 5
@@ -85,7 +89,7 @@ def test_draping_comes_close_to_the_atlas_own_elevations(real):
 def test_the_bulkley_as_bare_lines_is_as_accessible_as_on_the_atlas(reference_url, database_url, tmp_path):
     inputs = reference_data("bulkley", "inputs")
     streams = geopandas.read_parquet(inputs / "whse_basemapping.fwa_stream_networks_sp.parquet")
-    lines = shapely.from_wkb(shapely.to_wkb(streams.geometry.values, output_dimension=3))
+    lines = without_m(streams.geometry.values)
     shuffled = np.random.default_rng(1).permutation(lines)
     # The bundle asks for widths, which have no say in access.
     geopandas.GeoDataFrame({"wide": 5}, range(len(lines)), geometry=shuffled, crs=3005).to_file(tmp_path / "bare.gpkg")

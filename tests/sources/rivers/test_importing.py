@@ -1,0 +1,144 @@
+"""Imports into a database, and the commands that follow one."""
+
+import json
+import os
+import re
+import shlex
+import subprocess
+
+import geopandas
+import openpyxl
+import pytest
+from river_sketch import ORIGIN, STEM, degrees, write_barriers, write_lines
+
+from fishway import db
+from fishway.config import load_config
+from fishway.errors import UsageError
+from fishway.frame import ATLAS, read_frame
+from fishway.pipeline.dispatch import dispatch
+from fishway.sources.audit.database import check_database
+from fishway.sources.load import load_sources
+from fishway.sources.rivers import ImportOptions, import_network
+from support import ROOT, reference_data, run_script
+
+DAMS = (",passability,cost", ("mill", 20, 500, 0, 9000), ("weir", -10, 2500, "50%", '"$1,200"'))
+
+
+def modelled(url):
+    return [result.model for result in dispatch(url, load_config("generic"), ["all"], jobs=1)]
+
+
+def barriers(conn):
+    rows = conn.execute("SELECT barrier_id, source_id, passability, cost FROM fishway.imported_barriers")
+    return {name: rest for name, *rest in rows}
+
+
+def test_the_page_leads_from_a_shapefile_and_a_csv_to_a_plan_and_a_map(database_url, conn, tmp_path):
+    page = (ROOT / "docs" / "any-river.md").read_text()
+    write_lines(tmp_path / "rivers.shp", STEM, 3577)
+    (tmp_path / "dams.csv").write_text(re.search(r"```csv\n(.*?)```", page, re.DOTALL)[1])
+    commands = re.search(r"```sh\n(.*?)```", page, re.DOTALL)[1].splitlines()
+    assert len(commands) == 3
+    settings = {name: value for name, value in os.environ.items() if not name.startswith("MAKE")}
+    for command in commands:
+        words = [re.sub(r"=(\w+\.\w+)$", rf"={tmp_path}/\1", word) for word in shlex.split(command)]
+        words += ["NO_SERVE=1", f"OUT={tmp_path}/map"] * (words[1] == "map")
+        done = subprocess.run(words, cwd=ROOT, env=settings | {"DATABASE_URL": database_url}, capture_output=True, text=True)
+        assert done.returncode == 0 and "Warning" not in done.stderr, done.stderr
+    planned = {cell for row in openpyxl.load_workbook(tmp_path / "plan.xlsx").worksheets[0].values for cell in row}
+    assert {"Mill Dam", "Town Weir"} <= planned and "Forest Road" not in planned
+    assert (tmp_path / "map" / "index.html").exists()
+
+    query = re.search(r"```sql\n(.*?)```", (ROOT / "docs" / "importing.md").read_text(), re.DOTALL)[1]
+    connected = dict(conn.execute(query).fetchall())
+    assert 0 < connected.pop("low") < 1000 and connected == dict.fromkeys(STEM.keys() - {"low"})
+    assert check_database(conn, load_config("generic")) == []
+    assert any("needs gradients" in each.problem for each in check_database(conn, load_config(schema="other")))
+    with pytest.raises(UsageError, match="needs gradients"):
+        dispatch(database_url, load_config(schema="other"), ["all"], jobs=1)
+
+
+def test_importing_again_loses_nothing_unasked(database_url, conn, tmp_path):
+    creek, dams = write_lines(tmp_path / "creek.gpkg", STEM, wide=4), write_barriers(tmp_path / "dams.csv", *DAMS)
+    options = ImportOptions(barriers=dams, width="wide")
+    import_network(conn, creek, options, dry_run=True, repairs_file=tmp_path / "repairs.gpkg")
+    assert read_frame(conn) == ATLAS and not (tmp_path / "repairs.gpkg").exists()
+    import_network(conn, creek, options)
+    listed = barriers(conn)
+    assert listed == {"mill": ["low", 0, 9000], "weir": ["top", 0.5, 1200]}
+    fix = tmp_path / "user_barriers_definite.csv"
+    fix.write_text("barrier_type,longitude,latitude\nFALLS,{},{}\n".format(*degrees(400, 1005)))
+    load_sources(conn, [fix])
+    assert modelled(database_url) == ["ran"]
+
+    same = import_network(conn, creek, ImportOptions(width="wide"))
+    assert barriers(conn) == listed and not any(table.added or table.removed for table in same.tables)
+    assert modelled(database_url) != ["ran"]
+
+    other_list = write_barriers(tmp_path / "others.csv", "", ("new", 0, 1500))
+    with pytest.raises(UsageError, match=r"2 barriers of dams\.csv"):
+        import_network(conn, creek, ImportOptions(barriers=other_list, width="wide"))
+    with pytest.raises(UsageError, match="the widths that the last import gave"):
+        import_network(conn, creek)
+    write_lines(creek, {"longer": [(0, 0), (0, -700)]} | STEM, wide=4)
+    with pytest.raises(UsageError, match="rows of user_barriers_definite.*REPLACE=all.*Nothing was imported"):
+        import_network(conn, creek, options)
+    assert db.value(conn, "SELECT count(*) FROM fishway.imported_reaches") == 5
+
+    assert import_network(conn, creek, options, replace=True).removed == ["the rows of user_barriers_definite"]
+    assert modelled(database_url) == ["ran"] and barriers(conn) == listed
+    assert db.value(conn, "SELECT sum(length_metre) FROM fresh.streams_vw") == pytest.approx(5600, rel=1e-3)
+
+
+def test_a_database_never_holds_two_networks(new_database, modelled_url, basin, tmp_path):
+    url, creek = new_database(modelled_url), write_lines(tmp_path / "creek.gpkg", STEM)
+    with db.connect(url) as conn:
+        with pytest.raises(UsageError, match="the network that it holds, British Columbia"):
+            import_network(conn, creek)
+        assert read_frame(conn) == ATLAS
+        import_network(conn, creek, replace=True)
+        with pytest.raises(UsageError, match="creek"):
+            load_sources(conn, [basin.folder])
+        dispatch(url, load_config("generic"), ["all"], jobs=1, replace=True)
+        stored = "SELECT array_agg(DISTINCT watershed_group_code), min(ST_SRID(geom)) FROM fresh.streams_vw"
+        assert conn.execute(stored).fetchone() == (["RAAA"], 32755)
+
+
+def test_barriers_are_read_as_people_write_them_and_bad_ones_are_named(conn, tmp_path):
+    creek, path = write_lines(tmp_path / "creek.gpkg", STEM), tmp_path / "dams.csv"
+    x, y = ORIGIN[0] + 5, ORIGIN[1] + 1500
+    for header, place in (
+        ("Long;Lat", '147°0\'0.2" E;42°26\'20"S'.replace('"', "″")),
+        ("X;Y", f"{x};{y}"),
+        ("Zone;Easting;Northing", f"55G;{x};{y}"),
+    ):
+        path.write_text(f"Dam ID;{header};Passability\nbarrage é;{place};0,25\n", encoding="utf-16")
+        import_network(conn, creek, ImportOptions(barriers=path))
+        assert barriers(conn) == {"barrage é": ["middle", 0.25, None]}
+
+    write_barriers(path, "", ("junction", 0, 1000), ("twin", 0, 1000), ("field", 400, 300), ("abroad", 0, 900_000))
+    result = import_network(conn, creek, ImportOptions(barriers=path), repairs_file=tmp_path / "repairs.gpkg")
+    assert [row[0] for row in barriers(conn).values()] == ["low", "low", None, None]
+    assert db.value(conn, "SELECT count(DISTINCT geom) FROM cabd.dams") == 2 and result.repairs == {"barrier too far": 2}
+    assert list(geopandas.read_file(tmp_path / "repairs.gpkg").source_id) == ["field", "abroad"]
+
+    write_barriers(path, ",passability,cost", ("a", 0, 5, 40, 1), ("a", 0, 50, 1, "lots"))
+    with pytest.raises(UsageError, match=r'(?s)line 2: passability "40".*line 3: cost "lots".*line 3: id "a"'):
+        import_network(conn, creek, ImportOptions(barriers=path))
+    path.write_text("id,longitude,latitude\na,147,42.45\n")
+    with pytest.raises(UsageError, match="with their signs"):
+        import_network(conn, creek, ImportOptions(barriers=path))
+
+
+@pytest.mark.parametrize(("column", "expected"), [("pass_1", (57.646853, 67.898718)), ("pass_2", (19.032949, 20.280831))])
+def test_the_yamaska_gives_its_published_dci(database_url, conn, tmp_path, column, expected):
+    tree = reference_data("networks", "dci_yamaska", "expected_net.gpkg.zip")
+    nodes = geopandas.read_file(tree, layer="net_nodes")
+    nodes[nodes["type"] == "barrier"].drop(columns="type").to_file(tmp_path / "barriers.shp")
+    assert import_network(conn, tree, ImportOptions(barriers=tmp_path / "barriers.shp", passability=column)).barriers == 14
+    modelled(database_url)
+    done = run_script("scenario_run.py", "--json", DATABASE_URL=database_url)
+    fish = json.loads(done.stdout)["species"]["fish"]
+    print(fish)
+    # Barriers cut streams at whole metres, and the published lengths are in a projection.
+    assert (fish["dci_potamodromous"]["before"], fish["dci_diadromous"]["before"]) == pytest.approx(expected, abs=0.005)
