@@ -128,3 +128,8 @@ def test_reading_a_csv_imports_nothing_heavy():
     heavy = "{'numpy', 'pyarrow', 'openpyxl', 'psycopg'}"
     code = f"import sys, fishway.files.spreadsheet; print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_text_that_looks_the_same_is_read_the_same(tmp_path):
+    (tmp_path / "a.csv").write_text("name,n\nRivie\u0300re\u00a0Creek,1\n", encoding="utf-8")
+    assert read_sheet(tmp_path / "a.csv", ["name"]).rows[0].cells["name"] == "Rivi\u00e8re Creek"

@@ -5,6 +5,7 @@ import io
 import logging
 import re
 import sys
+import unicodedata
 import warnings
 import zipfile
 import zlib
@@ -247,11 +248,16 @@ def _add_row(sheet: Sheet, line: int, values: list[str], width: int) -> None:
         sheet.fault(line, f"{len(values)} cells under {width} headings. {cause}")
     else:
         # Most cells repeat, and interning keeps one copy of each.
-        cells = Cells(sheet.places, ["" if text == R_BLANK else sys.intern(text) for text in values])
+        cells = Cells(sheet.places, ["" if text == R_BLANK else sys.intern(_plain(text)) for text in values])
         if any(cells.filled()):
             sheet.rows.append(Row(line, cells))
         else:
             sheet.remark(line, "left out, having only blanks or NA under the headings")
+
+
+def _plain(text: str) -> str:
+    """Text that looks the same is the same, though it was pasted from a web page or typed on a Mac."""
+    return text if text.isascii() else unicodedata.normalize("NFC", text).replace("\N{NO-BREAK SPACE}", " ")
 
 
 def _with_r_points_whole(values: list[str]) -> list[str]:

@@ -1,5 +1,6 @@
 """Statuses that a restoration plan's lists give, and those of fixes that call a crossing by another of its ids."""
 
+import re
 from types import SimpleNamespace
 
 from fishway.model import statuses
@@ -40,12 +41,9 @@ def with_rulings(crossings: Table, visits: Table, rulings: Table) -> Table:
 
 
 def _ids(ruling: SimpleNamespace) -> list[str]:
-    """A list also gives the modelled crossing, which the model may know only as a crew's reference."""
-    if not ruling.modelled_crossing_id > 0:
-        return [ruling.named_id]
-    number = int(ruling.modelled_crossing_id)
-    ids = [ruling.named_id, str(number + MODELLED_IDS_FROM)]
-    return [*ids, str(number)] if len(str(number)) > _PSCIS_DIGITS else ids
+    if ruling.modelled_crossing_id > 0:
+        return [ruling.named_id, str(int(ruling.modelled_crossing_id) + MODELLED_IDS_FROM)]
+    return [ruling.named_id]
 
 
 def rows_by_id(crossings: Table, visits: Table) -> dict[str, int]:
@@ -56,6 +54,9 @@ def rows_by_id(crossings: Table, visits: Table) -> dict[str, int]:
     found = {
         visit.crew_reference: visit.row for visit in visits.rows() if len(visit.crew_reference or "") > _PSCIS_DIGITS
     }
+    for reference, row in list(found.items()):
+        if re.fullmatch("[0-9]{7,8}", reference):  # a modelled crossing's, even if the model lacks that
+            found.setdefault(str(int(reference) + MODELLED_IDS_FROM), row)
     own_rows = list(range(len(crossings)))
     for numbers, rows in (
         (crossings.modelled_crossing_id + MODELLED_IDS_FROM, own_rows),

@@ -3,7 +3,7 @@ SELECT u.*, format('%%s barrier on line %%s', u.barrier_source, position) AS sub
         WHEN misplaced IS NOT NULL THEN misplaced
         WHEN b.barrier_id IS NULL THEN 'same_place'
         WHEN b.attributes ->> 'effect' = 'ignored' THEN 'source_ignored'
-        WHEN cardinality(b.blocks_species) = 0 THEN 'stops_no_species'
+        WHEN NOT coalesce(%(presence)s::jsonb -> wsg ?| b.blocks_species, true) THEN 'stops_no_species'
         WHEN is_side_channel THEN 'on_side_channel'
     END AS fate
 FROM ({positioned}) u

@@ -29,6 +29,11 @@ WHERE other_id IS NOT NULL AND (preference = 1 OR other_id <> aggregated_crossin
 UNION ALL
 SELECT DISTINCT other_id COLLATE "C", aggregated_crossings_id, watershed_group_code, id_kind, preference
 FROM {schema}.crossing_visits, LATERAL (
-    VALUES (stream_crossing_id::text, 'pscis', 2), (site_number::text, 'earlier', 3), (crew_reference, 'reference', 5)
+    VALUES
+        (stream_crossing_id::text, 'pscis', 2),
+        (site_number::text, 'earlier', 3),
+        (crew_reference, 'reference', 5),
+        -- The long id of the modelled crossing that the crew had in mind, even if the model lacks it.
+        (CASE WHEN crew_reference ~ '^[0-9]{{7,8}}$' THEN (crew_reference::int + 1000000000)::text END, 'reference', 5)
 ) AS id (other_id, id_kind, preference)
 WHERE other_id <> aggregated_crossings_id;

@@ -7,7 +7,7 @@ import re
 import pytest
 
 from fishway import db, paths
-from fishway.config import load_config
+from fishway.config import defect_switches, load_config
 from fishway.pipeline.dispatch import dispatch
 from fishway.sources.corrections import judging, report_fates, update_fates
 from fishway.sources.corrections.fate import wordings
@@ -23,6 +23,8 @@ AT = "concat(blue_line_key, ',', downstream_route_measure + {})"
 PLACES = {
     "culvert": "SELECT modelled_crossing_id FROM fresh.crossings WHERE {unassessed}",
     "beside_culvert": f"SELECT {AT.format(3)} FROM fresh.crossings WHERE {{unassessed}}",
+    "at_culvert": f"SELECT {AT.format(0)} FROM fresh.crossings WHERE {{unassessed}}",
+    "at_dam": f"SELECT {AT.format(0)} FROM fresh.crossings WHERE dam_id IS NOT NULL",
     "assessed_culvert": "SELECT modelled_crossing_id FROM fresh.crossings WHERE {assessed}",
     "assessment": "SELECT stream_crossing_id FROM fresh.crossings WHERE {assessed}",
     "beside_assessment": f"SELECT {AT.format(3)} FROM fresh.crossings WHERE {{assessed}}",
@@ -62,6 +64,8 @@ FILES = {
         ("{culvert[3]},OBS", "replaced_by_own_crossing"),
         ("{culvert[4]},OBS", "covered"),
         ("{assessed_culvert[0]},NONE", "replaced_by_assessment"),
+        ("{culvert[6]},CBS", "crossing_not_placed"),
+        ("{culvert[7]},NONE", "contradicted"),
         ("987654,OBS", "no_such_record"),
     ],
     "user_crossings_misc": [
@@ -72,6 +76,8 @@ FILES = {
         ("4,{beside_assessment[2]},CBS,ROUND,PASSABLE", "assessment_keeps_status"),
         ("5,{side_channel[0]},OTHER,WEIR,BARRIER", "on_side_channel"),
         ("6,400000001,9000000,CBS,ROUND,BARRIER", "off_its_line"),
+        ("7,{at_culvert[6]},OTHER,WEIR,BARRIER", None),
+        ("8,{at_dam[2]},OTHER,WEIR,BARRIER", "same_place"),
     ],
     "user_pscis_barrier_status": [
         "stream_crossing_id,user_barrier_status",
@@ -85,28 +91,34 @@ FILES = {
         ("{assessment[3]},,", None),
         ("{assessment[4]},{culvert[9]},", "moved_far"),
         ("{assessment[5]},987654,", "broken_link"),
+        ("900003,{assessed_culvert[6]},", "link_shared"),
     ],
     "user_barriers_definite_control": [
         f"{POSITION},barrier_ind",
         ("{steep[0]},f", None),
         ("{beside_steep[1]},f", "misses_its_barrier"),
         ("{definite[0]},f", "definite_barrier_stays"),
+        ("{open[9]},f", None),
         ("123456789,10,f", "no_such_line"),
     ],
     "user_barriers_definite": [
         f"{POSITION},barrier_type",
         ("{open[1]},FALLS", None),
         ("{side_channel[1]},FALLS", "on_side_channel"),
+        ("{open[600]},FALLS", "unmodelled_feature"),
     ],
     "user_barrier_points": [
-        f"barrier_source,{POSITION}",
-        ("warm_water,{open[6]}", None),
-        ("warm_water,400000001,9000000", "off_its_line"),
+        f"barrier_source,{POSITION},blocks_species",
+        ("warm_water,{open[6]},", None),
+        ("warm_water,400000001,9000000,", "off_its_line"),
+        ("warm_water,{absent_species[40]}", "stops_no_species"),
     ],
     "cabd_additions": [
         f"feature_type,{POSITION},barrier_ind",
         ("dams,{open[2]},t", None),
         ("waterfalls,400000001,30,t", "lifted_by_fish"),
+        ("waterfalls,{open[9]},t", "cleared_by_control"),
+        ("dams,{open[11]},", "blank_is_passable"),
     ],
     "user_observations": [
         f"{POSITION},species_code,observation_date",
@@ -136,15 +148,21 @@ FILES = {
     "crossings_sidechannel_upstream_startpoints": [
         f"aggregated_crossings_id,{POSITION}",
         ("{assessment[0]},{open[0]}", "not_on_side_channel"),
+        ("1{assessed_culvert[0]:09},{open[0]}", "not_on_side_channel"),
+        ("424242,{open[0]}", "no_such_crossing"),
     ],
 }
 
 
 def write_assessments(conn, path):
-    """One far from every stream, and one on the very spot of another."""
+    """One far from every stream, one on the very spot of another, and one a little way up from a third."""
     points = {
         900001: "SELECT ST_Translate(geom, 90000, 90000) FROM fresh.crossings",
         900002: f"SELECT geom FROM fresh.crossings WHERE {PARTS['assessed']} ORDER BY aggregated_crossings_id DESC",
+        900003: f"""SELECT ST_LocateAlong(s.geom, (s.downstream_route_measure + s.upstream_route_measure) / 2)
+            FROM (SELECT * FROM fresh.crossings WHERE {PARTS["assessed"]} ORDER BY blue_line_key, downstream_route_measure OFFSET 6) c
+            JOIN whse_basemapping.fwa_stream_networks_sp s USING (linear_feature_id)
+            ORDER BY c.blue_line_key, c.downstream_route_measure""",
     }
     shared = {"assessment_date": "1991-01-01", "stream_name": None, "downstream_channel_width": None}
     shared |= {"current_pscis_status": "ASSESSED", "current_barrier_result_code": "BARRIER"}
@@ -181,6 +199,14 @@ def url(modelled_url, tmp_path_factory):
         load_sources(conn, [later])
         typed = "INSERT INTO bcfishpass.user_modelled_crossing_fixes VALUES (%s, 'BRIGDE')"
         conn.execute(typed, [places["culvert"][5]])
+        conn.execute(typed.replace("BRIGDE", "CBS"), [places["culvert"][7]])
+        seen = "INSERT INTO bcfishpass.user_observations VALUES ('BT', '2001-01-01', %s::int, %s::float8)"
+        conn.execute(seen, places["open"][12].split(","))
+        conn.execute(
+            "UPDATE whse_basemapping.fwa_stream_networks_sp SET edge_type = 6010"
+            " WHERE blue_line_key = %s::int AND %s::float8 BETWEEN downstream_route_measure AND upstream_route_measure",
+            places["open"][600].split(","),
+        )
         dispatch(url, load_config(), ["all"], jobs=1)
         update_fates(conn, load_config())
         conn.close()  # so that tests can copy it
@@ -206,11 +232,12 @@ def test_each_row_is_listed_by_its_line_with_its_fate_unless_it_works(conn, tabl
 
 def test_a_row_typed_in_sql_and_an_assessment_that_was_not_placed_are_listed(conn):
     fates = update_fates(conn, load_config())
-    (typed,) = (str(fate) for fate in fates if fate.origin is None)
+    by_fate = {fate.fate: str(fate) for fate in fates if fate.origin is None}
+    assert by_fate.keys() == {"unknown_word", "not_copied"}
     assert re.fullmatch(
         r'user_modelled_crossing_fixes, typed in SQL: modelled crossing \d+ has no effect: "BRIGDE" is not '
         r"CBS, OBS, FORD or NONE\. Correct it\.",
-        typed,
+        by_fate["unknown_word"],
     )
     assert {fate.fate for fate in fates if fate.place == "pscis_assessment_svw.geojson"} >= {"no_stream"}
     assert "duplicate" in {fate.fate for fate in fates if fate.source_table == "pscis_assessment_svw"}
@@ -243,16 +270,36 @@ def test_a_row_waits_until_its_group_is_modelled_and_the_newest_fate_is_printed_
     assert "control, typed in SQL" in first and "is 1.5 m away" in first
 
 
-def test_rows_that_only_the_bcfishpass_bundle_ignores_name_its_defect(url, new_database):
-    cfg, url = load_config("bcfishpass", "exact"), new_database(url)
-    dispatch(url, cfg, ["all"], jobs=1)
+def test_rows_that_only_this_bundle_ignores_name_the_cause(url, new_database, basin, tmp_path):
+    (tmp_path / "exact").mkdir()
+    (tmp_path / "exact" / "config.yaml").write_text(
+        "name: exact\nextends: bcfishpass\nuse_source_thresholds: false\nbarrier_sources: {warm_water: ignored}\n"
+    )
+    cfg, url = load_config(str(tmp_path / "exact"), "exact"), new_database(url)
     with db.connect(url) as conn:
-        ignored = {fate.place for fate in update_fates(conn, cfg) if fate.fate == "defect"}
-    assert ignored >= {
+        unfixed = PLACES["culvert"].format(**PARTS) + " AND watershed_group_code <> %s ORDER BY 1 DESC"
+        culvert = db.value(conn, unfixed, [basin.headwater])
+        fix = tmp_path / "long_user_modelled_crossing_fixes.csv"
+        fix.write_text(f"modelled_crossing_id,structure\n{culvert + 10**9},OBS\n")
+        thresholds = tmp_path / "parameters_habitat_thresholds.csv"
+        thresholds.write_bytes((paths.DATA_RAW / "bundles" / "standard" / "thresholds.csv").read_bytes())
+        load_sources(conn, [fix, thresholds])
+        dispatch(url, cfg, ["all"], jobs=1)
+        fates = update_fates(conn, cfg)
+        status = "SELECT barrier_status FROM exact.crossings WHERE modelled_crossing_id = %s"
+        assert db.value(conn, status, [culvert]) == "POTENTIAL"
+        conn.execute(
+            "DELETE FROM bcfishpass.parameters_habitat_method WHERE watershed_group_code = %s",
+            [basin.headwater],
+        )
+        assert "group_not_run" in {fate.fate for fate in update_fates(conn, cfg)}
+    assert {fate.place for fate in fates if fate.fate == "defect"} >= {
         "user_modelled_crossing_fixes.csv, line 2",
         "cabd_additions.csv, line 2",
         "cabd_passability_status_updates.csv, line 2",
+        f"{fix.name}, line 2",
     }
+    assert {fate.fate for fate in fates} >= {"source_ignored", "thresholds_not_read"}
 
 
 def test_a_database_that_fishway_did_not_load_has_no_rows_of_the_users(conn, caplog):
@@ -281,31 +328,39 @@ def test_every_fix_table_is_judged_and_every_fate_is_worded():
     assert fixes <= {path.stem for path in folder.glob("*.sql")}
     text = "".join(path.read_text() for path in folder.rglob("*.sql"))
     chosen = set(re.findall(r"(?:THEN|ELSE) '([a-z_]+)'|'([a-z_]+)' AS fate", text))
-    assert {"".join(pair) for pair in chosen} - KINDS.keys() | {*REASONS, "group_not_run"} == set(wordings())
+    doubts = re.findall(r"THEN '([a-z_]+)'", db.sql_text("pipeline/inputs/shared/crew_points"))
+    left_out = [f"{doubt}_and_any_crossing" for doubt in doubts if doubt.startswith("far")]
+    defects = {each.name for each in defect_switches.every()}
+    in_sql = {"".join(pair) for pair in chosen} - KINDS.keys() - defects
+    assert in_sql | {*doubts, *left_out, *REASONS, "group_not_run"} == set(wordings())
 
 
-@pytest.mark.parametrize(
-    ("case", "said"),
-    [
-        ("confirmed_culvert", None),
-        ("control_rows_idle", r"control\.csv, line 3: .* GRADIENT_\d+ at 4263\.7 m, is 2\.3 m away"),
-        (
-            "pscis_lands_on_river",
-            "assessment 900009 has no effect: the assessment was not placed, .* large river",
-        ),
-        (
-            "field_point_beside_modelled",
-            "line 2: crossing 1: it is beside modelled crossing 90000076, and replaces",
-        ),
-    ],
-)
-def test_the_reference_cases(case, said, reference_url, new_database):
+def test_the_reference_cases_are_printed_and_the_basins_own_harmless_rows_only_once(
+    reference_url, new_database, caplog
+):
+    said = {
+        "confirmed_culvert": None,
+        "control_rows_idle": r"control\.csv, line 3: .* GRADIENT_\d+ at 4263\.7 m, is 2\.3 m away",
+        "pscis_lands_on_river": "assessment 900009 has no effect: the assessment was not placed, .* large river",
+        "field_point_beside_modelled": "line 2: crossing 1: it is beside modelled crossing 90000076, and replaces",
+    }
     cfg, url = load_config(), new_database(reference_url("bulkley"))
-    with db.connect(url) as conn:
-        load_sources(conn, [reference_case(case)], replace=["none"])
+
+    def printed_after(*cases):
+        load_sources(conn, [reference_case(case) for case in cases], replace=["none"])
         dispatch(url, cfg, ["BULK"], jobs=1)
-        listed = [str(fate) for fate in update_fates(conn, cfg) if case in (fate.origin or "")]
-        assert [bool(re.search(said, line)) for line in listed] == ([True] if said else [])
-        if not said:
-            status = "SELECT barrier_status FROM fresh.crossings WHERE aggregated_crossings_id = '1090000076'"
-            assert db.value(conn, status) == "PASSABLE"
+        caplog.clear()
+        report_fates(conn, cfg, ["BULK"])
+        return caplog.messages
+
+    with db.connect(url) as conn, caplog.at_level(logging.WARNING):
+        first = printed_after("confirmed_culvert", "pscis_lands_on_river")
+        assert re.search(said["pscis_lands_on_river"], first[0]) and "has no value for structure" in first[1]
+        assert not [fate for fate in update_fates(conn, cfg) if "confirmed_culvert" in (fate.origin or "")]
+        status = "SELECT barrier_status FROM fresh.crossings WHERE aggregated_crossings_id = '1090000076'"
+        assert db.value(conn, status) == "PASSABLE"
+
+        second = printed_after("control_rows_idle", "field_point_beside_modelled")
+    for pattern in filter(None, said.values()):
+        assert sum(bool(re.search(pattern, line)) for line in second) == 1
+    assert not any("has no value for structure" in line or "no habitat rules" in line for line in second)

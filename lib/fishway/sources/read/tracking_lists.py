@@ -136,7 +136,7 @@ def _exclusion(reason: str) -> str:
 def _dollars(sheet: Sheet, text: str) -> float | None:
     if text.lower() in (*cells.BLANKS, *_NO_FIGURE):
         return None
-    figure = text.strip("$ \N{NO-BREAK SPACE}")
+    figure = text.strip("$ ") or text
     amount = None
     if text.startswith("$"):  # then a comma groups thousands
         with suppress(ValueError):

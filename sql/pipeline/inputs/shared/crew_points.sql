@@ -7,7 +7,8 @@ SELECT
     ARRAY[
         CASE WHEN NOT far.is_id THEN v.stream_crossing_id END, v.site_number,
         CASE WHEN NOT far.is_reference THEN m.modelled_crossing_id + 1000000000 END,
-        CASE WHEN NOT far.is_reference AND typed.number > 999999 THEN typed.number END
+        CASE WHEN NOT far.is_reference AND typed.number > 999999 THEN typed.number END,
+        CASE WHEN NOT far.is_reference AND typed.number BETWEEN 1000000 AND 99999999 THEN typed.number + 1000000000 END
     ] AS fix_ids,
     CASE
         WHEN in_another_zone.geom IS NOT NULL THEN 'zone_corrected'

@@ -4,10 +4,7 @@ SELECT DISTINCT ON (t.aggregated_crossings_id, t.tracking_status)
     t.aggregated_crossings_id, t.tracking_status, i.aggregated_crossings_id AS crossing_id, i.watershed_group_code
 FROM bcfishpass.user_tracked_structures t
 CROSS JOIN LATERAL (
-    VALUES
-        (1, t.aggregated_crossings_id),
-        (2, (t.modelled_crossing_id + 1000000000::bigint)::text),
-        (3, CASE WHEN t.modelled_crossing_id > 999999 THEN t.modelled_crossing_id::text END) -- as a crew's reference
+    VALUES (1, t.aggregated_crossings_id), (2, (t.modelled_crossing_id + 1000000000::bigint)::text)
 ) AS listed (choice, id)
 JOIN {ids} i
     ON i.other_id = listed.id AND (i.preference <= 3 OR (i.id_kind = 'reference' AND length(i.other_id) > 6))
