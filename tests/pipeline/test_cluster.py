@@ -81,7 +81,7 @@ def test_workers_with_other_code_or_another_database_are_refused_by_name(
     scheduler, tmp_path, new_database, loaded_url
 ):
     url, twin = new_database(copy_of=loaded_url), new_database(copy_of=loaded_url)
-    for folder in ("lib", "sql"):
+    for folder in ("lib", "sql", "data-raw"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     with (tmp_path / "lib/fishway/model/habitat.py").open("a") as source:
         source.write("GRADIENT_MAX = 1\n")

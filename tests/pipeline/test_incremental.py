@@ -42,9 +42,11 @@ EDITS = [
     f"INSERT INTO bcfishpass.cabd_blkey_xref (cabd_id, blue_line_key) SELECT '{{dam}}', blue_line_key {AT}",
     "INSERT INTO bcfishpass.user_barriers_definite (barrier_type, blue_line_key, downstream_route_measure)"
     f" SELECT 'MISC', blue_line_key, {MIDDLE} {AT}",
-    "UPDATE whse_basemapping.fwa_stream_networks_channel_width SET channel_width = 9 WHERE linear_feature_id = {feature}",
+    "UPDATE whse_basemapping.fwa_stream_networks_channel_width SET channel_width = 9"
+    " WHERE linear_feature_id = {feature}",
     f"UPDATE {STREAMS} SET geom = ST_Translate(geom, 300, 300) WHERE linear_feature_id = {{feature}}",
-    f"UPDATE {STREAMS} SET waterbody_key = (SELECT min(waterbody_key) FROM {STREAMS}) WHERE linear_feature_id = {{feature}}",
+    f"UPDATE {STREAMS} SET waterbody_key = (SELECT min(waterbody_key) FROM {STREAMS})"
+    " WHERE linear_feature_id = {feature}",
     f"DELETE FROM {STREAMS} WHERE linear_feature_id = {{feature}}",
 ]
 IDS = {

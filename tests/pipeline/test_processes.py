@@ -48,18 +48,14 @@ def test_two_dispatches_at_once_both_finish_with_the_rows_of_one(url, clean_rows
     assert stored_rows(url) == clean_rows
 
 
-def test_a_killed_dispatcher_takes_its_workers_with_it_and_the_next_run_finishes(url, clean_rows):
+def test_a_killed_dispatcher_takes_its_workers_with_it_and_a_killed_workers_group_is_run_again(url, clean_rows):
     with Gate(url) as gate, dispatcher("--jobs=2", DATABASE_URL=url) as process:
         gate.catch(2, process)
         children = process.children()
         process.kill()
         until(lambda: all(map(is_gone, children)) and not gate.others())
     assert stored_rows(url)["streams"] == []
-    assert resume(url) == {"ran"}
-    assert stored_rows(url) == clean_rows
 
-
-def test_the_group_of_a_killed_worker_is_run_again_in_the_same_dispatch(url, clean_rows):
     with Gate(url) as gate, dispatcher("--jobs=2", DATABASE_URL=url) as process:
         gate.catch(2, process)
         workers_of(process)[0].kill()
@@ -97,6 +93,7 @@ def own_server(monkeypatch):
 def test_after_postgres_is_killed_the_next_run_starts_it_and_finishes(basin, clean_rows, own_server):
     with db.connect(postgres.url()) as conn:
         load_sources(conn, [basin.folder])
+        conn.execute("CHECKPOINT")  # so that recovery replays only the dispatch
     with Gate(postgres.url()) as gate, dispatcher("--jobs=2") as process:
         gate.catch(2, process)
         server = psutil.Process(int((own_server.data / "postmaster.pid").read_text().split()[0]))
