@@ -4,7 +4,7 @@
 import _fishway_venv  # noqa: F401
 
 from fishway import cli, db
-from fishway.config import load_config
+from fishway.store.bundle_choice import chosen_config
 
 
 def grouping(text: str) -> tuple[str, list[str]]:
@@ -28,7 +28,7 @@ def main() -> int:
     args = parser.parse_args()
     from fishway.pipeline.adapter import project_barriers
 
-    cfg = load_config(args.config, args.schema)
+    cfg = chosen_config(args.config, args.schema)
     with db.connect() as conn:
         counts = project_barriers(conn, cfg, args.into, dict(args.grouping or []), dry_run=args.dry_run)
     print(cli.table([{"table": table, "rows": count} for table, count in counts.items()]))

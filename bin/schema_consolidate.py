@@ -10,9 +10,9 @@ import _fishway_venv  # noqa: F401
 from dataclasses import asdict
 
 from fishway import cli, db
-from fishway.config import load_config
 from fishway.errors import UsageError
 from fishway.pipeline.consolidate import consolidate
+from fishway.store.bundle_choice import chosen_config
 
 
 def main() -> int:
@@ -30,7 +30,7 @@ def main() -> int:
     merged = consolidate(
         db.database_url(),
         args.url.strip(),
-        load_config(args.config, args.schema),
+        chosen_config(args.config, args.schema),
         args.wsgs,
         replace=args.replace,
         dry_run=args.dry_run,

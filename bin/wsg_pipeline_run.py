@@ -4,12 +4,12 @@
 import _fishway_venv  # noqa: F401
 
 from fishway import cli, db, settings
-from fishway.config import load_config
 from fishway.errors import UsageError
 from fishway.pipeline.declarations import PHASES
 from fishway.pipeline.dispatch import dispatch, exit_status, plan
 from fishway.pipeline.inputs.run import read_run
 from fishway.sources.corrections import report_fates
+from fishway.store.bundle_choice import chosen_config
 
 
 def main() -> int:
@@ -27,7 +27,7 @@ def main() -> int:
         "--barriers-from", metavar="SCHEMA", help="run access from bcfishpass-shaped tables there"
     )
     args = parser.parse_args()
-    cfg = load_config(args.config, args.schema)
+    cfg = chosen_config(args.config, args.schema)
     names = list(PHASES)[: list(PHASES).index(args.until) + 1] if args.until else [args.phase]
     if args.barriers_from and "access" not in names:
         raise UsageError("--barriers-from goes with --phase access, or with --until access or a later phase.")

@@ -13,9 +13,9 @@ import sys
 from dataclasses import asdict
 
 from fishway import cli, db, settings
-from fishway.config import load_config
 from fishway.pipeline.state import WsgState, wsg_states
 from fishway.sources.ledger.origins import changed_files
+from fishway.store.bundle_choice import chosen_config
 
 log = logging.getLogger("fishway")
 
@@ -28,7 +28,7 @@ def main() -> int:
     parser.add_argument("--json", action="store_true", help="print JSON, with the version of every source")
     parser.add_argument("--species", help="species present in groups that have no presence row, as bt,co")
     args = parser.parse_args()
-    cfg = load_config(args.config, args.schema)
+    cfg = chosen_config(args.config, args.schema)
     wsgs = ["all"] if args.all else cli.comma_list(args.wsg) or [""]
     species = cli.comma_list(args.species or settings.get("SPECIES") or "")
     with db.connect() as conn:

@@ -14,10 +14,10 @@ from dataclasses import asdict
 from fishway import cli, db, settings
 from fishway.compare.rollup import write_rollup
 from fishway.compare.step import comparison_step
-from fishway.config import load_config
 from fishway.errors import UsageError
 from fishway.pipeline.dispatch import dispatch, exit_status, plan
 from fishway.sources.corrections import report_fates
+from fishway.store.bundle_choice import chosen_config
 
 log = logging.getLogger("fishway")
 
@@ -41,7 +41,7 @@ def main() -> int:
         raise UsageError("Name the groups, as in WSGS=BULK,MORR (--wsgs=BULK,MORR), or WSGS=all.")
     species = cli.comma_list(args.species or settings.get("SPECIES") or "")
 
-    cfg, url = load_config(args.config, args.schema), db.database_url()
+    cfg, url = chosen_config(args.config, args.schema), db.database_url()
     with db.connect(url) as conn:
         step = comparison_step(conn, cfg, args.reference or None)
         options = {"force": args.force, "comparison": step, "species": species, "replace": args.replace}

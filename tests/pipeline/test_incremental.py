@@ -4,7 +4,6 @@ import random
 
 import pytest
 
-from dispatching import stored_rows
 from fishway import db
 from fishway.config import load_config
 from fishway.pipeline import survey
@@ -13,7 +12,10 @@ from fishway.pipeline.inputs import digest_cache
 from fishway.pipeline.inputs.queries import INPUTS, hashed_digests
 from fishway.pipeline.inputs.run import read_run
 from fishway.pipeline.preparation import surveyed
-from fishway.store.layout import SURVEY_TABLES
+from fishway.sources.kinds import VISITS
+from fishway.sources.ledger import registry
+from fishway.store.layout import STAGE_TABLES, SURVEY_TABLES
+from fishway.store.source_changes import watch_loaded_tables
 
 STREAMS = "whse_basemapping.fwa_stream_networks_sp"
 ASSESSMENTS = "whse_fish.pscis_assessment_svw"
@@ -38,6 +40,8 @@ EDITS = [
     "INSERT INTO bcfishpass.user_pscis_barrier_status (stream_crossing_id, user_barrier_status)"
     " VALUES ({assessed}, 'PASSABLE')",
     f"UPDATE cabd.dams SET geom = (SELECT {POINT} {AT}) WHERE cabd_id = '{{dam}}'",
+    "INSERT INTO bcfishpass.user_assessments (visit_id, assessment_date, crew_reference, crossing_type_code, result)"
+    " VALUES (1, '2025-07-01', '{modelled}', 'CBS', 'BARRIER')",
     "UPDATE cabd.dams SET passability_status_code = 4 - passability_status_code % 4",
     f"INSERT INTO bcfishpass.cabd_blkey_xref (cabd_id, blue_line_key) SELECT '{{dam}}', blue_line_key {AT}",
     "INSERT INTO bcfishpass.user_barriers_definite (barrier_type, blue_line_key, downstream_route_measure)"
@@ -50,7 +54,8 @@ EDITS = [
     f"DELETE FROM {STREAMS} WHERE linear_feature_id = {{feature}}",
 ]
 IDS = {
-    "feature": f"SELECT linear_feature_id FROM {STREAMS} WHERE localcode_ltree IS NOT NULL AND stream_order >= {{order}}",
+    "feature": f"SELECT linear_feature_id FROM {STREAMS} WHERE localcode_ltree IS NOT NULL"
+    " AND stream_order >= {order}",
     "observation": "SELECT observation_key FROM bcfishobs.observations",
     "assessed": f"SELECT stream_crossing_id FROM {ASSESSMENTS}"
     " EXCEPT SELECT stream_crossing_id FROM bcfishpass.user_pscis_barrier_status",
@@ -71,11 +76,9 @@ def ran(url, **options):
     return {result.wsg for result in results if result.model == "ran"}
 
 
-def derived_rows(conn):
-    return {
-        name: conn.execute(f"SELECT t::text FROM fresh.{name} t ORDER BY 1").fetchall()
-        for name in SURVEY_TABLES
-    }
+def every_row(conn):
+    tables = [*SURVEY_TABLES, *(table for tables in STAGE_TABLES.values() for table in tables)]
+    return {(name, row) for name in tables for (row,) in conn.execute(f"SELECT t::text FROM fresh.{name} t")}
 
 
 def assert_cached_digests_are_true(conn, edit):
@@ -87,15 +90,17 @@ def assert_cached_digests_are_true(conn, edit):
 
 
 def assert_equals_a_clean_run(url, conn):
-    rows, derived = stored_rows(url), derived_rows(conn)
+    rows = every_row(conn)
     ran(url, force=True)
-    assert (stored_rows(url), derived_rows(conn)) == (rows, derived)
+    assert sorted(rows ^ every_row(conn)) == []
 
 
 @pytest.mark.parametrize("seed", [1])
 def test_random_edits_leave_no_false_digest_and_rerun_to_the_rows_of_a_clean_run(url, seed):
     rng = random.Random(seed)
     with db.connect(url) as conn:
+        registry.create(conn, VISITS, is_empty=True)
+        watch_loaded_tables(conn)
         for number, edit in enumerate(rng.sample(EDITS, len(EDITS)), start=1):
             order = rng.choice([1, 3])
             ids = {

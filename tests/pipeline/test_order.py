@@ -7,8 +7,6 @@ from fishway import db
 from fishway.config import load_config
 from fishway.pipeline.dispatch import dispatch
 from fishway.source_tables import SOURCE_TABLES
-from fishway.sources.load import load_sources
-from support import reference_data
 
 
 def test_one_group_at_a_time_in_any_order_gives_the_rows_of_one_run(
@@ -41,6 +39,8 @@ def test_the_upper_group_alone_on_an_empty_schema_is_behind_both_dams(new_databa
     dispatch(url, load_config(), ["all"], jobs=1)
     rows = "SELECT s::text FROM {}.streams_vw s WHERE watershed_group_code = 'UPPR' ORDER BY 1"
     with db.connect(url) as conn:
-        alone, among_the_rest = (conn.execute(rows.format(schema)).fetchall() for schema in ("alone", "fresh"))
+        alone, among_the_rest = (
+            conn.execute(rows.format(schema)).fetchall() for schema in ("alone", "fresh")
+        )
     assert alone == among_the_rest
     assert any(";DAM" in row for (row,) in alone)

@@ -48,7 +48,9 @@ def test_two_dispatches_at_once_both_finish_with_the_rows_of_one(url, clean_rows
     assert stored_rows(url) == clean_rows
 
 
-def test_a_killed_dispatcher_takes_its_workers_with_it_and_a_killed_workers_group_is_run_again(url, clean_rows):
+def test_a_killed_dispatcher_takes_its_workers_with_it_and_a_killed_workers_group_is_run_again(
+    url, clean_rows
+):
     with Gate(url) as gate, dispatcher("--jobs=2", DATABASE_URL=url) as process:
         gate.catch(2, process)
         children = process.children()

@@ -33,6 +33,7 @@ _PLACES = {
     "pscis_design_proposal_svw": (_PSCIS, _BOX),
     "pscis_remediation_svw": (_PSCIS, _BOX),
     "pscis_modelledcrossings_streams_xref": (_PSCIS, _CROSSING, _FEATURE),
+    "user_assessments": (_PSCIS, _BOX, "site_number AS site", "crew_reference AS reference"),
     "user_pscis_barrier_status": (_PSCIS,),
     "dams": (_CABD, _BOX),
     "waterfalls": (_CABD, _BOX),

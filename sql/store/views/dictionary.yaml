@@ -75,6 +75,13 @@ ogc_proponent: Holder of the oil and gas road
 dam_*: From the Canadian Aquatic Barriers Database
 utm_*: UTM of the point on the stream; NAD83 on the Atlas, and WGS 84 elsewhere
 dbm_mof_50k_grid: Always null; kept for projects written against bcfishpass
+visit_source: CREW or PROVINCE; a crew's visit that the province has published is PROVINCE
+visit_count: How many visits the crossing has had
+crew_reference: What the crew wrote as My Crossing Reference
+tied_by: What tied the visit to this crossing
+other_id: An id that the crossing has, or has had
+id_kind: Which of its ids that is
+preference: Where one id names several crossings, the lowest wins
 is_barrier: A barrier or potential barrier on the main flow of a run group
 parent_id: The nearest anthropogenic barrier downstream
 totals_complete: Whether every group upstream is in the totals, with no gap in the streams above or below

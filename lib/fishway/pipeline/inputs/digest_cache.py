@@ -25,6 +25,7 @@ _OF_THE_GROUP = (
 # neither list is hashed again for every group when one of its tables changes.
 _AROUND_THE_GROUP = (
     *("neighbour_features", "waterfalls", "dams", "pscis_records", "modelled_crossings", "nearby_roads"),
+    *("crew_visits", "crossing_rulings"),
 )
 
 

@@ -96,7 +96,7 @@ def parameters(run: Run) -> dict[str, Any]:
 def search_reach_m(run: Run) -> float:
     """How far from a group's streams, in metres, a source row can be and still be in one of its inputs."""
     given = parameters(run)
-    around_points = given["pscis_halo_m"] + given["pscis_link_reach_m"] + 2 * given["cabd_snap_m"]
+    around_points = given["pscis_halo_m"] + 2 * given["pscis_link_reach_m"] + 2 * given["cabd_snap_m"]
     return float(around_points + given["gradient_window_m"])
 
 
