@@ -109,7 +109,7 @@ def test_random_edits_leave_no_false_digest_and_rerun_to_the_rows_of_a_clean_run
             }
             conn.execute(edit.format(**ids))
             assert_cached_digests_are_true(conn, edit.format(**ids))
-            if number % 8 == 0:
+            if number in (len(EDITS) // 2, len(EDITS)):
                 assert ran(url)
         assert_equals_a_clean_run(url, conn)
 

@@ -15,10 +15,10 @@ from fishway.model.natural import FALLS, GRADIENT, SUBSURFACE, USER_DEFINITE
 from fishway.model.statuses import STATUSES
 from fishway.pipeline.inputs import queries
 from fishway.pipeline.inputs.run import Run
-from fishway.pipeline.state import stage_faults
 from fishway.source_tables import SOURCE_TABLES
 from fishway.sources.corrections.fate import Fate, place_of, worded, wordings
 from fishway.sources.corrections.fate_queries import filled
+from fishway.sources.corrections.settled import Basis, settled_groups, unchanged_tables
 from fishway.sources.corrections.unplaced import NOT_PLACED, REASONS, why_not_placed
 from fishway.sources.kinds import KINDS, METHOD, PRESENCE, Kind
 
@@ -26,54 +26,86 @@ Row = dict[str, Any]
 
 _ASSESSMENTS = KINDS["pscis_assessment_svw"]
 _UNMATCHED = ("no_such_record", "no_such_line")
+# The tables that can be long, and whose rows' fates rest on their own group alone.
+_JUDGED_BY_GROUP = (
+    *("user_modelled_crossing_fixes", "user_habitat_classification", "user_pscis_barrier_status"),
+    *(
+        "user_barriers_definite",
+        "user_barriers_definite_control",
+        "observation_exclusions",
+        _ASSESSMENTS.name,
+    ),
+)
 
 
-def judge(conn: db.Connection, run: Run, tables: dict[str, bool], unchanged: list[Fate]) -> list[Fate]:
+def judge(
+    conn: db.Connection, run: Run, tables: dict[str, bool], earlier: list[Fate], before: Basis, now: Basis
+) -> list[Fate]:
     """The fate of each of the user's rows that had no effect or a surprising one, or is still to be modelled.
 
     Args:
         run: A surveyed run.
         tables: The qualified names of the source tables that hold rows of the user's, and whether those
             have more than one origin.
-        unchanged: Earlier fates in the groups whose barriers have not been made again since. They spare
-            matching those groups' assessments once more.
+        earlier: The fates that were judged on the basis `before`. Those that still hold are kept.
     """
-    rows = list(_own_rows(conn, run, tables))
-    behind = _groups_behind(conn, run, {row["wsg"] for _, row in rows} & set(run.loaded))
+    settled, unchanged = settled_groups(conn, run, before, now), unchanged_tables(before, now)
+    is_all_settled = settled == set(run.loaded) and before["sources"] == now["sources"]
+    parameters = _parameters(run, now)
+    rows: list[tuple[str, Row]] = []
+    fates = []
+    for kind in KINDS.values():
+        if kind.qualified not in tables or not db.table_exists(conn, kind.schema, kind.name):
+            continue
+        its_fates = [fate for fate in earlier if fate.source_table == kind.name]
+        if is_all_settled and kind.qualified in unchanged:
+            fates += its_fates
+            continue
+        skipped = settled if kind.qualified in unchanged and kind.name in _JUDGED_BY_GROUP else set()
+        fates += [fate for fate in its_fates if fate.watershed_group_code in skipped]
+        given = parameters | {"skipped": sorted(skipped)}
+        rows += [(kind.name, row) for row in _own_rows(conn, run, kind, tables[kind.qualified], given)]
+    behind = set(now["behind"])
     for _, row in rows:
         row["fate"] = _in_its_group(run, row, behind)
 
-    known = {(fate.source_table, fate.subject): fate for fate in unchanged if fate.fate in REASONS}
+    # While a group's barriers stay as they are, its assessments need not be matched once more.
+    same = {wsg for wsg, mark in now["barriers"].items() if before.get("barriers", {}).get(wsg) == mark}
+    known = {
+        (fate.source_table, fate.subject): fate
+        for fate in earlier
+        if fate.fate in REASONS and fate.watershed_group_code in same
+    }
     unplaced = [
         row for table, row in rows if row["fate"] == NOT_PLACED and (table, row["subject"]) not in known
     ]
     why_not_placed(conn, run, unplaced)
 
     defects = {each.name: each.defect for each in defect_switches.every()}
-    fates = []
     for table, row in rows:
-        if row["fate"] == NOT_PLACED and (before := known.get((table, row["subject"]))):
-            fates.append(before._replace(origin=row["origin"], place=place_of(table, row), line=row["line"]))
+        if row["fate"] == NOT_PLACED and (old := known.get((table, row["subject"]))):
+            fates.append(old._replace(origin=row["origin"], place=place_of(table, row), line=row["line"]))
         elif row["fate"]:
             more = {"bundle": run.cfg.name, "defect_text": defects.get(row.get("defect", ""))}
             fates.append(worded(table, row | more))
     return fates
 
 
-def _own_rows(conn: db.Connection, run: Run, tables: dict[str, bool]) -> Iterator[tuple[str, Row]]:
-    """Each own row with its table's name, and the fate that the stored results give it, if any."""
-    parameters = _parameters(conn, run)
-    cursor = conn.cursor(row_factory=dict_row)
-    for kind in KINDS.values():
-        if kind.qualified not in tables or not db.table_exists(conn, kind.schema, kind.name):
-            continue
-        names = [query_name(kind)] if kind.is_fix or kind is _ASSESSMENTS else []
-        if kind.is_fix and tables[kind.qualified]:
-            names.append("covered")
-        for name in names:
-            given = parameters | {"table": kind.qualified, "key": list(kind.key), "unread": _unread(kind)}
-            for row in cursor.execute(_filled(run, kind, name), given):
-                yield kind.name, row
+def _own_rows(
+    conn: db.Connection, run: Run, kind: Kind, has_several_origins: bool, parameters: dict[str, Any]
+) -> Iterator[Row]:
+    """Each own row of a table outside the `skipped` groups, with any fate that the stored results give it."""
+    names = [query_name(kind)] if kind.is_fix or kind is _ASSESSMENTS else []
+    if kind.is_fix and has_several_origins:
+        names.append("covered")
+    given = parameters | {"table": kind.qualified, "key": list(kind.key), "unread": _unread(kind)}
+    for name in names:
+        statement = sql.SQL(
+            "SELECT * FROM ({}\n) judged WHERE wsg IS NULL OR wsg <> ALL (%(skipped)s::text[])"
+        )
+        yield from conn.cursor(row_factory=dict_row).execute(
+            statement.format(_filled(run, kind, name)), given
+        )
 
 
 def _unread(kind: Kind) -> list[str]:
@@ -93,7 +125,7 @@ def _filled(run: Run, kind: Kind, name: str) -> sql.Composed:
     return filled(run.catalogue, f"sources/corrections/{name}", names)
 
 
-def _parameters(conn: db.Connection, run: Run) -> dict[str, Any]:
+def _parameters(run: Run, basis: Basis) -> dict[str, Any]:
     cfg = run.cfg
     corrected = defect_switches.made_by(cfg)
     return queries.parameters(run) | {
@@ -101,7 +133,7 @@ def _parameters(conn: db.Connection, run: Run) -> dict[str, Any]:
         "statuses": list(STATUSES),
         "blocking": list(BLOCKING),
         "loaded": run.loaded,
-        "modelled": sorted(_stored_groups(conn, run, "model")),
+        "modelled": sorted(basis["model"]),
         "presence": Jsonb({wsg: sorted(species) for wsg, species in run.presence.items()}),
         "aliases": Jsonb(cfg.observation_aliases),
         "defects": [each.name for each in defect_switches.every() if each not in corrected],
@@ -113,18 +145,6 @@ def _parameters(conn: db.Connection, run: Run) -> dict[str, Any]:
         "uses_source_thresholds": cfg.use_source_thresholds,
         "habitat_species": cfg.habitat_species,
     }
-
-
-def _stored_groups(conn: db.Connection, run: Run, stage: str) -> set[str]:
-    statement = sql.SQL("SELECT watershed_group_code FROM {}.wsg_state WHERE stage = %s")
-    return {wsg for (wsg,) in conn.execute(statement.format(sql.Identifier(run.cfg.schema)), [stage])}
-
-
-def _groups_behind(conn: db.Connection, run: Run, wsgs: set[str]) -> set[str]:
-    """Those whose stored results cannot show a row's fate. A group below those modelled has only barriers."""
-    behind = set(stage_faults(conn, run, "barriers", sorted(wsgs)))
-    modelled = wsgs & _stored_groups(conn, run, "model")
-    return behind | set(stage_faults(conn, run, "model", sorted(modelled - behind)))
 
 
 def _in_its_group(run: Run, row: Row, behind: set[str]) -> str | None:

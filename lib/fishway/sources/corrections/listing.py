@@ -14,6 +14,7 @@ from fishway.errors import FishwayError
 from fishway.pipeline.inputs.run import read_run
 from fishway.pipeline.preparation import surveyed
 from fishway.sources.corrections.fate import Fate, wordings
+from fishway.sources.corrections.settled import Basis, read_basis
 from fishway.store import output_schema
 from fishway.store.locks import lock_for_transaction
 
@@ -89,14 +90,12 @@ def _refresh(conn: db.Connection, cfg: Config) -> bool:
     )
     judged = json.loads(output_schema.recorded(conn, cfg.schema, "fates_signal") or "{}")
     if judged.get("signal") != signal:
-        _judge_again(conn, cfg, signal, judged.get("barriers", {}))
+        _judge_again(conn, cfg, signal, judged)
     return True
 
 
-def _judge_again(conn: db.Connection, cfg: Config, signal: str, barriers_before: dict[str, str]) -> None:
-    table = sql.Identifier(cfg.schema, TABLE)
-    statement = sql.SQL("SELECT watershed_group_code, fingerprint FROM {}.wsg_state WHERE stage = 'barriers'")
-    barriers: dict[str, str] = dict(conn.execute(statement.format(sql.Identifier(cfg.schema))).fetchall())
+def _judge_again(conn: db.Connection, cfg: Config, signal: str, basis_before: Basis) -> None:
+    table, basis = sql.Identifier(cfg.schema, TABLE), Basis()
     before, fates = _stored(conn, cfg.schema), []
     tables: dict[str, bool] = dict(
         conn.execute(db.query("sources/corrections/tables_with_own_rows")).fetchall()
@@ -105,9 +104,9 @@ def _judge_again(conn: db.Connection, cfg: Config, signal: str, barriers_before:
         from fishway.sources.corrections.judging import judge  # needs numpy, which an idle dispatch does not
 
         run = surveyed(conn, read_run(conn, cfg))
-        same = {wsg for wsg, fingerprint in barriers.items() if barriers_before.get(wsg) == fingerprint}
+        basis = read_basis(conn, run)
         with db.snapshot(conn):
-            fates = judge(conn, run, tables, [fate for fate in before if fate.watershed_group_code in same])
+            fates = judge(conn, run, tables, list(before), basis_before, basis)
     # By subject, so that a row is not news again for having waited for its group in between.
     noted_at = {(fate.source_table, fate.subject): time for fate, time in before.items()}
     now = datetime.now(UTC)
@@ -117,9 +116,7 @@ def _judge_again(conn: db.Connection, cfg: Config, signal: str, barriers_before:
         with conn.cursor().copy(sql.SQL("COPY {} ({}, noted_at) FROM STDIN").format(table, _COLUMNS)) as copy:
             for fate in fates:
                 copy.write_row([*fate, noted_at.get((fate.source_table, fate.subject), now)])
-        output_schema.record(
-            conn, cfg.schema, "fates_signal", json.dumps({"signal": signal, "barriers": barriers})
-        )
+        output_schema.record(conn, cfg.schema, "fates_signal", json.dumps(basis | {"signal": signal}))
 
 
 def _stored(conn: db.Connection, schema_name: str) -> dict[Fate, datetime]:
