@@ -7,6 +7,9 @@
   optimize   the best repairs among 2,000 barriers
   sites      a list of sites, and a costed plan, for the typical group
   report     that group's report
+  changes    a report of what changed in that group
+  import     a generated network of --size plain lines, imported
+  export     ten groups exported, against modelling them
   groups     nothing to do, and one culvert fixed, in 4 groups and in up to 100 of 10,000 features
   province   every group of a generated basin of --size features
   load       loading that basin; without this case, one that is already loaded is used

@@ -15,6 +15,7 @@ from fishway import cli, db, settings
 from fishway.compare.rollup import write_rollup
 from fishway.compare.step import comparison_step
 from fishway.errors import UsageError
+from fishway.frame import read_frame
 from fishway.pipeline.dispatch import dispatch, exit_status, plan
 from fishway.sources.corrections import report_fates
 from fishway.store.bundle_choice import chosen_config
@@ -24,7 +25,7 @@ log = logging.getLogger("fishway")
 
 def main() -> int:
     parser = cli.parser(__doc__, bundle=True, writes=True)
-    parser.add_argument("--wsgs", default="", help="group codes, as A,B; or all")
+    parser.add_argument("--wsgs", default="", help="group codes, as A,B; or all, which an imported network defaults to")
     parser.add_argument(
         "--force", action="store_true", help="hash the sources again, and run the groups even if current"
     )
@@ -37,13 +38,16 @@ def main() -> int:
     cli.add_replace(parser, "another bundle's results in the schema")
     parser.add_argument("--json", action="store_true", help="print the summary as JSON")
     args = parser.parse_args()
-    if not (wsgs := cli.comma_list(args.wsgs)):
-        raise UsageError("Name the groups, as in WSGS=BULK,MORR (--wsgs=BULK,MORR), or WSGS=all.")
     species = cli.comma_list(args.species or settings.get("SPECIES") or "")
 
-    cfg, url = chosen_config(args.config, args.schema), db.database_url()
+    wsgs, reference, url = cli.comma_list(args.wsgs), args.reference or None, db.database_url()
     with db.connect(url) as conn:
-        step = comparison_step(conn, cfg, args.reference or None)
+        # Another network has few groups, whose codes its user did not choose, and bcfishpass does not cover it.
+        is_atlas = read_frame(conn).is_atlas
+        if is_atlas and not wsgs:
+            raise UsageError("Name the groups, as in WSGS=BULK,MORR (--wsgs=BULK,MORR), or WSGS=all.")
+        wsgs, cfg = wsgs or ["all"], chosen_config(args.config, args.schema, conn)
+        step = comparison_step(conn, cfg, reference) if is_atlas or reference else None
         options = {"force": args.force, "comparison": step, "species": species, "replace": args.replace}
         results = plan(conn, cfg, wsgs, **options) if args.dry_run else []
     if not args.dry_run:

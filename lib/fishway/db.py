@@ -168,12 +168,16 @@ def value(conn: Connection, statement: str | sql.SQL | sql.Composed, params: Any
 
 def table_exists(conn: Connection, schema: str, table: str) -> bool:
     """Whether a table or view exists, even in a schema that this role may not use."""
-    return value(
-        conn,
-        "SELECT EXISTS (SELECT FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace"
-        " WHERE n.nspname = %s AND c.relname = %s)",
-        [schema, table],
+    return tables_exist(conn, schema, [table])
+
+
+def tables_exist(conn: Connection, schema: str, tables: list[str]) -> bool:
+    """Whether all of these do."""
+    statement = (
+        "SELECT count(*) FROM pg_class"
+        " WHERE relname = ANY (%s::name[]) AND relnamespace = to_regnamespace(quote_ident(%s))"
     )
+    return value(conn, statement, [tables, schema]) == len(set(tables))
 
 
 def may_read(conn: Connection, schema: str, table: str) -> bool:

@@ -53,7 +53,7 @@ related_visits AS (
 records AS (SELECT * FROM changed_records UNION SELECT unnest(ids) FROM related_visits),
 -- Likewise a dam or waterfall that is put on a named line.
 cabd AS (
-    SELECT cabd_id::text, ST_Transform(geom, %(srid)s) AS geom, x.blue_line_key AS named_line
+    SELECT cabd_id::text, ST_Transform(ST_Force2D(geom), %(srid)s) AS geom, x.blue_line_key AS named_line
     FROM (SELECT cabd_id, geom FROM {dams} d UNION ALL SELECT cabd_id, geom FROM {waterfalls} w) c
     LEFT JOIN {cabd_blkey_xref} x USING (cabd_id)
     WHERE cabd_id::text = ANY (%(cabd)s::text[]) OR x.blue_line_key IS NOT NULL

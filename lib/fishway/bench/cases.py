@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from fishway import paths, settings
-from fishway.bench import group_cases, report_case, rerun_cases, site_cases
+from fishway.bench import changes_case, group_cases, import_case, report_case, rerun_cases, site_cases
 from fishway.bench.dataset import Dataset, Rig
 from fishway.bench.measurements import Report
 from fishway.bench.province import PROVINCE_FEATURES, PROVINCE_GROUPS, Province
@@ -27,6 +27,9 @@ class Bench:
             "optimize": lambda: group_cases.optimize(self._typical),
             "sites": lambda: site_cases.sites(self._typical),
             "report": lambda: report_case.watershed_report(self._typical),
+            "changes": lambda: changes_case.change_report(self._typical),
+            "import": lambda: import_case.import_lines(self.rig, self.size),
+            "export": self._export,
             "groups": self._few_and_many,
             # The floor needs a model, so the load is reported after the run that follows it.
             "province": lambda: self._province.province(),
@@ -70,6 +73,9 @@ class Bench:
             self._generated("ten_groups", 10 * features, 10),
             self._generated("large_group", 10 * features, 1),
         )
+
+    def _export(self) -> Report:
+        return group_cases.export(self._generated("ten_groups", 10 * self._group_features, 10), self.jobs)
 
     def _few_and_many(self) -> Report:
         features = min(rerun_cases.GROUP_FEATURES, self.size // _GROUPS_MIN)

@@ -21,10 +21,9 @@ from fishway.pipeline.inputs import fingerprints
 from fishway.pipeline.inputs.queries import Digests, input_of
 from fishway.pipeline.inputs.reading import read_inputs
 from fishway.pipeline.inputs.run import Run
-from fishway.pipeline.slices import Slice, cuts_digest
+from fishway.pipeline.slices import Amendment, Slice, amend_slices, cuts_digest
 from fishway.pipeline.stages import Tables, apply, stored_reports
 from fishway.pipeline.state import Stored, stored_slices
-from fishway.pipeline.upstream_totals import amend_totals
 from fishway.store import layout, locks
 from fishway.store.row_changes import write_differences
 from fishway.table import Table, concat, first_rows, lookup
@@ -34,11 +33,10 @@ _READ_FOR_LABELS = ("barriers", "other_barriers", "observations", "waterbodies",
 
 
 def amend(conn: db.Connection, run: Run, stage: str, wsg: str) -> bool:
-    """Bring one stage of a group up to date without running it in full. False if that cannot be done."""
+    """Bring a group's barriers or model up to date without running it in full. False if that cannot be done."""
     ways: dict[str, Callable[[Slice, Stored], bool]] = {
         "barriers": _amend_structures,
         "model": _amend_labels,
-        "totals": amend_totals,
     }
     with locks.holding(conn, run.cfg.schema, wsg):
         stored = stored_slices(conn, run, stage, [wsg]).get(wsg)
@@ -65,9 +63,7 @@ def _amend_structures(target: Slice, stored: Stored) -> bool:
     )
     rows = {name: table for name, table in made.items() if name in layout.STAGE_TABLES["barriers"]}
     barriers = {"barriers": structures(group, made["crossings"])}
-    target.amend(
-        stored,
-        digests,
+    amend_slices([Amendment(target, stored, digests)],
         lambda: _write(target, rows, target.in_the_group) | _write(target, barriers, of_structures),
     )
     return True
@@ -105,7 +101,7 @@ def _amend_labels(target: Slice, stored: Stored) -> bool:
     rows = stored_reports(group, tables, lists) | {
         "segment_outcomes": _relabelled(group, streams, outcomes, sets)
     }
-    target.amend(stored, digests, lambda: _write(target, rows, target.in_the_group))
+    amend_slices([Amendment(target, stored, digests)], lambda: _write(target, rows, target.in_the_group))
     return True
 
 

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
+from typing import NamedTuple
 
 import psycopg
 from psycopg import sql
@@ -57,19 +58,6 @@ class Slice:
                 if attempt == _ATTEMPTS:
                     raise
 
-    def amend(self, stored: Stored, digests: Digests, write: Callable[[], dict[str, int]]) -> None:
-        """Change some rows by `write`, which returns how many rows each table gained, and keep the rest."""
-
-        def attempt() -> None:
-            with self.conn.transaction():
-                _set_writing(self.conn, "on")
-                gained = write()
-                check_owner(self.conn, self.run.cfg)
-                counts = {name: count + gained.get(name, 0) for name, count in stored.row_counts.items()}
-                self._record(digests, counts, stored.cuts, is_whole=False)
-
-        waits.in_turn(attempt)
-
     def _replace(self, tables: Mapping[str, Table], digests: Digests, *, claims: bool) -> None:
         conn, names = self.conn, layout.STAGE_TABLES[self.stage]
         with conn.transaction():
@@ -81,9 +69,10 @@ class Slice:
                 write_table(conn, self.schema, name, tables[name].assign(watershed_group_code=self.wsg))
             counts = {name: _built_rows(name, tables[name]) for name in names}
             cuts = cuts_digest(tables["barrier_sets"]) if self.stage == "model" else None
-            self._record(digests, counts, cuts, is_whole=True)
+            self.record(digests, counts, cuts, is_whole=True)
 
-    def _record(self, digests: Digests, counts: dict[str, int], cuts: str | None, *, is_whole: bool) -> None:
+    def record(self, digests: Digests, counts: dict[str, int], cuts: str | None, *, is_whole: bool) -> None:
+        """Say what the rows were made from, in the transaction that writes them."""
         state = {
             "wsg": self.wsg,
             "stage": self.stage,
@@ -99,6 +88,28 @@ class Slice:
             "is_whole": is_whole,
         }
         self.conn.execute(db.query("pipeline/state_upsert", schema=self.schema), state)
+
+
+class Amendment(NamedTuple):
+    target: Slice
+    stored: Stored
+    digests: Digests  # what the slice rests on afterwards
+
+
+def amend_slices(amendments: list[Amendment], write: Callable[[], dict[str, int]]) -> None:
+    """Change some rows of slices and keep the rest. `write` returns how many rows each slice gained, by table."""
+    conn, run = amendments[0].target.conn, amendments[0].target.run
+
+    def attempt() -> None:
+        with conn.transaction():
+            _set_writing(conn, "on")
+            gained = write()
+            check_owner(conn, run.cfg)
+            for target, stored, digests in amendments:
+                counts = {name: count + gained.get(name, 0) for name, count in stored.row_counts.items()}
+                target.record(digests, counts, stored.cuts, is_whole=False)
+
+    waits.in_turn(attempt)
 
 
 def cuts_digest(barrier_sets: Table) -> str:

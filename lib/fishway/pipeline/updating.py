@@ -1,7 +1,10 @@
 """The steps of one dispatch: which groups need each stage, handing those out, and what came of them."""
 
 import logging
+import time
 from dataclasses import dataclass
+
+import psycopg
 
 from fishway import cli, db, waits
 from fishway.pipeline.inputs.run import Run
@@ -108,8 +111,8 @@ class Update:
         modelled = [wsg for wsg in self.involved if ("model", wsg) in stored and wsg not in failed]
         ran = [wsg for wsg in modelled if wsg in self.results and self.results[wsg].model == "ran"]
         faults = stage_faults(self.conn, self.run, "totals", [wsg for wsg in modelled if wsg not in ran])
-        tasks = [Task(self.run, "totals", wsg) for wsg in ran]
-        tasks += [Task(self.run, "totals", wsg, may_amend=fault.may_amend) for wsg, fault in faults.items()]
+        amended = self._amend_totals([wsg for wsg, fault in faults.items() if fault.may_amend])
+        tasks = [Task(self.run, "totals", wsg) for wsg in (*ran, *faults) if wsg not in amended]
         for lower, error in self._perform(tasks).items():
             needing = [lower] if lower in self.results else self.results.keys() & self.run.above[lower]
             for wsg in needing:
@@ -133,6 +136,21 @@ class Update:
         for wsg, error in self._perform(tasks).items():
             self.results[wsg].compare = "failed"
             self.results[wsg].reason += f"; the comparison failed: {error}"
+
+    def _amend_totals(self, wsgs: list[str]) -> list[str]:
+        """This is too slight to hand out. Where it fails, each group's own task will say why."""
+        if not wsgs:
+            return []
+        from fishway.pipeline.upstream_totals import amend_totals  # with numpy, which is slow to import
+
+        started = time.perf_counter()
+        try:
+            amended = amend_totals(self.conn, self.run, wsgs)
+        except psycopg.Error as error:
+            log.debug("The totals below could not be amended: %s", cli.describe(error))
+            return []
+        self.journal.note_totals_below(len(amended), time.perf_counter() - started)
+        return amended
 
     def _faults(self, stage: str, wsgs: list[str]) -> dict[str, Fault]:
         faults = stage_faults(self.conn, self.run, stage, [wsg for wsg in wsgs if wsg not in self.forced])
@@ -170,7 +188,7 @@ class Update:
             self.vacuum.after_slices(task.stages, self._size(task.wsg))
 
     def _warn_of_shortfalls(self) -> None:
-        if not self.has_warned:
+        if not self.has_warned and self.run.frame.is_atlas:  # other networks have no such tables
             self.has_warned = True
             for shortfall in self.run.catalogue.shortfalls(self.conn):
                 log.warning("%s", shortfall)

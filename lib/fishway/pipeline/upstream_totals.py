@@ -1,5 +1,6 @@
 """The totals stage: what is above each of a group's crossings, from its own stored parts and those above."""
 
+from contextlib import ExitStack
 from typing import Any
 
 import numpy as np
@@ -7,66 +8,106 @@ from psycopg import sql
 
 from fishway import db
 from fishway.model.branches import upstream_lists
+from fishway.model.natural import FALLS, GRADIENT, SUBSURFACE, USER_DEFINITE
 from fishway.model.totals import Totals, reached_by
 from fishway.pipeline.completeness import with_unloaded
 from fishway.pipeline.declarations import may_amend
 from fishway.pipeline.inputs import fingerprints
 from fishway.pipeline.inputs.queries import Digests
-from fishway.pipeline.slices import Slice
-from fishway.pipeline.state import Stored, read_fingerprints
-from fishway.store import layout, sparse_sums
+from fishway.pipeline.inputs.run import Run
+from fishway.pipeline.slices import Amendment, Slice, amend_slices
+from fishway.pipeline.state import read_fingerprints, stored_slices
+from fishway.store import layout, locks, sparse_sums
 from fishway.store.packing import stored_totals
-from fishway.table import Mask, Table, is_in
+from fishway.table import Mask, Table, concat, is_in
 from fishway.table_io import read_table, write_table
 
 _ID = "aggregated_crossings_id"
+# A mouth's lists can hold every barrier in a province, so only so many groups' rows are held at once.
+_GROUPS_AT_ONCE = 12
 
 
 def replace_totals(target: Slice) -> None:
     """Work out the totals of every crossing of the group, and store them."""
-    with db.snapshot(target.conn):
-        digests = _digests(target)
+    conn, run = target.conn, target.run
+    with db.snapshot(conn):
+        digests = fingerprints.totals_digests(run, target.wsg, read_fingerprints(conn, run))
+        is_drained_through = bool(_lines_drained_through(target, [target.wsg]))
+        branches = _branches(target, _modelled_above(target, digests) if is_drained_through else [])
         crossings = _crossings(target)
-        table = _totals(target, digests, crossings, np.ones(len(crossings), dtype=bool))
+        table = _totals(target, digests, crossings, branches, np.ones(len(crossings), dtype=bool))
     target.replace({"crossings_totals": table}, digests)
 
 
-def amend_totals(target: Slice, stored: Stored) -> bool:
-    """After a change in groups above, replace the totals of only the crossings that they drain through.
+def amend_totals(conn: db.Connection, run: Run, wsgs: list[str]) -> list[str]:
+    """After a change above these groups, replace the totals of only the crossings that it drains through.
 
-    False, with nothing written, if anything else has changed.
+    Returns the groups that this brought up to date: those in which nothing else has changed.
     """
-    conn, table = target.conn, None
+    # Neighbours on a river have much the same groups above them, and so share most of what is read.
+    in_order = sorted(wsgs, key=lambda wsg: (len(run.above[wsg]), wsg))
+    amended = []
+    for start in range(0, len(in_order), _GROUPS_AT_ONCE):
+        some = sorted(in_order[start : start + _GROUPS_AT_ONCE])
+        with ExitStack() as held:
+            for wsg in some:
+                held.enter_context(locks.holding(conn, run.cfg.schema, wsg))
+            amended += _amend_together(conn, run, some)
+    return amended
+
+
+def _amend_together(conn: db.Connection, run: Run, wsgs: list[str]) -> list[str]:
+    amendments, tables = [], []
     with db.snapshot(conn):
-        digests = _digests(target)
-        if not may_amend("totals", target.wsg, fingerprints.changed_keys(stored.inputs, digests)):
-            return False
-        lines = db.value(
-            conn, db.query("pipeline/totals/lines_drained_through", schema=target.schema), [target.wsg]
-        )
-        if lines:
+        results = read_fingerprints(conn, run)
+        for wsg, stored in stored_slices(conn, run, "totals", wsgs).items():
+            digests = fingerprints.totals_digests(run, wsg, results)
+            if not stored.edited_table and may_amend("totals", wsg, fingerprints.changed_keys(stored.inputs, digests)):
+                amendments.append(Amendment(Slice(conn, run, wsg, "totals"), stored, digests))
+        if not amendments:
+            return []
+        first = amendments[0].target
+        lines = _lines_drained_through(first, wsgs)
+        on_the_way = [each for each in amendments if each.target.wsg in lines]
+        above = {code for each in on_the_way for code in _modelled_above(each.target, each.digests)}
+        branches = _branches(first, sorted(above))
+        for target, _, digests in on_the_way:
             crossings = _crossings(target)
-            table = _totals(target, digests, crossings, reached_by(crossings, lines))
+            its_branches = branches.take(is_in(branches.watershed_group_code, _modelled_above(target, digests)))
+            is_wanted = reached_by(crossings, lines[target.wsg])
+            if is_wanted.any():
+                table = _totals(target, digests, crossings, its_branches, is_wanted)
+                tables.append(table.assign(watershed_group_code=target.wsg))
 
     def write() -> dict[str, int]:
-        if table is not None:
-            statement = sql.SQL(
-                "DELETE FROM {}.crossings_totals WHERE {} AND aggregated_crossings_id = ANY (%s)"
-            )
-            conn.execute(
-                statement.format(sql.Identifier(target.schema), target.in_the_group), [table[_ID].tolist()]
-            )
-            write_table(
-                conn, target.schema, "crossings_totals", table.assign(watershed_group_code=target.wsg)
-            )
+        if tables:
+            rows = concat(*tables)
+            keys = [rows.watershed_group_code.tolist(), rows[_ID].tolist()]
+            conn.execute(db.query("pipeline/totals/delete_some", schema=first.schema), keys)
+            write_table(conn, first.schema, "crossings_totals", rows)
         return {}
 
-    target.amend(stored, digests, write)
-    return True
+    amend_slices(amendments, write)
+    return [each.target.wsg for each in amendments]
 
 
-def _digests(target: Slice) -> Digests:
-    return fingerprints.totals_digests(target.run, target.wsg, read_fingerprints(target.conn, target.run))
+def _modelled_above(target: Slice, digests: Digests) -> list[str]:
+    return [code for code in target.run.above[target.wsg] if digests[f"results in {code}"] != fingerprints.NO_RESULTS]
+
+
+def _lines_drained_through(target: Slice, wsgs: list[str]) -> dict[str, list[int]]:
+    natural = sql.Literal(_never_labelling(target.run))
+    statement = db.query("pipeline/totals/lines_drained_through", schema=target.schema, natural_sources=natural)
+    return dict(target.conn.execute(statement, [wsgs]).fetchall())
+
+
+def _never_labelling(run: Run) -> list[str]:
+    return sorted({GRADIENT, FALLS, SUBSURFACE, USER_DEFINITE} - set(run.cfg.sources_that("labels")))
+
+
+def _branches(target: Slice, wsgs: list[str]) -> Table:
+    lists = sql.SQL("".join(f", {name}" for name in upstream_lists(target.run.cfg)))
+    return _read(target, "branches", wsgs, lists=lists)
 
 
 def _read(target: Slice, name: str, *params: Any, **parts: sql.SQL) -> Table:
@@ -78,14 +119,10 @@ def _crossings(target: Slice) -> Table:
     return _read(target, "crossings", target.wsg, reaches=reaches).sort(_ID)
 
 
-def _totals(target: Slice, digests: Digests, crossings: Table, is_wanted: Mask) -> Table:
+def _totals(target: Slice, digests: Digests, crossings: Table, branches: Table, is_wanted: Mask) -> Table:
     run, wsg = target.run, target.wsg
-    above = run.above[wsg]
-    modelled = [code for code in above if digests[f"results in {code}"] != fingerprints.NO_RESULTS]
-    lists = sql.SQL("".join(f", {name}" for name in upstream_lists(run.cfg)))
-    totals = Totals(
-        run.group(wsg), crossings, _read(target, "branches", modelled, wsg, lists=lists), is_wanted
-    )
+    above, modelled = run.above[wsg], _modelled_above(target, digests)
+    totals = Totals(run.group(wsg), crossings, branches.drop("watershed_group_code"), is_wanted)
     parts = _read(target, "parts", totals.needed[_ID].tolist(), [wsg, *modelled])
     # The last bit of a sum depends on its order, which must not be that of the stored rows.
     parts = parts.assign(sums=sparse_sums.unpacked(parts.sums)).sort(_ID)

@@ -1,6 +1,6 @@
 """Advisory locks. They die with their connection.
 
-They cannot deadlock: a worker holds one at a time, and a merge takes its own in order before it writes.
+They cannot deadlock: a worker holds one at a time, and whoever needs several takes them in order before writing.
 """
 
 from collections.abc import Iterator

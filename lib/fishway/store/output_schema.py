@@ -28,7 +28,7 @@ def version(conn: db.Connection, schema: str) -> int:
     """0 where Fishway has made nothing. A schema from a later release is refused."""
     found = recorded(conn, schema, "version") or 0
     if db.table_exists(conn, schema, "wsg_state") and not (
-        found and _all_exist(conn, schema, _tables(found))
+        found and db.tables_exist(conn, schema, _tables(found))
     ):
         raise UsageError(
             f"Schema {schema} has lost some of its tables or its version. Results can all be made again: "
@@ -46,17 +46,9 @@ def _tables(at_version: int) -> list[str]:
     return re.findall(r"CREATE TABLE {schema}\.(\w+)", text)
 
 
-def _all_exist(conn: db.Connection, schema: str, names: list[str]) -> bool:
-    return db.value(
-        conn,
-        "SELECT every(to_regclass(format('%%I.%%I', %s::text, n)) IS NOT NULL) FROM unnest(%s::text[]) n",
-        [schema, names],
-    )
-
-
 def recorded(conn: db.Connection, schema: str, fact: str) -> Any:
     """A column of `schema_version`, or None where the schema has no such thing."""
-    if not all(db.table_exists(conn, schema, table) for table in ("wsg_state", "schema_version")):
+    if not db.tables_exist(conn, schema, ["wsg_state", "schema_version"]):
         return None
     statement = sql.SQL("SELECT to_jsonb(v) -> %s::text FROM {}.schema_version v")
     return db.value(conn, statement.format(sql.Identifier(schema)), [fact])
@@ -123,7 +115,7 @@ def ensure(conn: db.Connection, cfg: Config, *, replace: bool = False) -> None:
             version(conn, name) == VERSION
             and [recorded(conn, name, fact) for fact in ("bundle", "views_digest")] == [cfg.name, digest]
             and _srid(conn, name) == frame.srid
-            and _all_exist(conn, name, view_names(cfg))
+            and db.tables_exist(conn, name, view_names(cfg))
             and watched_tables(conn, name) >= {*_RESULT_TABLES, *layout.SURVEY_TABLES}
         )
 

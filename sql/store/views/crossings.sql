@@ -11,8 +11,8 @@ SELECT
     c.rail_operator_english_name, c.ogc_proponent, c.dam_name, c.dam_height, c.dam_owner, c.dam_use,
     c.dam_operating_status,
     utm.zone AS utm_zone,
-    ST_X(ST_Transform(c.geom, utm.zone_0 + utm.zone))::integer AS utm_easting,
-    ST_Y(ST_Transform(c.geom, utm.zone_0 + utm.zone))::integer AS utm_northing,
+    ST_X(ST_Transform(ST_Force2D(c.geom), utm.zone_0 + utm.zone))::integer AS utm_easting,
+    ST_Y(ST_Transform(ST_Force2D(c.geom), utm.zone_0 + utm.zone))::integer AS utm_northing,
     NULL::text AS dbm_mof_50k_grid,
     c.linear_feature_id, c.blue_line_key, c.watershed_key, c.downstream_route_measure,
     c.wscode_ltree AS wscode, c.localcode_ltree AS localcode, c.watershed_group_code, c.gnis_stream_name,
@@ -35,5 +35,5 @@ CROSS JOIN LATERAL (
     SELECT
         least(floor((ST_X(degrees) + 180) / 6)::integer + 1, {last_zone}) AS zone,
         CASE WHEN ST_Y(degrees) < 0 THEN {southern_zone_0} ELSE {northern_zone_0} END AS zone_0
-    FROM (SELECT ST_Transform(c.geom, {degrees_srid}) AS degrees) place
+    FROM (SELECT ST_Transform(ST_Force2D(c.geom), {degrees_srid}) AS degrees) place
 ) utm;

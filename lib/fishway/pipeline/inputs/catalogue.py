@@ -3,7 +3,7 @@
 import hashlib
 import secrets
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from psycopg import sql
@@ -26,9 +26,15 @@ class Catalogue:
     columns: dict[str, dict[str, str]]  # of the tables that exist
     signals: dict[str, str]  # each moves at any change to its table
     origins: dict[str, dict[str, Any]]  # what the loader recorded
+    _subqueries: dict[str, str] = field(default_factory=dict, compare=False)
 
     def relation(self, name: str) -> sql.Composed:
         """A subquery with the declared columns and types; with no rows if the table is absent."""
+        if name not in self._subqueries:
+            self._subqueries[name] = self._subquery(name)
+        return sql.Composed([sql.SQL(self._subqueries[name])])
+
+    def _subquery(self, name: str) -> str:
         table, found = SOURCE_TABLES[name], self.columns.get(name)
         fields = []
         for column, kind in table.columns.items():
@@ -38,7 +44,7 @@ class Catalogue:
             is_fit = stored and (is_road_id or stored in (kind, *_AS_GOOD.get(kind, ())))
             fields.append(value if is_fit else f'{value}::{kind} AS "{column}"')
         source = f"FROM {table.qualified}" if found else "WHERE false"
-        return sql.Composed([sql.SQL(f"(SELECT {', '.join(fields)} {source})")])
+        return f"(SELECT {', '.join(fields)} {source})"
 
     def shortfalls(self, conn: db.Connection) -> list[str]:
         """A line for each cost of the sources that are absent or empty."""

@@ -1,5 +1,6 @@
 """What each stage reads. One query in sql/pipeline/inputs/ gives an input's rows and, hashed, its digest."""
 
+import json
 from functools import cache
 from string import Formatter
 from typing import Any
@@ -85,6 +86,10 @@ def parameters(run: Run) -> dict[str, Any]:
         "road_reach_m": max(cfg.structures.road_m, cfg.structures.rail_m, cfg.structures.rail_label_m),
         "nursery_lake_ha": min(lakes, default=None),
         "lake_touch_m": max((rule.above_touches_lake_m or 0.0 for rule in near_lakes), default=0.0),
+        "cutoff_dates": run.lifting_limits[0],
+        "most_counted": run.lifting_limits[1],
+        "flagged": run.presence_text,
+        "species_aliases": json.dumps(cfg.observation_aliases, sort_keys=True),
         "unloaded_groups": run.observed_only,
         "labelling_sources": cfg.sources_that("labels"),
         "built_sources": BUILT_SOURCES,

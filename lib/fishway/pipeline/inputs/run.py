@@ -86,6 +86,10 @@ class Run:
         return {wsg: sorted({each.wsg for each in self.unloaded_outlets.get(wsg, ())}) for wsg in self.loaded}
 
     @cached_property
+    def presence_text(self) -> str:
+        return json.dumps({wsg: sorted(species) for wsg, species in self.presence.items()}, sort_keys=True)
+
+    @cached_property
     def thresholds_text(self) -> str:
         return json.dumps(
             {code: limits.model_dump() for code, limits in self.thresholds.items()}, sort_keys=True

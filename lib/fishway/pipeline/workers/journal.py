@@ -14,7 +14,7 @@ from fishway.pipeline.workers.tasks import Outcome, Task
 
 log = logging.getLogger(__name__)
 
-_AMENDED = {"barriers": "structures", "model": "labels", "totals": "totals"}
+_AMENDED = {"barriers": "structures", "model": "labels"}
 
 
 class Journal:
@@ -60,6 +60,11 @@ class Journal:
                     bar.update(_size(task))
 
             yield ended
+
+    def note_totals_below(self, groups: int, seconds: float) -> None:
+        """The totals of groups below a change are amended together, with no task of their own."""
+        log.info("totals on the way down, in %d %s: %.1f s", groups, "group" if groups == 1 else "groups", seconds)
+        self._timings.writerow(["", "totals", "amend", f"{seconds:.3f}"])
 
     def _record(self, task: Task, outcome: Outcome, count: str, level: int) -> None:
         for message_level, text in outcome.messages:

@@ -35,10 +35,6 @@ class Task:
     def stages(self) -> list[str]:
         return ["barriers", self.stage] if self.with_barriers else [self.stage]
 
-    @property
-    def is_slight(self) -> bool:
-        """Quicker to do than a worker is to start."""
-        return self.may_amend and self.stage == "totals"
 
 
 @dataclass
