@@ -25,7 +25,9 @@ log = logging.getLogger("fishway")
 
 def main() -> int:
     parser = cli.parser(__doc__, bundle=True, writes=True)
-    parser.add_argument("--wsgs", default="", help="group codes, as A,B; or all, which an imported network defaults to")
+    parser.add_argument(
+        "--wsgs", default="", help="group codes, as A,B; or all, which an imported network defaults to"
+    )
     parser.add_argument(
         "--force", action="store_true", help="hash the sources again, and run the groups even if current"
     )

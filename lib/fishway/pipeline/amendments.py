@@ -63,7 +63,8 @@ def _amend_structures(target: Slice, stored: Stored) -> bool:
     )
     rows = {name: table for name, table in made.items() if name in layout.STAGE_TABLES["barriers"]}
     barriers = {"barriers": structures(group, made["crossings"])}
-    amend_slices([Amendment(target, stored, digests)],
+    amend_slices(
+        [Amendment(target, stored, digests)],
         lambda: _write(target, rows, target.in_the_group) | _write(target, barriers, of_structures),
     )
     return True

@@ -62,7 +62,9 @@ def _amend_together(conn: db.Connection, run: Run, wsgs: list[str]) -> list[str]
         results = read_fingerprints(conn, run)
         for wsg, stored in stored_slices(conn, run, "totals", wsgs).items():
             digests = fingerprints.totals_digests(run, wsg, results)
-            if not stored.edited_table and may_amend("totals", wsg, fingerprints.changed_keys(stored.inputs, digests)):
+            if not stored.edited_table and may_amend(
+                "totals", wsg, fingerprints.changed_keys(stored.inputs, digests)
+            ):
                 amendments.append(Amendment(Slice(conn, run, wsg, "totals"), stored, digests))
         if not amendments:
             return []
@@ -73,7 +75,9 @@ def _amend_together(conn: db.Connection, run: Run, wsgs: list[str]) -> list[str]
         branches = _branches(first, sorted(above))
         for target, _, digests in on_the_way:
             crossings = _crossings(target)
-            its_branches = branches.take(is_in(branches.watershed_group_code, _modelled_above(target, digests)))
+            its_branches = branches.take(
+                is_in(branches.watershed_group_code, _modelled_above(target, digests))
+            )
             is_wanted = reached_by(crossings, lines[target.wsg])
             if is_wanted.any():
                 table = _totals(target, digests, crossings, its_branches, is_wanted)
@@ -92,12 +96,18 @@ def _amend_together(conn: db.Connection, run: Run, wsgs: list[str]) -> list[str]
 
 
 def _modelled_above(target: Slice, digests: Digests) -> list[str]:
-    return [code for code in target.run.above[target.wsg] if digests[f"results in {code}"] != fingerprints.NO_RESULTS]
+    return [
+        code
+        for code in target.run.above[target.wsg]
+        if digests[f"results in {code}"] != fingerprints.NO_RESULTS
+    ]
 
 
 def _lines_drained_through(target: Slice, wsgs: list[str]) -> dict[str, list[int]]:
     natural = sql.Literal(_never_labelling(target.run))
-    statement = db.query("pipeline/totals/lines_drained_through", schema=target.schema, natural_sources=natural)
+    statement = db.query(
+        "pipeline/totals/lines_drained_through", schema=target.schema, natural_sources=natural
+    )
     return dict(target.conn.execute(statement, [wsgs]).fetchall())
 
 

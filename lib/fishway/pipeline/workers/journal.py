@@ -63,7 +63,9 @@ class Journal:
 
     def note_totals_below(self, groups: int, seconds: float) -> None:
         """The totals of groups below a change are amended together, with no task of their own."""
-        log.info("totals on the way down, in %d %s: %.1f s", groups, "group" if groups == 1 else "groups", seconds)
+        log.info(
+            "totals on the way down, in %d %s: %.1f s", groups, "group" if groups == 1 else "groups", seconds
+        )
         self._timings.writerow(["", "totals", "amend", f"{seconds:.3f}"])
 
     def _record(self, task: Task, outcome: Outcome, count: str, level: int) -> None:

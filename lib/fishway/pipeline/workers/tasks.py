@@ -36,7 +36,6 @@ class Task:
         return ["barriers", self.stage] if self.with_barriers else [self.stage]
 
 
-
 @dataclass
 class Outcome:
     error: str | None = None
