@@ -63,6 +63,21 @@ def test_any_wait_names_the_holder_and_ends(database_url, impatient, caplog):
     assert caplog.text.count("Waiting up to 1.5 s for a lock, held by process") == 1
 
 
+def test_a_fishway_command_at_work_is_waited_for_past_the_limit_and_an_idle_one_is_not(
+    database_url, impatient, monkeypatch, caplog
+):
+    monkeypatch.setenv("LOCK_WAIT", "0.6")
+    statement = "SELECT pg_advisory_lock(1)"
+    with db.connect(database_url) as holder, db.connect(database_url) as conn, ThreadPoolExecutor() as pool:
+        holder.execute(statement)
+        waiter = pool.submit(waits.take_lock, conn, statement)
+        until(lambda: holder.execute("SELECT 1") and "goes on waiting" in caplog.text)
+        holder.execute("SELECT pg_advisory_unlock(1)")
+        waiter.result()
+        with pytest.raises(waits.LockWaitError):
+            waits.take_lock(holder, statement)
+
+
 def test_readers_pass_a_writer_that_waits_for_the_whole_table(database_url, impatient, caplog):
     def alter():
         with db.connect(database_url) as conn, conn.transaction():

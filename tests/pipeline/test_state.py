@@ -130,6 +130,27 @@ def test_deleting_one_segment_makes_its_group_missing(url, basin):
     assert stored_rows(url) == before
 
 
+EDITS_OF_RESULTS = [
+    ("TRUNCATE fresh.shared_tails", "rows were deleted from shared_tails"),
+    ("SET session_replication_role = replica; DELETE FROM fresh.shared_tails", "rows were deleted from"),
+    (
+        "INSERT INTO fresh.list_pieces SELECT watershed_group_code, -1, '' FROM fresh.shared_tails",
+        "rows were added",
+    ),
+    ("ALTER TABLE fresh.streams DISABLE TRIGGER USER", "the triggers that watch streams"),
+]
+
+
+def test_no_way_of_editing_results_leaves_them_current(url, basin):
+    for edit, reason in EDITS_OF_RESULTS:
+        with db.connect(url) as conn, conn.transaction(force_rollback=True):
+            conn.execute(edit)
+            states = wsg_states(conn, load_config())
+        assert [state.reason.startswith(reason) for state in states.values()] == [True] * len(basin.groups), (
+            edit
+        )
+
+
 def test_any_edit_of_a_derived_table_is_noticed_and_mended(url, basin):
     before, top = stored_rows(url), basin.headwater
     survey = {table: f"SELECT t::text FROM fresh.{table} t ORDER BY 1" for table in SURVEY_TABLES}
@@ -217,8 +238,9 @@ def test_species_given_for_a_group_that_has_its_own_are_called_out(url, basin, m
 
 
 def test_a_dropped_view_comes_back_and_a_dropped_table_is_named(url):
-    execute(url, "DROP VIEW fresh.streams_vw")
+    execute(url, "DROP VIEW fresh.streams_vw, fresh.corrections_vw")
     assert ran(url) == set()
+    assert execute(url, "SELECT count(*) FROM fresh.corrections_vw") == [(0,)]
     assert execute(url, "SELECT count(*) FROM fresh.streams_vw") == execute(
         url, "SELECT count(*) FROM fresh.streams"
     )

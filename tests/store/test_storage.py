@@ -4,7 +4,7 @@ import pytest
 from fishway import db
 from fishway.config import load_config
 from fishway.pipeline.dispatch import dispatch
-from fishway.store import packing, upkeep
+from fishway.store import packing, sparse_sums, upkeep
 from fishway.table import Table, objects, sort_order
 
 SPATIAL_INDEXES = (
@@ -28,6 +28,16 @@ def test_indexes_that_an_interrupted_first_run_left_out_are_built_by_the_next(
         assert db.value(conn, SPATIAL_INDEXES) == 0
         assert {result.model for result in dispatch(url, load_config(), ["all"])} == {"cached"}
         assert db.value(conn, SPATIAL_INDEXES) == 3
+
+
+def test_sums_of_two_widths_come_back_to_the_bit_from_a_fraction_of_the_bytes():
+    rng = np.random.default_rng(2)
+    matrices = [rng.normal(size=(50, width)) * (rng.random((50, width)) < 0.2) + 0.0 for width in (183, 8)]
+    matrices[0][0], matrices[0][1, :2] = 0, (-0.0, np.nan)
+    sums = [objects(row.tobytes() for row in matrix) for matrix in matrices]
+    stored = np.concatenate([sparse_sums.packed(each) for each in sums])
+    assert sparse_sums.unpacked(stored[::-1]).tolist() == np.concatenate(sums)[::-1].tolist()
+    assert sum(map(len, stored)) < sum(matrix.nbytes for matrix in matrices) / 3
 
 
 def test_the_packed_sort_is_the_stable_sort_by_each_key():

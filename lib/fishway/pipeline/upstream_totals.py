@@ -139,4 +139,5 @@ def _totals(target: Slice, digests: Digests, crossings: Table, branches: Table, 
     inflows = _read(target, "inflows", [wsg, *modelled], np.unique(totals.needed.blue_line_key).tolist())
     table = totals.table(parts, inflows.take(is_in(inflows.watershed_group_code, above)))
     missing = with_unloaded(run, wsg, totals.crossings, table.totals_missing_groups)
-    return stored_totals(run.cfg, table.assign(totals_missing_groups=missing))["crossings_totals"]
+    rows = stored_totals(run.cfg, table.assign(totals_missing_groups=missing))["crossings_totals"]
+    return sparse_sums.without_zeros(run.cfg, rows)

@@ -27,6 +27,7 @@ STREAM_SURVEY_TABLES = (
     "wsg_survey",
 )
 SURVEY_TABLES = (*STREAM_SURVEY_TABLES, "leading_observations")
+UNKNOWN_TOTAL = -(2**31)  # as stored
 FLAGS = ("dam_dnstr_ind", "dam_hydro_dnstr_ind", "remediated_dnstr_ind")
 UPSTREAM_LISTS = ("observation_key_upstr", "obsrvtn_species_codes_upstr")
 
@@ -49,19 +50,23 @@ def slice_filter(table: str, row: str = "") -> sql.Composable:
 
 
 def model_lists(cfg: Config) -> list[str]:
+    """The columns that list the natural barriers downstream, one for each access model."""
     return [f"barriers_{name}_dnstr" for name in cfg.access_models]
 
 
 def downstream_lists(cfg: Config) -> list[str]:
+    """Every column that lists what is downstream of a segment."""
     structures = [f"barriers_{name}_dnstr" for name in STRUCTURE_SETS]
     return [*structures, *model_lists(cfg), "crossings_dnstr", "species_codes_dnstr"]
 
 
 def access_columns(cfg: Config) -> list[str]:
+    """One for each species, and for each access model of several."""
     return [f"access_{subject}" for subject in cfg.access_subjects]
 
 
 def mapping_columns(cfg: Config) -> list[str]:
+    """One for each species or group of species that has a mapping code."""
     return [f"mapping_code_{subject}" for subject in cfg.mapping_subjects]
 
 
@@ -71,10 +76,15 @@ def in_hundredths(cfg: Config) -> list[str]:
     return [each for name in access_totals(cfg) for each in (name, below[name])]
 
 
+def measured_totals(cfg: Config) -> list[str]:
+    """Every total in km or ha."""
+    return [name for pair in below_barriers(cfg).items() for name in pair]
+
+
 def bundle_columns(cfg: Config) -> dict[str, dict[str, str]]:
     """For each table, the name and type of each column that depends on the bundle."""
     access, lists = dict.fromkeys(access_columns(cfg), "integer"), dict.fromkeys(model_lists(cfg), "text")
-    totals = {name: "double precision" for pair in below_barriers(cfg).items() for name in pair}
+    totals = dict.fromkeys(measured_totals(cfg), "double precision")
     totals |= dict.fromkeys(in_hundredths(cfg), "integer")
     for name in cfg.access_models:
         totals[f"barriers_anthropogenic_{name}_upstr"] = "text"

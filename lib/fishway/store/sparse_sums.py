@@ -1,14 +1,27 @@
-"""Most of a part's sums are zero, so each is stored as a count, a bit for each sum, and those that are not."""
+"""Most lengths and areas above a crossing are zero, and are stored in one bit each."""
 
 import numpy as np
 
-from fishway.table import Column, objects
+from fishway.config import Config
+from fishway.store import layout
+from fishway.table import Column, Table, objects
 
 _COUNT_BYTES = 2
 
 
+def without_zeros(cfg: Config, totals: Table) -> Table:
+    """Rows of `crossings_totals` with null for zero, and a mark for unknown. `crossings_vw` turns both back."""
+    columns = {
+        name: np.where(
+            totals[name] == 0, np.nan, np.where(np.isnan(totals[name]), layout.UNKNOWN_TOTAL, totals[name])
+        )
+        for name in layout.measured_totals(cfg)
+    }
+    return totals.assign(zeros_are_null=True, **columns)
+
+
 def packed(sums: Column) -> Column:
-    """Each row's little-endian doubles, of which all rows have as many, in the stored form."""
+    """Each row's little-endian doubles, of which all have as many, as a count, a bit for each and those not zero."""
     if not len(sums):
         return sums
     # As whole numbers, so that a negative zero is kept.

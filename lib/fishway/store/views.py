@@ -85,15 +85,18 @@ def _crossing_columns(cfg: Config) -> list[str]:
     columns = layout.bundle_columns(cfg)
     # bcfishpass words one count differently from its fellows.
     renamed = {"barriers_anthropogenic_bt_upstr_count": "barriers_anthropogenic_upstr_bt_count"}
-    listed, hundredths = (
-        [f"x.{name}" for name in columns["crossings_context"]],
-        set(layout.in_hundredths(cfg)),
-    )
+    listed = [f"x.{name}" for name in columns["crossings_context"]]
+    measured, hundredths = set(layout.measured_totals(cfg)), set(layout.in_hundredths(cfg))
     for name in columns["crossings_totals"]:
+        value = f"t.{name}"
         if name.endswith("_count"):
-            listed.append(f"coalesce(t.{name}, 0) AS {renamed.get(name, name)}")
-        else:
-            listed.append(f"t.{name} / 100::float8 AS {name}" if name in hundredths else f"t.{name}")
+            value = f"coalesce({value}, 0)"
+        elif name in measured:
+            turned_back = f"nullif(coalesce({value}, 0), {layout.UNKNOWN_TOTAL})"
+            value = f"CASE WHEN t.zeros_are_null THEN {turned_back} ELSE {value} END"
+        if name in hundredths:
+            value += " / 100::float8"
+        listed.append(f"{value} AS {renamed.get(name, name)}")
     return listed
 
 
