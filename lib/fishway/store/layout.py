@@ -27,7 +27,8 @@ STREAM_SURVEY_TABLES = (
     "wsg_survey",
 )
 SURVEY_TABLES = (*STREAM_SURVEY_TABLES, "leading_observations")
-UNKNOWN_TOTAL = -(2**31)  # as stored
+# Where this column is true, a total of zero is stored as null, and an unknown one as this number.
+ZEROS_ARE_NULL, UNKNOWN_TOTAL = "zeros_are_null", -(2**31)
 FLAGS = ("dam_dnstr_ind", "dam_hydro_dnstr_ind", "remediated_dnstr_ind")
 UPSTREAM_LISTS = ("observation_key_upstr", "obsrvtn_species_codes_upstr")
 
@@ -96,5 +97,5 @@ def bundle_columns(cfg: Config) -> dict[str, dict[str, str]]:
         "downstream_lists": lists,
         "crossings_context": access | lists,
         "barrier_branches": {f"barriers_anthropogenic_{name}_upstr": "text" for name in cfg.access_models},
-        "crossings_totals": totals,
+        "crossings_totals": totals | {ZEROS_ARE_NULL: "boolean"},
     }

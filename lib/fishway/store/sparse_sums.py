@@ -17,7 +17,7 @@ def without_zeros(cfg: Config, totals: Table) -> Table:
         )
         for name in layout.measured_totals(cfg)
     }
-    return totals.assign(zeros_are_null=True, **columns)
+    return totals.assign(**columns, **{layout.ZEROS_ARE_NULL: True})
 
 
 def packed(sums: Column) -> Column:

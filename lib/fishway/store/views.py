@@ -87,13 +87,14 @@ def _crossing_columns(cfg: Config) -> list[str]:
     renamed = {"barriers_anthropogenic_bt_upstr_count": "barriers_anthropogenic_upstr_bt_count"}
     listed = [f"x.{name}" for name in columns["crossings_context"]]
     measured, hundredths = set(layout.measured_totals(cfg)), set(layout.in_hundredths(cfg))
+    del columns["crossings_totals"][layout.ZEROS_ARE_NULL]
     for name in columns["crossings_totals"]:
         value = f"t.{name}"
         if name.endswith("_count"):
             value = f"coalesce({value}, 0)"
         elif name in measured:
             turned_back = f"nullif(coalesce({value}, 0), {layout.UNKNOWN_TOTAL})"
-            value = f"CASE WHEN t.zeros_are_null THEN {turned_back} ELSE {value} END"
+            value = f"CASE WHEN t.{layout.ZEROS_ARE_NULL} THEN {turned_back} ELSE {value} END"
         if name in hundredths:
             value += " / 100::float8"
         listed.append(f"{value} AS {renamed.get(name, name)}")

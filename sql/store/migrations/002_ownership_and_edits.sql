@@ -13,9 +13,6 @@ COMMENT ON COLUMN {schema}.wsg_state.edited_table IS 'A table in which these res
 TRUNCATE {schema}.upstream_parts;
 COMMENT ON COLUMN {schema}.upstream_parts.sums IS 'Km and ha in the order of the bundle''s totals, without the zeros';
 
-ALTER TABLE {schema}.crossings_totals ADD zeros_are_null boolean NOT NULL DEFAULT false;
-COMMENT ON COLUMN {schema}.crossings_totals.zeros_are_null IS 'A total of zero is stored as null, and an unknown one as -2147483648';
-
 CREATE TABLE {schema}.source_stamps (
     table_name text PRIMARY KEY,
     signal text NOT NULL,

@@ -82,6 +82,7 @@ tied_by: What tied the visit to this crossing
 other_id: An id that the crossing has, or has had
 id_kind: Which of its ids that is
 preference: Where one id names several crossings, the lowest wins
+zeros_are_null: A total of zero is stored as null, and an unknown one as -2147483648; crossings_vw has them as they are
 is_barrier: A barrier or potential barrier on the main flow of a run group
 parent_id: The nearest anthropogenic barrier downstream
 totals_complete: Whether every group upstream is in the totals, with no gap in the streams above or below
