@@ -10,6 +10,7 @@ from fishway.config import rules
 from fishway.config.rules import Capitals, Code
 from fishway.source_tables import PRESENCE_SPECIES
 
+BLOCKING = ("BARRIER", "POTENTIAL")  # the statuses of a structure that is taken to stop fish
 STRUCTURE_SETS = ("anthropogenic", "pscis", "dams", "dams_hydro")
 # Rows of `barriers` with any other source are a user's own, and no stage replaces them.
 BUILT_SOURCES = [

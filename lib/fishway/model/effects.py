@@ -4,10 +4,8 @@ import json
 
 import numpy as np
 
-from fishway.config.bundle import Config
+from fishway.config.bundle import BLOCKING, Config
 from fishway.table import Column, Mask, Table, is_in
-
-BLOCKING = ("BARRIER", "POTENTIAL")  # the statuses of a structure that is taken to stop fish
 
 
 def is_blocking(statuses: Column) -> Mask:

@@ -1,7 +1,7 @@
 """What a repair would open: a crossing's figures, as the ranking and the map give them."""
 
 from fishway import db
-from fishway.model.effects import BLOCKING
+from fishway.model.effects import is_blocking
 from fishway.plan import area as areas
 from fishway.plan.area import Area
 from fishway.plan.explain.wording import indented
@@ -15,7 +15,7 @@ def habitat_above(conn: db.Connection, area: Area, crossing: Table) -> list[str]
     """Lines on one described crossing. `area` is its group, for species that have habitat rules."""
     id_, status = crossing.id[0], crossing.barrier_status[0]
     heading = f"Crossing {id_} is {status}"
-    if status not in BLOCKING:
+    if not is_blocking(crossing.barrier_status)[0]:
         return [f"{heading}: the model lets fish through, so a repair would open nothing."]
     if crossing.blue_line_key[0] != crossing.watershed_key[0] and id_ not in area.start_points.barriers.id:
         return [f"{heading}, on a side channel. Fish go round it, unless {TABLE} says what lies behind it."]
