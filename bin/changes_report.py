@@ -37,12 +37,12 @@ def main() -> int:
     args = parse_args()
 
     from fishway.compare.changes.finding import find_changes
-    from fishway.config import load_config
     from fishway.report.changes import as_files, as_text
+    from fishway.store.bundle_choice import chosen_config
 
     for path in args.out:
         as_files.check_destination(path, replace=args.replace)
-    cfg = load_config(args.config, args.schema)
+    cfg = chosen_config(args.config, args.schema)
     with db.connect() as conn:
         changes = find_changes(conn, cfg, args.reference, args.wsgs, args.species, for_a_map=bool(args.out))
     for path in args.out:

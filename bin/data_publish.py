@@ -20,14 +20,15 @@ def main() -> int:
     commands.add_safeguards(parser)
     args = parser.parse_args()
     writer = Writer(dry_run=args.dry_run)
-    from fishway.config import load_config
     from fishway.publish.bucket.publishing import publish
     from fishway.report.changes.for_the_gate import explain
+    from fishway.store.bundle_choice import chosen_config
 
-    explain_with_rows = partial(explain, url=data_env.database_url(writer.environment))
+    cfg = chosen_config(args.config, args.schema)
+    explain_with_rows = partial(explain, url=data_env.database_url(writer.environment), schema=cfg.schema)
     release = publish(
         writer,
-        load_config(args.config, args.schema),
+        cfg,
         args.wsgs,
         allow_stale=args.allow_stale,
         consent=commands.consent(args),

@@ -18,8 +18,9 @@ def main() -> int:
     args = parser.parse_args()
     from fishway.config import load_config
     from fishway.publish.bucket.publishing import check_ahead
+    from fishway.store.bundle_choice import chosen_config
 
-    cfg = load_config(args.config, args.schema)
+    cfg = (load_config if args.before_fetch else chosen_config)(args.config, args.schema)
     check_ahead(cfg, args.wsgs, Consent(args.drop, accept=args.accept), before_fetch=args.before_fetch)
     return 0
 

@@ -14,10 +14,10 @@ def main() -> int:
     args = parser.parse_args()
 
     from fishway.compare.changes.kept_run import take_snapshot
-    from fishway.config import load_config
     from fishway.files.terminal import some_of
+    from fishway.store.bundle_choice import chosen_config
 
-    cfg, name = load_config(args.config, args.schema), args.name.strip().lower()
+    cfg, name = chosen_config(args.config, args.schema), args.name.strip().lower()
     with db.connect() as conn:
         groups = take_snapshot(conn, cfg, name, args.wsgs, replace=args.replace, dry_run=args.dry_run)
     print(f"{'Would keep' if args.dry_run else 'Kept'} {some_of(groups, 8)} in the schema {name}.")

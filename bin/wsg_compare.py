@@ -50,9 +50,9 @@ def main() -> int:
     args = parse_args()
 
     from fishway.compare import ComparisonError, agreement, groups, rollup
-    from fishway.config import load_config
+    from fishway.store.bundle_choice import chosen_config
 
-    cfg = load_config(args.config, args.schema)
+    cfg = chosen_config(args.config, args.schema)
     with db.connect() as conn:
         result = groups.compare_groups(
             conn,

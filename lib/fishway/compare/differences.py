@@ -9,6 +9,8 @@ from fishway.compare.overlay import overlay
 from fishway.compare.sides import Codes, Segments
 
 TOGETHER = "SEVERAL_CORRECTIONS"  # all of them give the reference's value, but no one of them decides it
+# Finding which act together takes as many runs again, so it is done only for this share of what they explain.
+WORTH_NAMING = 0.05
 
 # Given sets of defects and blue line keys, yields those lines' segments with no defect and then with each set.
 Replay = Callable[[Sequence[frozenset[str]], set[int]], Iterator[Segments]]
@@ -50,7 +52,7 @@ def with_corrections(
 
     The evidence is that the rules give the model's value there, and give the reference's once every defect is
     switched on. A correction is named if switching on its defect alone changes that value; or, failing any
-    such, if the reference's value cannot be had without it.
+    such, if the reference's value cannot be had without it; see WORTH_NAMING.
 
     Returns:
         The differences, and whether the rules gave the model's value on every one.
@@ -67,7 +69,8 @@ def with_corrections(
     for name, segments in zip(alone, runs, strict=True):
         if segments != plain:
             _credit(name, explained, segments, values, "model")
-    if unnamed := _open(found, lambda names: not names):
+    unnamed = _open(found, lambda names: not names)
+    if _metres(unnamed) > WORTH_NAMING * _metres(explained):
         runs = replay([every - {name} for name in alone], {each.line for each, _ in unnamed})
         next(runs)
         for name, segments in zip(alone, runs, strict=True):
@@ -99,6 +102,10 @@ def _open(
     """The differences that have explained columns whose names pass the test, with those columns."""
     columns = ([name for name, names in each.corrections.items() if is_open(names)] for each in found)
     return [(each, its_columns) for each, its_columns in zip(found, columns, strict=True) if its_columns]
+
+
+def _metres(found: list[tuple[Difference, list[str]]]) -> float:
+    return sum((each.end - each.start) * len(columns) for each, columns in found)
 
 
 def _credit(

@@ -2,12 +2,13 @@
 
 import logging
 import threading
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from operator import attrgetter
 from types import MethodType
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from pydantic import BaseModel
@@ -26,6 +27,9 @@ from fishway.table import Table, coalesce, concat, is_in, matching_pairs
 Defects = frozenset[str]  # the labels of the corrections that are undone
 
 _RESULTS = ("streams_access", "streams_habitat", "streams_mapping_code")
+_FISH = ("observations", "observations_above", "known_habitat")
+_NO_ROWS = np.zeros(0, dtype=np.int64)
+_KEPT = 2  # results of each phase: with no defect and with all, one of which most other runs match
 # Every group above a river's mouth needs the same barriers from it, so a process keeps them while the sources
 # stay as they are: {state of the sources: {(group, the sets of defects): a table for each set}}.
 _barriers_passed_on: dict[str, dict[tuple[str, tuple[Defects, ...]], list[Table]]] = {}
@@ -48,6 +52,14 @@ class _Watched:
         return value
 
 
+class _Result(NamedTuple):
+    """What a phase made, and from what."""
+
+    settings: dict[str, Any]
+    given: Tables
+    made: Tables
+
+
 class _Phases:
     """One group's phases. A phase runs again only if a setting or a table that it reads differs."""
 
@@ -57,42 +69,55 @@ class _Phases:
         made = {name for phase in self.phases for name in phase.writes}
         names = dict.fromkeys(name for stage in stages for name in stage_inputs(stage) if name not in made)
         self.inputs, _ = read_inputs(conn, run, wsg, names)
-        self._plain: Tables = {}
-        self._settings_read: dict[str, dict[str, Any]] = {}
+        self._results: dict[str, list[_Result]] = defaultdict(list)
+        self._versions: dict[str, list[Table]] = defaultdict(list)
 
     def tables(self, defects: Defects, **given: Table) -> Tables:
-        """The inputs, with `given` in place of some, and all that is made of them. Call first with no defects."""
+        """The inputs, with `given` in place of some, and all that is made of them."""
         cfg = defect_switches.undone(
             self.run.cfg, [each.name for each in defect_switches.every() if each.label in defects]
         )
         tables = self.inputs | self._shared(given)
         for phase in self.phases:
-            is_as_before = (
-                self._plain
-                and all(
-                    attrgetter(key)(cfg) == value for key, value in self._settings_read[phase.name].items()
-                )
-                and all(tables[name] is self._plain[name] for name in phase.reads)
-            )
-            if is_as_before:
-                tables |= {name: self._plain[name] for name in phase.writes}
-            else:
-                tables |= self._shared(self._apply(phase, cfg, tables))
-        self._plain = self._plain or tables
+            tables |= self._made(phase, cfg, self._needed(phase, tables))
         return tables
 
-    def _apply(self, phase: Phase, cfg: Config, tables: Tables) -> Tables:
-        if not self._plain:
-            cfg = cast(Config, _Watched(cfg, self._settings_read.setdefault(phase.name, {})))
-        with _quiet(phase):
-            return apply(phase, replace(self.run.group(self.wsg), cfg=cfg), tables)
+    def _needed(self, phase: Phase, tables: Tables) -> Tables:
+        """What a phase reads, less what cannot change a compared value and so need not make it run again."""
+        given = {name: tables[name] for name in phase.reads}
+        if phase.name == "access":  # fish only turn an access code of 1 into 2, and fill lists
+            return given | self._shared({name: given[name].take(_NO_ROWS) for name in _FISH}, "no ")
+        if phase.name in ("classify", "connect"):
+            codes = [name for name in given["streams_access"].columns if name.startswith("access_")]
+            return given | self._shared({"streams_access": given["streams_access"].select(*codes)}, "codes ")
+        return given
 
-    def _shared(self, tables: Tables) -> Tables:
-        """A table that came out as it did with no defects is replaced by that very table."""
-        return {
-            name: self._plain[name] if self._plain and _are_equal(table, self._plain[name]) else table
-            for name, table in tables.items()
-        }
+    def _made(self, phase: Phase, cfg: Config, given: Tables) -> Tables:
+        results = self._results[phase.name]
+        for earlier in results:
+            if all(given[name] is earlier.given[name] for name in given) and all(
+                attrgetter(key)(cfg) == value for key, value in earlier.settings.items()
+            ):
+                return earlier.made
+        is_kept = len(results) < _KEPT
+        settings: dict[str, Any] = {}
+        watched = cast(Config, _Watched(cfg, settings)) if is_kept else cfg
+        with _quiet(phase):
+            made = self._shared(apply(phase, replace(self.run.group(self.wsg), cfg=watched), given))
+        if is_kept:
+            results.append(_Result(settings, given, made))
+        return made
+
+    def _shared(self, tables: Tables, use: str = "") -> Tables:
+        """A table that came out as it did before, for the same use, is replaced by that very table."""
+        shared = {}
+        for name, table in tables.items():
+            versions = self._versions[use + name]
+            same = [each for each in versions if _are_equal(table, each)]
+            shared[name] = same[0] if same else table
+            if not same and len(versions) < _KEPT:
+                versions.append(table)
+        return shared
 
 
 @contextmanager

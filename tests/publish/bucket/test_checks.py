@@ -118,7 +118,7 @@ def test_verification_finds_altered_lost_and_shrunken_files(store, script, tmp_p
         "passed", script("release_verify.py", "--release", release, "--max-shrink=11")[1]
     )
     store.put(f"releases/{release}/a.csv", smaller["a.csv"])
-    with pytest.raises(FishwayError, match="c.csv is lost"):
+    with pytest.raises(FishwayError, match=r"c\.csv is lost"):
         script("release_promote.py", "--release=ua", "--drop=UPPR", DATA_ENV="production")
     publish(writer("ua"), write_export(tmp_path / "3", smaller | {"a.csv": b"row\n"}, groups=["LOWR"]))
     assert named("FAILED", script("release_verify.py", "--env=ua")[1]) == {"nothing shrunken"}

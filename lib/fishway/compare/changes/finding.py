@@ -66,7 +66,7 @@ def find_changes(
             tally.add(stretches)
             for half in (stretches.before, stretches.after):
                 habitat[half.edition].append(rank_moves.habitat_behind_barriers(pair, half.counted))
-        changes = tally.changes(OwnRows(conn))
+        changes = tally.changes(OwnRows(conn, cfg.schema))
 
         above = groups_draining_through(conn, cfg.schema, groups) & {*model.groups} & {*earlier.groups}
         if earlier.columns("barriers") and earlier.columns("crossings"):

@@ -22,8 +22,8 @@ MOST_ROWS = 3
 
 
 class OwnRows:
-    def __init__(self, conn: db.Connection) -> None:
-        self.conn = conn
+    def __init__(self, conn: db.Connection, schema: str) -> None:
+        self.conn, self.schema = conn, schema
         is_available = db.value(conn, db.query("sources/corrections/is_available"))
         self._has_origins = is_available and db.table_exists(conn, "fishway", "origins")
         self._rows = cache(self._read)
@@ -49,6 +49,7 @@ class OwnRows:
             yield from self._of_lifting(reason.change)
         elif reason.change:
             yield from _of_barrier(reason.change)
+            yield from self._of_visit(reason.change)
         elif reason.kind == "known_habitat":
             yield "user_habitat_classification", lambda row: _covers(row, reason)
         elif reason.kind == "presence":
@@ -57,6 +58,13 @@ class OwnRows:
             yield "parameters_habitat_method", _has("watershed_group_code", reason.wsg)
         elif reason.kind == "thresholds" and reason.species:
             yield "parameters_habitat_thresholds", lambda row: _sets(row, reason)
+
+    def _of_visit(self, change: BarrierChange) -> Iterator[Search]:
+        """The crew's visit that gives a crossing its present status."""
+        if change.after and not change.is_natural:
+            statement = db.query("compare/changes/deciding_visit", schema=self.schema)
+            visit = db.value(self.conn, statement, [change.after.id, change.after.passability])
+            yield "user_assessments", _has("visit_id", visit)
 
     def _of_lifting(self, change: BarrierChange) -> Iterator[Search]:
         barrier, (ended, new) = change.barrier, change.lifting()
@@ -101,6 +109,8 @@ def _of_crossing(change: BarrierChange) -> Iterator[Search]:
     def by(name: str) -> Callable[[Cells], bool]:
         return _has(name, getattr(crossing, name, None))
 
+    ids = {barrier.id for barrier in (change.before, change.after) if barrier}
+    yield "user_tracked_structures", lambda row: row.get("aggregated_crossings_id") in ids
     yield "user_crossings_misc", by("user_crossing_misc_id")
     if crossing.barrier_source == "MODELLED":
         yield "user_modelled_crossing_fixes", by("modelled_crossing_id")

@@ -128,6 +128,26 @@ def of_presence(pair: Pair, wsg: str, code: str | None = None) -> Reason | None:
     return Reason("presence", f"species presence in {wsg} changed: {listed}", wsg=wsg)
 
 
+def of_unrecorded_presence(pair: Pair, wsg: str) -> Reason | None:
+    """For a species that has come or gone, where a side does not say which were flagged."""
+    return (
+        None
+        if pair.inputs(wsg, "presence")
+        else Reason("presence", f"species presence in {wsg} changed", wsg=wsg)
+    )
+
+
+def of_known_habitat(line: int, codes: list[str]) -> Reason:
+    what = f"known habitat changed for {', '.join(codes)}" if codes else "known habitat changed"
+    return Reason("known_habitat", what, line=line, species=codes[0] if len(codes) == 1 else None)
+
+
+def of_missing_stream(pair: Pair, wsg: str) -> Reason:
+    if wsg not in pair.after.groups:
+        return Reason("group", f"group {wsg} is lost", wsg)
+    return of_streams(wsg)
+
+
 def of_method(pair: Pair, wsg: str) -> Reason | None:
     both = pair.inputs(wsg, "method")
     if not both or both[0] == both[1]:

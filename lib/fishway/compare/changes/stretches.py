@@ -10,7 +10,7 @@ import shapely
 from fishway.compare.changes.barrier_changes import read_barriers
 from fishway.compare.changes.editions import Edition
 from fishway.compare.changes.pairing import Pair
-from fishway.compare.overlay import overlay
+from fishway.compare.overlay import ROUNDING_M, overlay
 from fishway.compare.sides import POSITION as EXTENT
 from fishway.errors import UsageError
 from fishway.plan import reaches
@@ -114,6 +114,9 @@ class Half:
     def total_km(self, code: str) -> Column:
         return self.segments.length_metre @ self.segment_flags(code) / 1000
 
+    def has_modelled_spawning(self, code: str) -> bool:
+        return bool(np.isin(self.segments[f"spawning_{code}"], (1, 2)).any())
+
     def listed(self, column: str, stretch: int) -> list[str]:
         """The ids in one of a stretch's lists, the nearest first."""
         text = self.rows[column][stretch] if column in self.rows.columns else None
@@ -163,6 +166,32 @@ class Stretches:
             differ = ~np.isclose(before, after, rtol=0, atol=1e-6, equal_nan=True)
         return differ & self.before.exists & self.after.exists
 
+    @cached_property
+    def network_differs(self) -> Mask:
+        return np.any([self.differ(name) for name in NETWORK], axis=0)
+
+    @cached_property
+    def is_recut(self) -> Mask:
+        """The stretches whose segment has other ends on the other side."""
+        apart = [np.abs(self.before.rows[name] - self.after.rows[name]) for name in EXTENT[1:]]
+        return np.any(np.array(apart) > ROUNDING_M, axis=0)
+
+    def known_differs(self, code: str) -> Mask:
+        """The stretches of which biologists have said something else, for a species."""
+        columns = [f"{stage}_{code}" for stage in STAGES]
+        return np.any(
+            [_known(self.before.codes(name)) != _known(self.after.codes(name)) for name in columns], axis=0
+        )
+
+    @cached_property
+    def known_habitat_changes(self) -> dict[int, list[str]]:
+        """The lines on which what is known differs, and the species that it differs for."""
+        found: dict[int, list[str]] = {}
+        for code in self.pair.species:
+            for line in set(self.line[self.known_differs(code)].tolist()):
+                found.setdefault(line, []).append(code)
+        return found
+
     def either(self, name: str) -> Column:
         """A column of the later side, or of the earlier where the later has no segment."""
         before, after = (
@@ -194,6 +223,11 @@ class Stretches:
         for row in np.flatnonzero((last - first < 0.999) & ~is_null(shapes)):
             shapes[row] = substring(shapes[row], first[row], last[row], normalized=True)
         return shapes
+
+
+def _known(codes: Column) -> Column:
+    """What a habitat code says is known: 1 habitat, -1 not habitat, -4 mined, or 0 nothing."""
+    return np.select([codes > 1, codes == -1, np.isin(codes, (-4, -5))], [1, -1, -4], 0)
 
 
 def _numbered(segments: Table) -> list[Any]:

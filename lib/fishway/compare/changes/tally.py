@@ -45,7 +45,7 @@ class Tally:
                 found[reason].append((code, rows, now[rows].astype(int) - was[rows]))
         for reason, parts in found.items():
             self._add_lengths(stretches, reason, parts)
-        for reason in attribution.idle_changes():
+        for reason in attribution.changed_structures():
             self._cause(reason)
         if self.for_a_map and found:
             self._reaches += _reaches(stretches, found)

@@ -10,8 +10,8 @@ MOST_GROUPS = 10  # each takes a few seconds to read from a bucket
 CAUSES_SHOWN = 5
 
 
-def explain(findings: Findings, url: str | None = None) -> Explanation:
-    """The largest causes in the groups that changed most. With the candidate's database, the user's rows too."""
+def explain(findings: Findings, url: str | None = None, schema: str = "") -> Explanation:
+    """The largest causes in the groups that changed most. With a database, the user's rows too."""
     # Imported here, so that a rollback does not wait for them.
     from fishway import db
     from fishway.compare.changes.editions import folder_edition, release_edition
@@ -28,7 +28,7 @@ def explain(findings: Findings, url: str | None = None) -> Explanation:
     )
     groups = sorted(findings.changed_groups[:MOST_GROUPS])
     with ExitStack() as stack:
-        own_rows = OwnRows(stack.enter_context(db.connect(url))) if url else None
+        own_rows = OwnRows(stack.enter_context(db.connect(url)), schema) if url else None
         changes = changes_between(before, after, groups, own_rows)
     if len(findings.changed_groups) > MOST_GROUPS:
         count = len(findings.changed_groups)
