@@ -52,7 +52,15 @@ def test_millimetres_between_neighbouring_features_are_not_a_difference():
 def test_one_wrong_metre_in_a_large_group_is_under_100():
     model = side((1, 0, 1e7, SPAWN))
     rows = compare_segments("LOWR", model, side((1, 0, 1, ACCESS), (1, 1, 1e7, SPAWN)))
-    assert [row.agreement_pct for row in agreement_under(rows, 100)] == [99.999]
+    under = {row.habitat_type: row.agreement_pct for row in agreement_under(rows, 100)}
+    assert under == {"spawning": 99.999, "mapping_code": 99.999}
+
+
+def test_habitat_that_disagrees_fails_though_nearly_all_mapping_codes_agree():
+    model = side((1, 0, 1000, SPAWN), (2, 0, 1e6, ACCESS))
+    reference = side((1, 0, 260, SPAWN), (1, 260, 1000, ACCESS), (2, 0, 1e6, ACCESS))
+    (row,) = agreement_under(compare_segments("LOWR", model, reference), 99)
+    assert (row.habitat_type, row.agreement_pct) == ("spawning", 26)
 
 
 def test_codes_that_deny_habitat_and_habitat_of_an_absent_species_are_not_habitat():

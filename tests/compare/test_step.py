@@ -251,7 +251,7 @@ def test_fail_under_sets_the_exit_status_and_nothing_is_written_to_the_database(
     passing = run_script("wsg_compare.py", *options, "--fail-under=10", DATABASE_URL=read_only)
     assert (passing.returncode, "UNEXPLAINED" in passing.stdout) == (0, True), passing.stderr
     failing = run_script("wsg_compare.py", *options, "--fail-under=99.5%", DATABASE_URL=read_only)
-    assert (failing.returncode, f"{wsg} bt: mapping codes agree on" in failing.stderr) == (3, True)
+    assert (failing.returncode, f"{wsg} bt: mapping_code agrees on" in failing.stderr) == (3, True)
 
 
 def test_a_threshold_cannot_pass_for_want_of_a_reference(url, wsg):

@@ -10,6 +10,7 @@ from buckets import Store, client, publish, write_export, write_photo, writer
 from fishway.publish import documents
 from fishway.publish.bucket import photos, policies, releases, s3
 from fishway.publish.bucket.retention import Retention, prune
+from fishway.publish.bucket.safeguards import Consent
 from support import run_script
 
 
@@ -60,7 +61,7 @@ def test_an_environments_policy_is_enough_for_all_its_work(
     with credentials_of(environment):
         limited = writer(environment)
         large = publish(limited, write_export(tmp_path / "large", {"streams.fgb": b"x" * 6 * 2**20}))
-        assert releases.promote(limited, "dev") == in_dev
+        assert releases.promote(limited, "dev", Consent(accept=in_dev)) == in_dev
         photos.publish_photos(limited, original.parent, {"101"})
         photos.withdraw(limited, [str(original)])
         prune(limited, Retention(newest=0), documents.now() + timedelta(100))

@@ -11,7 +11,7 @@ import pytest
 import requests
 from botocore.awsrequest import AWSResponse
 
-from buckets import on_request, publish, write_export, writer
+from buckets import on_request, publish, summary, write_export, writer
 from fishway.errors import FishwayError, UsageError
 from fishway.publish import documents
 from fishway.publish.bucket import releases, retention, s3
@@ -98,7 +98,7 @@ def test_an_illegal_key_or_a_changed_file_stops_the_run_before_the_first_upload(
     with pytest.raises(UsageError, match="'final' describes"):
         publish(writer("ua"), write_export(tmp_path / "bad", {"a.csv": b"a", "streams_final.fgb": b"b"}))
     folder = export_of("a")
-    (folder / "summary.csv").write_bytes(b"group\nMIDL\n")
+    (folder / "summary.csv").write_bytes(summary().replace(b"LOWR", b"MIDL"))
     with pytest.raises(FishwayError, match=r"summary\.csv: its SHA-256"):
         publish(writer("ua"), folder)
     assert store.listing() == {}
@@ -211,7 +211,7 @@ def test_promoting_what_does_not_exist_is_refused(store, name):
 @pytest.mark.parametrize(
     ("name", "body", "complaint"),
     [
-        ("summary.csv", b"group\nMIDL\n", "SHA-256"),
+        pytest.param("summary.csv", summary().replace(b"LOWR", b"MIDL"), "SHA-256", id="altered"),
         ("summary.csv", None, "missing"),
         ("manifest.json", b"{}", "has been altered"),
     ],
@@ -288,7 +288,7 @@ def test_a_publisher_killed_between_parts_can_be_rerun_and_its_parts_are_pruned(
 ):
     production = writer("production")
     old = publish(production, export_of("old"))
-    folder = write_export(tmp_path / "large", {"streams.fgb": b"x" * (PART + 1)})
+    folder = write_export(tmp_path / "large", {"streams.fgb": b"\n" * (PART + 1), "summary.csv": summary()})
     program = f"""import os, pathlib, buckets
 from fishway.publish.bucket import s3
 s3.PART_BYTES = {PART}

@@ -39,12 +39,13 @@ def knock_on(stretches: Stretches, code: str, unexplained: Mask, seeds: Column) 
         return found
 
     has_changed = (before["spawning"] != after["spawning"]) | (before["rearing"] != after["rearing"])
-    supports = before["spawning"] != after["spawning"]
-    if "spawning" in rules.species[code].linked_stages:
-        supports = has_changed
+    is_near_lakes = "spawning" in rules.species[code].linked_stages
+    supports = has_changed if is_near_lakes else before["spawning"] != after["spawning"]
     # What is known of a stretch hides whether the rules make it habitat, so it may be part of a patch too.
     is_known = np.any([(codes != 0) & (codes != 1) for codes in after.values()], axis=0) & is_null(seeds)
-    patches = _Patches(stretches, unexplained, unexplained | is_known, ~is_null(seeds))
+    patches = _Patches(
+        stretches, unexplained, unexplained | is_known, ~is_null(seeds), is_near_lakes=is_near_lakes
+    )
 
     best = np.full((len(patches.lowest), 2), np.inf)
     chosen = objects([None] * len(best))
@@ -61,8 +62,10 @@ def knock_on(stretches: Stretches, code: str, unexplained: Mask, seeds: Column) 
 class _Patches:
     """Stretches that touch one another, as the model's clusters do."""
 
-    def __init__(self, stretches: Stretches, unexplained: Mask, members: Mask, is_seed: Mask) -> None:
-        self.rules = stretches.pair.rules
+    def __init__(
+        self, stretches: Stretches, unexplained: Mask, members: Mask, is_seed: Mask, *, is_near_lakes: bool
+    ) -> None:
+        self.rules, self.is_near_lakes = stretches.pair.rules, is_near_lakes
         rows = np.flatnonzero(members | is_seed)
         self.shapes = objects([None] * len(stretches))
         self.shapes[rows] = stretches.shapes(rows)
@@ -93,7 +96,9 @@ class _Patches:
         is_along = self.above.any(strong) | self.below.any(strong)
         if strong.any():
             is_along |= above_confluence(self.feet, self.places[strong]) & self._at_a_mouth
-        is_on_the_way = self.below.any(seeds) & (distance <= self.rules.gap_m)
+        # A steep place ends the trace down from a patch to spawning, or down from a lake to a patch.
+        is_on_the_way = self.below.any(seeds) | (self.above.any(seeds) & self.is_near_lakes)
+        is_on_the_way &= distance <= self.rules.gap_m
         ties = [self._touch(seeds & has_changed), is_along, self._touch(seeds), is_on_the_way]
         return np.select(ties, range(_UNRELATED), _UNRELATED), distance
 

@@ -43,7 +43,9 @@ class Reference(Protocol):
 def find_reference(conn: db.Connection, name: str | None) -> Reference | None:
     """The reference of that name; or None, said in the log, when there is none to compare with."""
     if "://" in (name or "") or "password" in (name or "").lower():
-        raise UsageError("A reference is a name, not an address. Put a database's URL in REFERENCE_DATABASE_URL.")
+        raise UsageError(
+            "A reference is a name, not an address. Put a database's URL in REFERENCE_DATABASE_URL."
+        )
     kind, colon, argument = (part.strip() for part in ((name or "").strip() or DEFAULT).partition(":"))
     kind = kind.lower()
     if kind == NONE and not colon:
