@@ -64,9 +64,10 @@ def load_config(name_or_path: str | Path | None = None, schema: str | None = Non
         if species.thresholds.model_fields_set and not species.spawning:
             log.warning("%s: the thresholds of %s are not used, since it has no `spawning` rule.", file, code)
         for limit, test in _limits_not_given(cfg, code):
+            unless = " unless parameters_habitat_thresholds has it" if cfg.use_source_thresholds else ""
             log.warning(
-                "%s: %s has no %s, so no stream passes that test. Give one, or put `%s: false` in the rule.",
-                *(file, code, limit, test),
+                "%s: %s has no %s, so no stream passes that test%s. Give one, or put `%s: false` in the rule.",
+                *(file, code, limit, unless, test),
             )
     return cfg
 
