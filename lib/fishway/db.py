@@ -151,6 +151,7 @@ def _is_doubtful(url: str) -> bool:
 
 @cache
 def sql_text(name: str) -> str:
+    """The text of sql/<name>.sql."""
     return (paths.SQL / f"{name}.sql").read_text(encoding="utf-8")
 
 

@@ -114,6 +114,22 @@ def test_random_edits_leave_no_false_digest_and_rerun_to_the_rows_of_a_clean_run
         assert_equals_a_clean_run(url, conn)
 
 
+def test_the_barriers_listed_above_a_crossing_are_those_that_list_it_below_them(modelled_url):
+    with db.connect(modelled_url) as conn:
+        rows = conn.execute(
+            "SELECT aggregated_crossings_id, watershed_group_code, barriers_anthropogenic_upstr, crossings_dnstr"
+            " FROM fresh.crossings_vw WHERE blue_line_key = watershed_key"
+        ).fetchall()
+        statement = "SELECT aggregated_crossings_id FROM fresh.crossings_context WHERE is_barrier"
+        barriers = {name for (name,) in conn.execute(statement)}
+    group_of = {name: wsg for name, wsg, _, _ in rows}
+    below = {name: set((text or "").split(";")) for name, _, _, text in rows}
+    listed = {name: text.split(";") if text else [] for name, _, text, _ in rows}
+    for name, its_list in listed.items():
+        assert sorted(its_list) == sorted(other for other in barriers if name in below[other])
+    assert any(len({group_of[other] for other in its_list}) > 2 for its_list in listed.values())
+
+
 def test_a_status_replaces_labels_alone_and_an_edit_inside_a_group_is_looked_for_only_there(
     url, basin, monkeypatch
 ):

@@ -7,12 +7,13 @@ import numpy as np
 from fishway.config.total_names import access_totals, below_barriers
 from fishway.model.access import TOLERANCE_M
 from fishway.model.barrier_sets import first_ids
-from fishway.model.branches import each_alone, upstream_lists
+from fishway.model.branches import each_alone
 from fishway.model.group import Group
 from fishway.model.next_barriers import next_barriers, sums_up_to
 from fishway.model.upstream_parts import PART_KEY, added_up, fit_the_bundle, sum_names
 from fishway.network.codes import positions
 from fishway.network.measures import rounded
+from fishway.network.ranges import Relation
 from fishway.network.relations import downstream, upstream
 from fishway.table import (
     Column,
@@ -78,9 +79,14 @@ class Totals:
         return Table(
             aggregated_crossings_id=self.crossings[_ID],
             totals_missing_groups=null_if_blank(self._missing_groups(parts, inflows, next_barrier)),
-            **self._barrier_lists(),
             **self._figures(sums, below),
         )
+
+    def barriers_above(self) -> tuple[Relation, Index]:
+        """Which of `barriers` are above each crossing, and the order in which they are listed."""
+        return upstream(self.at_crossings, self.at_barriers, TOLERANCE_M), self.at_barriers.upward_order()[
+            ::-1
+        ]
 
     def _parents(self) -> Column:
         """The nearest barrier below each. A group above may have been modelled when those were others."""
@@ -126,19 +132,6 @@ class Totals:
             is_set = (has_next | self.is_open) & (when == "unless_subtracted")
             figures[name] = np.where(is_set, figures.get(name, 0.0), 0.0)
         return figures
-
-    def _barrier_lists(self) -> dict[str, Column]:
-        above = upstream(self.at_crossings, self.at_barriers, TOLERANCE_M)
-        order = self.at_barriers.upward_order()[::-1]
-        columns = {}
-        for name in upstream_lists(self.group.cfg):
-            members = self.barriers[name]
-            sizes = np.array(
-                [text.count(";") + 1 if text else 0 for text in members.tolist()], dtype=np.int64
-            )
-            columns[name] = null_if_blank(above.among(sizes > 0).lists(members, order))
-            columns[f"{name}_count"] = above.total(sizes)
-        return columns
 
     def _missing_groups(self, parts: Table, inflows: Table, next_barrier: Index) -> Column:
         """The groups that hold or drain through each crossing, or a next barrier, and have given that no part."""

@@ -7,6 +7,7 @@ _START, _END = "<!-- make dag: start -->", "<!-- make dag: end -->"
 
 
 def mermaid() -> str:
+    """The diagram's source text."""
     lines = ["flowchart TD", '  setup(["setup"]) --> load(["load"])']
     for stage in dict.fromkeys(phase.stage for phase in RULE_PHASES):
         lines.append(f'  subgraph {stage}_stage ["{stage} stage"]')

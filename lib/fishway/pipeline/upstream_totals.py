@@ -18,13 +18,14 @@ from fishway.pipeline.inputs.run import Run
 from fishway.pipeline.slices import Amendment, Slice, amend_slices
 from fishway.pipeline.state import read_fingerprints, stored_slices
 from fishway.store import layout, locks, sparse_sums
+from fishway.store.branch_lists import stored_lists
 from fishway.store.packing import stored_totals
 from fishway.table import Mask, Table, concat, is_in
 from fishway.table_io import read_table, write_table
 
 _ID = "aggregated_crossings_id"
-# A mouth's lists can hold every barrier in a province, so only so many groups' rows are held at once.
-_GROUPS_AT_ONCE = 12
+# Each is locked meanwhile, and the server has room for only so many locks.
+_GROUPS_AT_ONCE = 50
 
 
 def replace_totals(target: Slice) -> None:
@@ -116,11 +117,14 @@ def _never_labelling(run: Run) -> list[str]:
 
 
 def _branches(target: Slice, wsgs: list[str]) -> Table:
-    lists = sql.SQL("".join(f", {name}" for name in upstream_lists(target.run.cfg)))
-    return _read(target, "branches", wsgs, lists=lists)
+    counts = "".join(
+        f", coalesce(octet_length({name}) - octet_length(replace({name}, ';', '')) + 1, 0) AS {name}_count"
+        for name in upstream_lists(target.run.cfg)
+    )
+    return _read(target, "branches", wsgs, place=db.query("store/views/branch_place"), counts=sql.SQL(counts))
 
 
-def _read(target: Slice, name: str, *params: Any, **parts: sql.SQL) -> Table:
+def _read(target: Slice, name: str, *params: Any, **parts: sql.Composable) -> Table:
     return read_table(target.conn, db.query(f"pipeline/totals/{name}", schema=target.schema, **parts), params)
 
 
@@ -132,12 +136,13 @@ def _crossings(target: Slice) -> Table:
 def _totals(target: Slice, digests: Digests, crossings: Table, branches: Table, is_wanted: Mask) -> Table:
     run, wsg = target.run, target.wsg
     above, modelled = run.above[wsg], _modelled_above(target, digests)
-    totals = Totals(run.group(wsg), crossings, branches.drop("watershed_group_code"), is_wanted)
+    totals = Totals(run.group(wsg), crossings, branches, is_wanted)
     parts = _read(target, "parts", totals.needed[_ID].tolist(), [wsg, *modelled])
     # The last bit of a sum depends on its order, which must not be that of the stored rows.
     parts = parts.assign(sums=sparse_sums.unpacked(parts.sums)).sort(_ID)
     inflows = _read(target, "inflows", [wsg, *modelled], np.unique(totals.needed.blue_line_key).tolist())
     table = totals.table(parts, inflows.take(is_in(inflows.watershed_group_code, above)))
+    table = table.assign(**stored_lists(upstream_lists(run.cfg), totals.barriers, *totals.barriers_above()))
     missing = with_unloaded(run, wsg, totals.crossings, table.totals_missing_groups)
     rows = stored_totals(run.cfg, table.assign(totals_missing_groups=missing))["crossings_totals"]
     return sparse_sums.without_zeros(run.cfg, rows)

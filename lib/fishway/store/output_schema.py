@@ -79,12 +79,14 @@ def check_migrated(conn: db.Connection, schema: str) -> None:
 
 
 def record(conn: db.Connection, schema: str, fact: str, value: Any) -> None:
+    """Set a column of `schema_version`."""
     conn.execute(
         sql.SQL("UPDATE {}.schema_version SET {} = %s").format(*map(sql.Identifier, (schema, fact))), [value]
     )
 
 
 def exists(conn: db.Connection, schema: str) -> bool:
+    """Whether there is a schema of that name, whoever made it."""
     return bool(db.value(conn, "SELECT true FROM pg_namespace WHERE nspname = %s", [schema]))
 
 

@@ -54,6 +54,7 @@ def view_definitions(cfg: Config, frame: Frame) -> sql.Composed:
         db.query(
             "store/views/crossings",
             schema=cfg.schema,
+            barriers_above=_barriers_above(cfg, "barriers_anthropogenic_upstr"),
             of_the_bundle=_listed(_crossing_columns(cfg)),
             **_utm_zones(frame),
         ),
@@ -81,6 +82,11 @@ def _utm_zones(frame: Frame) -> dict[str, sql.Literal]:
     }
 
 
+def _barriers_above(cfg: Config, column: str) -> sql.Composed:
+    place = db.query("store/views/branch_place")
+    return db.query("store/views/barriers_above", schema=cfg.schema, list=column, place=place)
+
+
 def _crossing_columns(cfg: Config) -> list[str]:
     columns = layout.bundle_columns(cfg)
     # bcfishpass words one count differently from its fellows.
@@ -92,6 +98,8 @@ def _crossing_columns(cfg: Config) -> list[str]:
         value = f"t.{name}"
         if name.endswith("_count"):
             value = f"coalesce({value}, 0)"
+        elif name.endswith("_upstr"):
+            value = _barriers_above(cfg, name).as_string()
         elif name in measured:
             turned_back = f"nullif(coalesce({value}, 0), {layout.UNKNOWN_TOTAL})"
             value = f"CASE WHEN t.{layout.ZEROS_ARE_NULL} THEN {turned_back} ELSE {value} END"

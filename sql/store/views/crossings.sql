@@ -20,7 +20,7 @@ SELECT
     x.map_upstream, x.channel_width, x.mad_m3s, x.gradient, x.observedspp_dnstr, x.observedspp_upstr,
     x.crossings_head || crossings_tail AS crossings_dnstr, x.barriers_anthropogenic_dnstr,
     coalesce(cardinality(string_to_array(x.barriers_anthropogenic_dnstr, ';')), 0) AS barriers_anthropogenic_dnstr_count,
-    t.barriers_anthropogenic_upstr, t.barriers_anthropogenic_upstr_count,
+    {barriers_above} AS barriers_anthropogenic_upstr, t.barriers_anthropogenic_upstr_count,
     {of_the_bundle},
     t.aggregated_crossings_id IS NOT NULL AND t.totals_missing_groups IS NULL AS totals_complete,
     CASE WHEN t.aggregated_crossings_id IS NULL THEN c.watershed_group_code ELSE t.totals_missing_groups END

@@ -186,6 +186,7 @@ def check_sources_suffice(conn: db.Connection, run: Run) -> None:
 
 
 def warn_of_unapplied_species(run: Run, wsgs: list[str]) -> None:
+    """Name those of the groups where a presence row overrules SPECIES."""
     given = set(run.assumed_species)
     if listed := [wsg for wsg in wsgs if not given <= run.presence[wsg]]:
         log.warning(
@@ -194,6 +195,7 @@ def warn_of_unapplied_species(run: Run, wsgs: list[str]) -> None:
 
 
 def warn_of_gaps(run: Run, wsgs: list[str]) -> None:
+    """Name each gap in the streams that one of the groups drains through."""
     above = defaultdict(list)
     for wsg in wsgs:
         for description in run.gaps[wsg]:

@@ -24,6 +24,7 @@ def resolve_wsgs(conn: db.Connection, words: Iterable[str]) -> list[str]:
 def chosen(
     words: Iterable[str], loaded: list[str], methods: dict[str, str], neighbours: Iterable[str] = ()
 ) -> list[str]:
+    """The run groups that `words` name. Raises UsageError, with the cure, for each word that names none."""
     runnable = [wsg for wsg in loaded if wsg in methods]
     wsgs, faults = [], []
     for word in words:
@@ -50,6 +51,7 @@ def chosen(
 
 
 def groups_in(conn: db.Connection, catalogue: Catalogue, table: str) -> list[str]:
+    """The codes of the groups that have rows in a source table, sorted."""
     rows = conn.execute(db.query("pipeline/distinct_groups", table=catalogue.relation(table)))
     return sorted(code for (code,) in rows)
 

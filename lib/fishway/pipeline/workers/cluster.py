@@ -106,6 +106,7 @@ class ClusterWorkers(Workers):
 
 @cache
 def code_digest() -> str:
+    """A digest of this host's Python and SQL."""
     package = Path(paths.__file__).parent
     files = [*sorted(package.rglob("*.py")), *sorted(paths.SQL.rglob("*.sql"))]
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
