@@ -35,7 +35,8 @@ def data_used(conn: db.Connection, area: Area) -> DataUsed:
     is_synthetic = bool(is_under) and area.frame.is_atlas
     loaded: dict[str, datetime.date] = {}
     if db.table_exists(conn, "fishway", "origins"):
-        loaded = {table: _day(at) for table, at in conn.execute(db.query("report/load_dates"))}
+        rows = conn.execute(db.query("report/load_dates"), {"is_imported": not area.frame.is_atlas})
+        loaded = {table: _day(moment) for table, moment in rows}
     if is_synthetic:
         found = [Credit("A basin invented by Fishway", loaded=min(loaded.values(), default=None))]
     elif area.frame.is_atlas and loaded:

@@ -37,7 +37,7 @@ def default_budget(currency: str, read_crossings: Callable[[], pd.DataFrame]) ->
         return every_repair.min(), "No budget was given, so this one is the cost of the cheapest repair."
     return (
         share,
-        f"No budget was given, so this one is {defaults.share_of_all_costs:.0%} of the cost of every repair.",
+        f"No budget was given, so this one is about {defaults.share_of_all_costs:.0%} of the cost of every repair.",
     )
 
 
