@@ -18,7 +18,7 @@ from fishway.files.presentation import Layer, shown
 from fishway.files.terminal import printable
 
 _WIDEST_COLUMN = 60  # characters; longer text wraps
-_WIDEST_PAGE = 230
+_WIDEST_PAGE = 260
 _HEADING_LINES, _MOST_LINES = 3, 5
 _LINE_POINTS = 15
 _BOLD = Font(name="Calibri", size=11, bold=True)
@@ -106,7 +106,7 @@ def _add_totals(tab: Any, layer: Layer) -> None:
     columns = {name: layer.column(name) for name in layer.frame.columns}
     if not any(column.total for column in columns.values()):
         return
-    row = len(layer.frame) + 4
+    row = len(layer.frame) + 3
     for place, (name, column) in enumerate(columns.items(), 1):
         value = float(layer.frame[name].sum()) if column.total else "Total" if place == 1 else None
         cell = _put(tab, row, place, value, column.number_format)

@@ -13,6 +13,7 @@ _CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f\ufffe\uffff]+")
 
 
 def printable(text: str) -> str:
+    """The text with a space for each run of control characters, which a terminal would obey and XML refuses."""
     return _CONTROL_CHARACTERS.sub(" ", text)
 
 

@@ -42,7 +42,16 @@ class Basin:
 
 
 def write_basin(folder: Path | str, *, features: int = 2000, groups: int = 4, seed: int = 1) -> Basin:
-    """Write a synthetic basin's source tables into `folder`, which must be empty or new."""
+    """Write a synthetic basin's source tables into `folder`, which must be empty or new.
+
+    Args:
+        features: Stream features in all, about 430 m long on average.
+        groups: Watershed groups to divide them into.
+        seed: The same seed and sizes always give the same files.
+
+    Returns:
+        The folder, and how the basin's groups lie.
+    """
     folder = Path(folder)
     _check(folder, features, groups, seed)
     rng = np.random.default_rng(seed)

@@ -50,7 +50,7 @@ def draw_curve(
     axes.step(steps.cost, steps.habitat, where="post", color=_BEST, lw=2.5, label="Best plan")
     axes.step(steps.cost, steps.ranking, "--", where="post", color=_RANKING, label="Working down the ranking")
     label = " ".join(f"This plan: {plan.habitat:,.1f} {unit} for {currency} {plan.cost:,.10g}".split())
-    axes.plot(plan.cost, plan.habitat, "o", color="black", mfc="white", ms=9, mew=2, label=label, zorder=4)
+    axes.plot(plan.cost, plan.habitat, "o", color="black", mfc="white", ms=9, mew=2, label=label)
     for marker, (what, habitat) in zip("x+", (extremes or {}).items(), strict=False):
         axes.plot(plan.cost, habitat, marker, color="black", ms=8, label=f"{what}: {habitat:z,.1f} {unit}")
 
