@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
+from fishway.config.bundle import BLOCKING
 from fishway.field.form_words import FIX_NAMES
 from fishway.field.rates import Rates
 
 __all__ = ["BRIDGE", "CULVERT", "FIX_NAMES", "Repair", "repair"]
 
 BRIDGE, CULVERT = "OBS", "SS-CBS"
-_NEEDING_REPAIR = ("BARRIER", "POTENTIAL")
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def repair(
     Returns:
         None if no repair is needed, or if there is neither a width nor a recommendation to go by.
     """
-    if result not in _NEEDING_REPAIR:
+    if result not in BLOCKING:
         return None
     width_m, span_m = _measured(channel_width_m), _measured(span_m)
     fill_m = _measured(fill_depth_m) or 0

@@ -25,7 +25,10 @@ _DETAIL_M = 8  # lines are simplified by this much for one group, and by more fo
 _MOST_LINES = 20_000  # in the background; smaller streams are left out to keep to it
 _MOST_MARKS = 300  # more crossings than this would hide the streams
 _WATER, _ROAD, _CONNECTED, _CUT_OFF = "#c5d9e6", "#7a6f66", "#0b62c4", "#c9a3c4"
-_BACKDROPS = {"lakes": ("fwa_lakes_poly",), "roads": ("transport_line", "ften_road_section_lines_svw", "gba_railway_tracks_sp")}
+_BACKDROPS = {
+    "lakes": ("fwa_lakes_poly",),
+    "roads": ("transport_line", "ften_road_section_lines_svw", "gba_railway_tracks_sp"),
+}
 
 
 @dataclass(frozen=True)
