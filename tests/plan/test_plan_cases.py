@@ -9,6 +9,7 @@ from fishway.config import load_config
 from fishway.errors import UsageError
 from fishway.pipeline.dispatch import dispatch
 from fishway.plan.estimates import read_estimates
+from fishway.plan.optimize.repair_plan import plan_repairs
 from fishway.plan.ranking import rank_barriers
 from fishway.plan.scenario import run_scenario
 from fishway.sources.load import load_sources
@@ -76,6 +77,23 @@ def test_cesford_creek_lies_behind_the_side_channel_barrier_that_its_start_point
             " AND c.blue_line_key = s.blue_line_key AND c.downstream_route_measure <= s.downstream_route_measure + 1))",
         )
     assert behind > 1 and ranking.upstream_km["1090000001"] == pytest.approx(behind, abs=1e-3)
+
+
+def test_two_million_buys_no_highway_crossing_after_the_field_season(new_database, reference_url, cfg):
+    url = new_database(reference_url("bulkley"))
+    with db.connect(url) as conn:
+        load_sources(conn, [reference_data("field")], replace=["all"])
+        dispatch(url, cfg, ["BULK"], jobs=1)
+        plan = plan_repairs(conn, cfg, species=["co"], budget=2e6)
+        ranking = rank_barriers(conn, cfg, species=["co"]).set_index("aggregated_crossings_id")
+        by_old_ids = run_scenario(conn, cfg, ["1800355", "1801122", "90000103", "1090000103"], species=["co"])
+    assert len(plan.repairs) and "Highway" not in set(plan.repairs.road_class)
+    if_barriers = plan.summary["range"]["all_are_barriers"]
+    assert if_barriers["habitat"] - if_barriers["habitat_before"] == pytest.approx(7, abs=1)
+    assert plan.summary["finished"] == ["197912"]
+    assert [(fix.id, fix.cost) for fix in by_old_ids.repairs] == [("197975", 500_000), ("197976", 11_250_000)]
+    assert ranking.cost_source["197975"] == "your tracking list" and "measured" in ranking.cost_source["197976"]
+    assert list(ranking.certainty[["197975", "197976"]]) == ["confirmed", "assess first"]
 
 
 def test_a_passability_for_coho_alone_is_used(reference_url, script):

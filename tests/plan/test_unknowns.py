@@ -211,6 +211,24 @@ def test_costs_are_the_users_own_or_else_by_rates_and_a_dam_with_none_is_never_b
     assert {each["cost_source"] for each in with_dam["repairs"]} == {"your costs file"}
 
 
+def test_tracking_lists_give_costs_and_rule_barriers_out(drawing, cfg, season):
+    conn = drawing.conn
+    for name, status, reason, cost in [
+        ("A", "NON-ACTIONABLE", None, 5),
+        ("C", "EXCLUDED", "NO KEY HABITAT", None),
+        ("dam", "DATA DEFICIENT", None, 70),
+    ]:
+        drawing.add(
+            "user_tracked_structures", barrier_id=season[name], status=status, exclusion_reason=reason, cost=cost
+        )
+    drawing.run(bundle=cfg.name)
+    ranking = rank_barriers(conn, cfg).set_index("aggregated_crossings_id")
+    assert season["C"] not in {*ranking.index, *sites_to_assess(conn, cfg).aggregated_crossings_id}
+    assert not ranking.can_repair[season["A"]] and ranking.cost[season["dam"]] == 70
+    bought = plan_repairs(conn, cfg, budget=1e9).plan.repair
+    assert not {season["A"], season["C"]} & set(bought)
+
+
 def test_fish_cannot_swim_between_rivers_that_have_separate_outlets(drawing, cfg):
     for wscode, length in (("400", 3000), ("910.100000", 2000), ("910.200000", 1000)):
         river = drawing.river(reach(length), wscode=wscode)

@@ -122,7 +122,6 @@ class Facts:
         other_ids = ids_of(conn, area.cfg.schema, ids)
         return rows.assign(
             crossing_feature_type=kind,
-            crossing_subtype_code=null_unless(~is_in(rows.id, self._listed.id), rows.crossing_subtype_code),
             carries_road=is_road_kind & is_in(rows.crossing_source, BARRIER_SOURCES),
             listed_cost=listed.cost,
             barriers_below_ids=below,
