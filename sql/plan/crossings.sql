@@ -6,8 +6,8 @@ SELECT aggregated_crossings_id AS id, watershed_group_code, coalesce(gnis_stream
     totals_missing_groups,
     blue_line_key, watershed_key, downstream_route_measure,
     wscode::text AS wscode_ltree, localcode::text AS localcode_ltree,
-    round(ST_X(ST_Transform(geom, 4326))::numeric, 6)::float8 AS longitude,
-    round(ST_Y(ST_Transform(geom, 4326))::numeric, 6)::float8 AS latitude
+    round(ST_X(ST_Transform(ST_Force2D(geom), 4326))::numeric, 6)::float8 AS longitude,
+    round(ST_Y(ST_Transform(ST_Force2D(geom), 4326))::numeric, 6)::float8 AS latitude
 FROM {schema}.crossings_vw
 WHERE aggregated_crossings_id = ANY (%(ids)b::text[])
 UNION ALL
@@ -18,8 +18,8 @@ SELECT barrier_id, watershed_group_code, NULL, attributes ->> 'name',
     NULL,
     blue_line_key, coalesce(watershed_key, blue_line_key), downstream_route_measure,
     wscode_ltree::text, localcode_ltree::text,
-    round(ST_X(ST_Transform(geom, 4326))::numeric, 6)::float8,
-    round(ST_Y(ST_Transform(geom, 4326))::numeric, 6)::float8
+    round(ST_X(ST_Transform(ST_Force2D(geom), 4326))::numeric, 6)::float8,
+    round(ST_Y(ST_Transform(ST_Force2D(geom), 4326))::numeric, 6)::float8
 FROM {schema}.barriers
 WHERE barrier_id = ANY (%(ids)b::text[]) AND barrier_source <> ALL (%(built_sources)s::text[])
     AND coalesce(attributes ->> 'effect' = 'labels', barrier_source <> ALL (%(closing_sources)s::text[]))

@@ -26,7 +26,7 @@ def generic():
 
 
 def imported(conn, url, cfg, lines, barriers, **options):
-    import_network(conn, lines, ImportOptions(barriers=barriers, **options), replace=["all"])
+    import_network(conn, lines, ImportOptions(barriers=barriers, **options), replace=True)
     assert {result.model for result in dispatch(url, cfg, ["all"], jobs=1)} == {"ran"}
 
 
@@ -95,6 +95,19 @@ def test_places_utm_and_files_work_in_the_south_and_east(tasmania, generic, scri
     utm = points.loc["C2", ["utm_zone", "utm_hemisphere", "utm_easting", "utm_northing"]]
     assert list(utm) == [55, "S", EAST, NORTH + 3000]
     assert points.to_crs(CRS).geometry["C2"].distance(shapely.Point(EAST, NORTH + 3000)) < 1
+
+
+def test_falls_that_pass_some_fish_count_but_are_nothing_to_repair(tasmania, generic, new_database, tmp_path):
+    _, middle = tasmania
+    river = [shapely.LineString([(EAST, NORTH + 4000), (EAST, NORTH)])]
+    geopandas.GeoDataFrame(geometry=river, crs=CRS).to_file(tmp_path / "river.gpkg")
+    (tmp_path / "falls.csv").write_text(f"id,longitude,latitude,passability,kind\nF,{middle.x},{middle.y},0.5,waterfall\n")
+    with db.connect(url := new_database()) as conn:
+        imported(conn, url, generic, tmp_path / "river.gpkg", tmp_path / "falls.csv")
+        plan = plan_repairs(conn, generic, budget=9, assumptions=Assumptions(default_cost=1)).summary
+        assert rank_barriers(conn, generic).empty
+    assert plan["habitat"] == pytest.approx(3.5, abs=0.01) and plan["status"]["status_pct"] == 100
+    assert plan["repair"] == plan["wanting_cost"] == []
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,7 @@ from fishway.pipeline.inputs.modelled import modelled_groups
 from fishway.pipeline.inputs.run import Run, read_run
 from fishway.pipeline.state import WsgState, states
 from fishway.plan.line_weights import LineWeights, read_line_weights
+from fishway.plan.listed_barriers import read_listed_barriers
 from fishway.plan.places import as_stored, locate, with_groups_above
 from fishway.plan.start_points import TABLE, StartPoints, at_or_above, read_start_points
 from fishway.plan.targets import chosen_species
@@ -35,6 +36,7 @@ class Area:
     species: list[str]
     start_points: StartPoints
     frame: Frame
+    listed: Table  # the barriers that came with an imported network
     line_weights: LineWeights | None = None  # what stream is weighed by, if not its length
     wsgs: list[str] = field(default_factory=list)  # only those that have a model
     outlet: Table | None = None  # a place, with its start points if it is a barrier that has some
@@ -55,6 +57,11 @@ class Area:
         """Fish go round a crossing on a side channel, unless start points put stream behind it."""
         on_main_flow = crossings.blue_line_key == crossings.watershed_key
         return on_main_flow | is_in(crossings.id, self.start_points.barriers.id)
+
+    @property
+    def natural_barriers(self) -> list[str]:
+        """Listed falls that pass some fish. That share counts, but they are not ranked and are no part of status."""
+        return self.listed.id[self.listed.is_natural].tolist()
 
     @property
     def unit(self) -> str:
@@ -84,7 +91,7 @@ def empty_area(
     require_model(conn, cfg)
     run, frame = read_run(conn, cfg), read_frame(conn)
     weights = read_line_weights(conn, frame, weight_by) if weight_by else None
-    return Area(run, chosen_species(cfg, species), read_start_points(conn, run), frame, weights)
+    return Area(run, chosen_species(cfg, species), read_start_points(conn, run), frame, read_listed_barriers(conn, frame), weights)
 
 
 def choose_area(

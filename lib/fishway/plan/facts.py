@@ -78,16 +78,9 @@ class Facts:
             by_id[barrier] = estimate
         return by_id
 
-    @cached_property
-    def _listed(self) -> Table:
-        """The barriers that came with an imported network."""
-        if self.area.frame.is_atlas:
-            return Table(id=objects([]), kind=objects([]), passability=np.zeros(0), cost=np.zeros(0))
-        return read_table(self.conn, db.query("plan/listed_barriers"))
-
     def passabilities(self, ids: Column) -> tuple[Column, Mask]:
         """The share of fish that pass, for each barrier (row) and species (column); and where it is its own."""
-        listed = Table(id=ids).left_join(self._listed, "id").passability
+        listed = Table(id=ids).left_join(self.area.listed, "id").passability
         shares = np.repeat(listed[:, None], len(self.area.species), axis=1)
         for row in np.flatnonzero(is_in(ids, self.estimates)):
             estimate = self.estimates[ids[row]]
@@ -116,13 +109,14 @@ class Facts:
         rows = Table(id=objects(ids)).left_join(describe_crossings(conn, area.cfg, ids), "id")
         rows = rows.left_join(read_table(conn, _facts_query(area), {"ids": ids}), "id")
         below = area.start_points.listed(conn, area.run, rows)[BARRIERS_BELOW]
-        listed = rows.select("id").left_join(self._listed, "id")
+        listed = rows.select("id").left_join(self.area.listed, "id")
         kind = coalesce(listed.kind, rows.crossing_feature_type)
         is_road_kind = np.array([bool(_ROAD_KINDS.search(each or "")) for each in kind.tolist()], dtype=bool)
         other_ids = ids_of(conn, area.cfg.schema, ids)
         return rows.assign(
             crossing_feature_type=kind,
             carries_road=is_road_kind & is_in(rows.crossing_source, BARRIER_SOURCES),
+            is_natural=is_in(rows.id, area.natural_barriers),
             listed_cost=listed.cost,
             barriers_below_ids=below,
             barriers_below=np.array([text.count(";") + 1 if text else 0 for text in below], dtype=np.int64),
@@ -175,6 +169,8 @@ class Facts:
             found |= {"fix": repair.fix, "span_m": repair.span_m}
         if estimate.cost is not None and math.isnan(estimate.cost):
             return found | {"cost_source": "ruled out by your costs file", "cost_basis": "ruled out"}
+        if crossing.is_natural and estimate.cost is None and math.isnan(crossing.listed_cost):
+            return found | {"cost_source": "no cost: it is natural", "cost_basis": "ruled out"}
         own = {
             "your costs file": estimate.cost,
             "your tracking list": tracked.cost if tracked else None,

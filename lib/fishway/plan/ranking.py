@@ -107,7 +107,7 @@ def rank_measures(species: Sequence[str], stage: str) -> list[Measure]:
 def candidates(conn: db.Connection, area: Area, gains: Gains) -> Table:
     """The area's barriers that hold back any habitat in `gains`, described, with the barriers below each.
 
-    Those that a restoration plan's lists exclude are left out.
+    Those that a restoration plan's lists exclude are left out, and so are natural ones.
     """
     barriers = areas.barriers_in(conn, area)
     barriers = barriers.take(area.holds_back(barriers) & is_in(barriers.id, gains.ids))
@@ -115,7 +115,7 @@ def candidates(conn: db.Connection, area: Area, gains: Gains) -> Table:
     is_excluded = is_in(barriers.id, [each.crossing_id for each in tracked if each.status == "EXCLUDED"])
     if is_excluded.any():
         log.info("Barriers that your lists exclude: %s.", some_of(barriers.id[is_excluded].tolist(), 10))
-    barriers = barriers.take(~is_excluded)
+    barriers = barriers.take(~is_excluded & ~is_in(barriers.id, area.natural_barriers))
     lists = area.start_points.listed(conn, area.run, barriers)[BARRIERS_BELOW].tolist()
     below = np.array([text.count(";") + 1 if text else 0 for text in lists], dtype=np.int64)
     described = describe_crossings(conn, area.cfg, barriers.id.tolist())

@@ -29,7 +29,7 @@ _BASES = {
     "measured": "a measured span and the road's class and surface",
     "typical": "the rate for an unmeasured crossing of its kind",
     "none": "no cost, and so are never bought",
-    "ruled out": "been ruled out by your costs file or lists",
+    "ruled out": "been ruled out by your costs file or lists, or as natural",
 }
 _LISTED = 10
 

@@ -101,7 +101,7 @@ def area_problem(
         none_is=replace(problem, passability=most[:, :count]),
         for_status=replace(
             problem,
-            passability=is_ignored[:, None].astype(float),
+            passability=(is_ignored | barriers.is_natural)[:, None].astype(float),
             habitat=by_fragment([reaches.weighted_km(cfg, rows, species, stage)]),
             weights={"status": 1.0},
         ),

@@ -113,7 +113,7 @@ def _out_of_reach(choice: AreaProblem, goal_pct: float) -> UsageError:
     total = float(problem.habitat.sum())
     # Rounded down, so that the figure can be given back as a goal.
     most = math.floor(1000 * problem.value(for_sale) / total) / 10
-    left = choice.barriers.take(~for_sale & ~choice.barriers.is_ignored)
+    left = choice.barriers.take(~for_sale & (problem.passability[:, 0] == 0))
     return UsageError(
         f"No plan reaches {goal_pct:g}%: repairing every barrier that may be bought gives {most:g}% of "
         f"{total:,.2f} {choice.facts.area.unit}. {plan_words.why_not_bought(left)} "
