@@ -34,10 +34,14 @@ def imported(conn, url, cfg, lines, barriers, **options):
 def tasmania(tmp_path_factory, generic):
     """A river of three lines of 2 km, worth 10, 20 and 40, with a barrier half way up each."""
     folder = tmp_path_factory.mktemp("tasmania")
-    lines = [shapely.LineString([(EAST, NORTH + start + 2000), (EAST, NORTH + start)]) for start in (0, 2000, 4000)]
+    lines = [
+        shapely.LineString([(EAST, NORTH + start + 2000), (EAST, NORTH + start)]) for start in (0, 2000, 4000)
+    ]
     columns = {"Area_ha": [10, 20, 40], "note": ["a", "b", "c"]}
     geopandas.GeoDataFrame(columns, geometry=lines, crs=CRS).to_file(folder / "river.gpkg")
-    low, middle, top = geopandas.points_from_xy([EAST] * 3, [NORTH + at for at in (1000, 3000, 5000)], crs=CRS).to_crs(4326)
+    low, middle, top = geopandas.points_from_xy(
+        [EAST] * 3, [NORTH + at for at in (1000, 3000, 5000)], crs=CRS
+    ).to_crs(4326)
     (folder / "barriers.csv").write_text(
         "id,longitude,latitude,passability,cost,kind\n"
         f"Mill Weir,{low.x},{low.y},0.5,100,weir\nC2,{middle.x},{middle.y},0.2,,culvert\nD3,{top.x},{top.y},,30,dam\n"
@@ -66,13 +70,17 @@ def test_no_rate_or_prior_of_british_columbia_applies_unless_it_is_asked_for(tas
     plan = plan_repairs(conn, generic, budget=1e9)
     assert plan.summary["wanting_cost"] == ["C2"] and plan.plan.cost == 130
     assert plan.summary["chance_passable"] == 0 and "$" not in str(plan)
-    asked = plan_repairs(conn, generic, budget=1e9, assumptions=Assumptions(rates=paths.DATA_RAW / "rates.csv"))
+    asked = plan_repairs(
+        conn, generic, budget=1e9, assumptions=Assumptions(rates=paths.DATA_RAW / "rates.csv")
+    )
     assert asked.plan.cost == 500_130
 
 
 def test_a_column_of_the_lines_takes_the_place_of_length(tasmania, generic):
     conn, middle = tasmania
-    added = run_scenario(conn, generic, ["Mill Weir", "C2", "D3"], [f"{middle.x},{middle.y + 0.0045}"], weight_by="area_HA")
+    added = run_scenario(
+        conn, generic, ["Mill Weir", "C2", "D3"], [f"{middle.x},{middle.y + 0.0045}"], weight_by="area_HA"
+    )
     assert added.before["fish"]["either_connected_km"] == pytest.approx(5 + 0.5 * 15 + 0.1 * 30, abs=0.01)
     assert added.after["fish"]["either_connected_km"] == pytest.approx(25, abs=0.05)
     assert "connected spawning Area_ha" in str(added)
@@ -90,7 +98,9 @@ def test_places_utm_and_files_work_in_the_south_and_east(tasmania, generic, scri
     latitude = middle.y - 0.001
     for place in (f"{middle.x},{latitude}", f"{latitude}, {middle.x}"):
         script("barriers_rank.py", "--above", place, f"--out={tmp_path}/ranks.gpkg", conn=conn)
-        points = pyogrio.read_dataframe(tmp_path / "ranks.gpkg", "ranking").set_index("aggregated_crossings_id")
+        points = pyogrio.read_dataframe(tmp_path / "ranks.gpkg", "ranking").set_index(
+            "aggregated_crossings_id"
+        )
         assert set(points.index) == {"C2", "D3"}
     utm = points.loc["C2", ["utm_zone", "utm_hemisphere", "utm_easting", "utm_northing"]]
     assert list(utm) == [55, "S", EAST, NORTH + 3000]
@@ -101,7 +111,9 @@ def test_falls_that_pass_some_fish_count_but_are_nothing_to_repair(tasmania, gen
     _, middle = tasmania
     river = [shapely.LineString([(EAST, NORTH + 4000), (EAST, NORTH)])]
     geopandas.GeoDataFrame(geometry=river, crs=CRS).to_file(tmp_path / "river.gpkg")
-    (tmp_path / "falls.csv").write_text(f"id,longitude,latitude,passability,kind\nF,{middle.x},{middle.y},0.5,waterfall\n")
+    (tmp_path / "falls.csv").write_text(
+        f"id,longitude,latitude,passability,kind\nF,{middle.x},{middle.y},0.5,waterfall\n"
+    )
     with db.connect(url := new_database()) as conn:
         imported(conn, url, generic, tmp_path / "river.gpkg", tmp_path / "falls.csv")
         plan = plan_repairs(conn, generic, budget=9, assumptions=Assumptions(default_cost=1)).summary
@@ -111,7 +123,8 @@ def test_falls_that_pass_some_fish_count_but_are_nothing_to_repair(tasmania, gen
 
 
 @pytest.mark.parametrize(
-    ("column", "potamodromous", "diadromous"), [("pass_1", 57.646853, 67.898718), ("pass_2", 19.032949, 20.280831)]
+    ("column", "potamodromous", "diadromous"),
+    [("pass_1", 57.646853, 67.898718), ("pass_2", 19.032949, 20.280831)],
 )
 def test_the_yamaskas_published_indices(database_url, generic, tmp_path, column, potamodromous, diadromous):
     tree = reference_data("networks", "dci_yamaska", "expected_net.gpkg.zip")
@@ -122,4 +135,6 @@ def test_the_yamaskas_published_indices(database_url, generic, tmp_path, column,
         options = {"layer": "net_edges", "passability": column, "outlets": ((outlet.x, outlet.y),)}
         imported(conn, database_url, generic, tree, tmp_path / "barriers.gpkg", **options)
         figures = run_scenario(conn, generic).before["fish"]
-    assert [figures["dci_potamodromous"], figures["dci_diadromous"]] == pytest.approx([potamodromous, diadromous], abs=0.005)
+    assert [figures["dci_potamodromous"], figures["dci_diadromous"]] == pytest.approx(
+        [potamodromous, diadromous], abs=0.005
+    )

@@ -92,7 +92,9 @@ def test_two_million_buys_no_highway_crossing_after_the_field_season(new_databas
     assert if_barriers["habitat"] - if_barriers["habitat_before"] == pytest.approx(7, abs=1)
     assert plan.summary["finished"] == ["197912"]
     assert [(fix.id, fix.cost) for fix in by_old_ids.repairs] == [("197975", 500_000), ("197976", 11_250_000)]
-    assert ranking.cost_source["197975"] == "your tracking list" and "measured" in ranking.cost_source["197976"]
+    assert (
+        ranking.cost_source["197975"] == "your tracking list" and "measured" in ranking.cost_source["197976"]
+    )
     assert list(ranking.certainty[["197975", "197976"]]) == ["confirmed", "assess first"]
 
 

@@ -219,7 +219,11 @@ def test_tracking_lists_give_costs_and_rule_barriers_out(drawing, cfg, season):
         ("dam", "DATA DEFICIENT", None, 70),
     ]:
         drawing.add(
-            "user_tracked_structures", aggregated_crossings_id=season[name], tracking_status=status, exclusion_reason=reason, cost=cost
+            "user_tracked_structures",
+            aggregated_crossings_id=season[name],
+            tracking_status=status,
+            exclusion_reason=reason,
+            cost=cost,
         )
     drawing.run(bundle=cfg.name)
     ranking = rank_barriers(conn, cfg).set_index("aggregated_crossings_id")

@@ -91,7 +91,14 @@ def empty_area(
     require_model(conn, cfg)
     run, frame = read_run(conn, cfg), read_frame(conn)
     weights = read_line_weights(conn, frame, weight_by) if weight_by else None
-    return Area(run, chosen_species(cfg, species), read_start_points(conn, run), frame, read_listed_barriers(conn, frame), weights)
+    return Area(
+        run,
+        chosen_species(cfg, species),
+        read_start_points(conn, run),
+        frame,
+        read_listed_barriers(conn, frame),
+        weights,
+    )
 
 
 def choose_area(

@@ -101,7 +101,7 @@ def connectivity(facts: Facts, rows: Table, fixed: Sequence[str] = ()) -> dict[s
     tree, ids, fragment = reaches.barrier_tree(rows)
     passability = np.where(is_in(ids, fixed)[:, None], 1, facts.passabilities(ids)[0])
     reached = tree.reachable(passability)[fragment]
-    connected, river = is_connected(area, rows, fixed), _rivers(area.frame, rows)
+    connected, river = is_connected(rows, [*fixed, *area.natural_barriers]), _rivers(area.frame, rows)
     result = {}
     for subject, codes in subjects(area.species).items():
         columns = [area.species.index(code) for code in codes]

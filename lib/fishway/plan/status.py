@@ -32,10 +32,10 @@ class Status(NamedTuple):
         return None if goal_pct is None else max(self.total_km * goal_pct / 100 - self.connected_km, 0)
 
 
-def is_connected(area: Area, rows: Table, fixed: Collection[str] = ()) -> Mask:
+def is_connected(rows: Table, fixed: Collection[str] = ()) -> Mask:
     """The reaches with no barrier below, once the `fixed` are gone. One that passes some fish is still a barrier."""
     tree, ids, fragment = reaches.barrier_tree(rows)
-    return tree.reachable(is_in(ids, [*fixed, *area.natural_barriers]).astype(float))[fragment] > 0
+    return tree.reachable(is_in(ids, fixed).astype(float))[fragment] > 0
 
 
 def status_of(cfg: Config, rows: Table, connected: Mask, species: Sequence[str], stage: str) -> Status:
@@ -61,7 +61,7 @@ def status_table(area: Area, rows: Table, fixed: Collection[str], goal_pct: floa
     """`connectivity_status`, from the area's reaches."""
     import pandas as pd
 
-    connected, found = is_connected(area, rows, fixed), []
+    connected, found = is_connected(rows, [*fixed, *area.natural_barriers]), []
     for subject, codes in subjects(area.species).items():
         for stage in STAGES:
             status = status_of(area.cfg, rows, connected, codes, stage)
