@@ -175,6 +175,10 @@ def test_sites_go_by_the_habitat_up_to_the_next_known_barriers_and_can_be_filter
     sheet = openpyxl.load_workbook(tmp_path / "sites.xlsx")["sites"]
     assert [cell.value for cell in sheet["B"]] == ["Crew's reference", *references]
 
+    conn.execute("DELETE FROM fresh.crossings_totals")
+    with pytest.raises(UsageError, match="make dispatch WSGS=LOWR"):
+        sites_to_assess(conn, cfg, filters=Filters(min_gentle_km=1))
+
 
 def test_costs_are_the_users_own_or_else_by_rates_and_a_dam_with_none_is_never_bought(
     drawing, cfg, season, script, tmp_path

@@ -41,6 +41,7 @@ class Area:
     wsgs: list[str] = field(default_factory=list)  # only those that have a model
     outlet: Table | None = None  # a place, with its start points if it is a barrier that has some
     faults: dict[str, WsgState] = field(default_factory=dict)  # groups that it needs, stale or not modelled
+    late_totals: dict[str, WsgState] = field(default_factory=dict)  # groups where only those are behind
 
     @property
     def cfg(self) -> Config:
@@ -149,7 +150,14 @@ def including(
     for gap in sorted({gap for state in found.values() for gap in state.gaps}):
         log.warning("The streams have a gap, so any barriers in it are not counted: %s.", gap)
     modelled = [wsg for wsg, state in found.items() if state.state != "missing"]
-    return replace(area, wsgs=sorted([*area.wsgs, *modelled]), faults=area.faults | faults)
+    late = {wsg: state for wsg, state in found.items() if not (state.is_current or state.needs_model)}
+    wsgs = sorted([*area.wsgs, *modelled])
+    return replace(area, wsgs=wsgs, faults=area.faults | faults, late_totals=area.late_totals | late)
+
+
+def needing_totals(area: Area) -> Area:
+    """For figures that come from the stored totals, such as the lakes above a crossing: those must be current too."""
+    return replace(area, faults=area.faults | area.late_totals)
 
 
 def barriers_in(conn: db.Connection, area: Area, *, side_channels_only: bool = False) -> Table:

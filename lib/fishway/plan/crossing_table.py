@@ -44,7 +44,7 @@ def crossing_facts(
     """
     require_stage(stage)
     area = areas.choose_area(conn, cfg, wsgs or (), above, species)
-    counted = areas.with_habitat_above(conn, area)
+    counted = areas.with_habitat_above(conn, areas.needing_totals(area))
     stale = areas.require_current(counted, allow_stale=allow_stale)
     with db.snapshot(conn):
         gains = read_gains(

@@ -80,7 +80,7 @@ def rank_barriers(
     """
     require_stage(stage)
     area = areas.choose_area(conn, cfg, wsgs or (), above, species, weight_by)
-    counted = areas.with_habitat_above(conn, area)
+    counted = areas.with_habitat_above(conn, areas.needing_totals(area))
     stale = areas.require_current(counted, allow_stale=allow_stale)
     areas.name_idle_side_channels(conn, area)
 

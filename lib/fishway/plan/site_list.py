@@ -52,7 +52,7 @@ def sites_to_assess(
     """
     require_stage(stage)
     area = areas.choose_area(conn, cfg, wsgs or (), above, species)
-    counted = areas.with_habitat_above(conn, area)
+    counted = areas.with_habitat_above(conn, areas.needing_totals(area))
     stale = areas.require_current(counted, allow_stale=allow_stale)
     areas.name_idle_side_channels(conn, area)
     measures = crossing_table.fact_measures(area.species, stage)
