@@ -12,7 +12,7 @@ from support import ROOT
 RECIPES = "".join(path.read_text() for path in sorted((ROOT / "mk").glob("*.mk")))
 TARGETS = re.findall(r"^([a-z-]+):", RECIPES, re.MULTILINE)
 ONLY_READ = {
-    *("sources", "sources-check", "check", "status", "explain", "scenario", "releases", "policy"),
+    *("sources", "sources-check", "check", "status", "explain", "scenario", "score", "releases", "policy"),
     *("publish-check", "deployment-check", "published-smoke", "release-verify", "freshness-check"),
     *("test", "test-quick", "lint"),
 }
