@@ -11,6 +11,8 @@ from os.path import expanduser
 from pathlib import Path
 
 from fishway import cli
+from fishway.plan import arguments
+from fishway.publish import season
 
 
 def main() -> int:
@@ -23,7 +25,8 @@ def main() -> int:
         "--allow-stale", action="store_true", help="write stale groups as stored, and leave out missing ones"
     )
     cli.add_replace(parser, "files there that are your own, or that you edited")
-    args = parser.parse_args()
+    season.add_options(parser)
+    args = arguments.parse(parser)
     if not args.out:
         parser.error("--out needs a folder")
 
@@ -34,14 +37,18 @@ def main() -> int:
     from fishway.publish.export import check_export, export
 
     cfg = load_config(args.config, args.schema)
+    chosen = season.from_options(args, cfg)
     with db.connect() as conn:
         out, options = Path(args.out), {"allow_stale": args.allow_stale, "replace": args.replace}
         if args.dry_run:
             groups = check_export(conn, cfg, out, args.wsgs, **options)
             print(f"Would export {', '.join(groups)} into {out}. Nothing was written.")
             return 0
-        manifest = export(conn, cfg, out, args.wsgs, **options)
-    files = [(name, file["rows"], file["size_bytes"]) for name, file in manifest["artifacts"].items()]
+        manifest = export(conn, cfg, out, args.wsgs, season=chosen, **options)
+    sizes = [(name, file["rows"], file["size_bytes"]) for name, file in manifest["artifacts"].items()]
+    of_map = [size for name, _, size in sizes if name.startswith("map")]
+    files = [each for each in sizes if not each[0].startswith("map")]
+    files.append((f"map*.json ({len(of_map)} files)", None, sum(of_map)))
     print(tabulate(files, headers=["file", "rows", "bytes"], intfmt=","))
     return 0
 

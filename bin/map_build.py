@@ -14,6 +14,8 @@ from pathlib import Path
 
 from fishway import cli, paths
 from fishway.errors import UsageError
+from fishway.plan import arguments
+from fishway.publish import season
 
 
 def parse_args() -> argparse.Namespace:
@@ -33,7 +35,10 @@ def parse_args() -> argparse.Namespace:
         "--allow-stale", action="store_true", help="show stale groups as stored, under a notice"
     )
     cli.add_replace(parser, "files in --out that are your own, or that you edited")
-    args = parser.parse_args()
+    season.add_options(parser)
+    args = arguments.parse(parser)
+    if (args.base_url or args.no_build) and (args.budget or args.goal or args.field_notes):
+        parser.error("a plan and crews' notes are made from the database, so not with --base-url or --no-build")
     if args.releases_url and not args.base_url:
         parser.error("--releases-url needs --base-url")
     if args.wsgs and (args.base_url or args.no_build):
@@ -60,7 +65,8 @@ def main() -> int:
     elif not args.no_build:
         with db.connect(postgres.url("demo") if args.demo else None) as conn:
             cfg = load_config(args.config, args.schema)
-            site.build_local(conn, cfg, out, args.wsgs, allow_stale=args.allow_stale, **options)
+            chosen = season.from_options(args, cfg)
+            site.build_local(conn, cfg, out, args.wsgs, allow_stale=args.allow_stale, season=chosen, **options)
     elif not (site.is_site(out) and (out / "index.html").exists()):
         raise UsageError(f"No map has been built in {out}. Run `make map`.")
 

@@ -1,16 +1,28 @@
--- Named streams, largest first: name, the group at the mouth, and west, south, east and north edges.
-SELECT gnis_name, mouth, ARRAY[ST_XMin(box), ST_YMin(box), ST_XMax(box), ST_YMax(box)]
-FROM (
+-- Named streams, largest first: name, key, the group at the mouth, the box around each, and its crossings going up.
+WITH named AS (
     SELECT
         gnis_name,
-        watershed_key,
+        coalesce(watershed_key, blue_line_key) AS key,
         max(stream_order) AS stream_order,
         (array_agg(watershed_group_code ORDER BY
             blue_line_key <> watershed_key, downstream_route_measure, watershed_group_code COLLATE "C"
         ))[1] AS mouth,
-        ST_Extent(ST_Transform(ST_Envelope(geom), 4326)) AS box
+        ST_Extent(geom) AS box
     FROM {schema}.streams_vw
     WHERE watershed_group_code = ANY({groups}) AND gnis_name <> ''
-    GROUP BY gnis_name, watershed_key
-) AS named
-ORDER BY stream_order DESC NULLS LAST, gnis_name COLLATE "C", watershed_key
+    GROUP BY 1, 2
+),
+crossed AS (
+    SELECT
+        gnis_stream_name AS gnis_name,
+        coalesce(watershed_key, blue_line_key) AS key,
+        array_agg(aggregated_crossings_id ORDER BY
+            blue_line_key <> watershed_key, blue_line_key, downstream_route_measure, aggregated_crossings_id
+        ) AS ids
+    FROM {schema}.crossings
+    WHERE watershed_group_code = ANY({groups}) AND gnis_stream_name <> ''
+    GROUP BY 1, 2
+)
+SELECT gnis_name, key, mouth, ARRAY[ST_XMin(box), ST_YMin(box), ST_XMax(box), ST_YMax(box)], ids
+FROM named LEFT JOIN crossed USING (gnis_name, key)
+ORDER BY stream_order DESC NULLS LAST, gnis_name COLLATE "C", key

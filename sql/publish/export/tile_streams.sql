@@ -3,7 +3,7 @@ SELECT
     segmented_stream_id,
     watershed_group_code,
     nullif(gnis_name, ''),
-    CASE WHEN gnis_name <> '' THEN watershed_key END,
+    CASE WHEN gnis_name <> '' THEN coalesce(watershed_key, blue_line_key) END,
     stream_order,
     nullif(split_part(barriers_anthropogenic_dnstr, ';', 1), ''),
     {columns},

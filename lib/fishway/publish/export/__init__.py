@@ -12,6 +12,7 @@ from fishway.publish.export import additions, disk, folder, layers, manifest, se
 from fishway.publish.export.conversion import converting
 from fishway.publish.export.map_data import write_map_data
 from fishway.publish.export.qgis_styles import add_styles
+from fishway.publish.season import Season
 from fishway.publish.export.summary import write_summary
 
 log = logging.getLogger(__name__)
@@ -28,6 +29,7 @@ def export(
     *,
     allow_stale: bool = False,
     replace: bool = False,
+    season: Season | None = None,
 ) -> dict[str, Any]:
     """Write the stored model into the folder `out`, and return the manifest.
 
@@ -35,9 +37,10 @@ def export(
         wsgs: Group codes (default: every run group).
         allow_stale: Write stale groups as stored and leave out missing ones. The manifest names both.
         replace: Write over files under an export's names that are the user's, or that they edited.
+        season: The costs, plan and crews' notes of the map's files (default: no plan, and no notes).
     """
     out = Path(out).absolute()
-    with selection.snapshot(conn, cfg, wsgs, allow_stale=allow_stale) as snapshot:
+    with selection.snapshot(conn, cfg, wsgs, allow_stale=allow_stale, season=season) as snapshot:
         disk.require_room(out, snapshot.segments, _MORE_DISK)
         return write_export(snapshot, out, replace=replace)
 

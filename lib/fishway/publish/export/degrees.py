@@ -20,7 +20,10 @@ class Degrees:
 
     def exact(self, xy: np.ndarray) -> np.ndarray:
         """Longitude and latitude for each row of x and y."""
-        longitude, latitude = self._transformer.transform(*np.reshape(xy, (-1, 2)).T)
+        return self.unwrapped(*self._transformer.transform(*np.reshape(xy, (-1, 2)).T))
+
+    def unwrapped(self, longitude: np.ndarray, latitude: np.ndarray) -> np.ndarray:
+        """Rows of longitude and latitude, each on the network's own side of the antimeridian."""
         turns = np.round((longitude - self._centre) / 360)
         return np.column_stack([longitude - 360 * turns, latitude])
 

@@ -21,6 +21,7 @@ from fishway.pipeline.state import states
 from fishway.plan.area import doubts
 from fishway.publish.export.arrow_rows import record_batches
 from fishway.publish.export.degrees import Degrees, around
+from fishway.publish.season import Season
 from fishway.synthetic import ROOT_CODE
 from fishway.table_io import column_types
 
@@ -39,6 +40,7 @@ class Snapshot:
     stale: list[str]
     missing: list[str]
     stale_outside: list[str]  # not among the groups, but behind their totals or ranks
+    season: Season
 
     def query(self, name: str, **parts: str | sql.Composable) -> sql.Composed:
         """sql/publish/export/<name>.sql, with `{schema}` and `{groups}` filled in."""
@@ -81,22 +83,18 @@ class Snapshot:
         return Degrees(self.frame)
 
     @cached_property
-    def absent_from(self) -> dict[str, list[str]]:
-        """For every x that has a `mapping_code_<x>`, the groups where it reaches no stream."""
-        codes = [sql.Identifier(f"mapping_code_{x}") for x in self.cfg.mapping_subjects]
-        tests = sql.SQL(", ").join(
-            sql.SQL("coalesce(bool_or({} <> ''), false)").format(each) for each in codes
-        )
-        is_drawn = dict(self.conn.execute(self.query("has_mapping_codes", tests=tests)).fetchall())
-        return {
-            x: [wsg for wsg in self.groups if not is_drawn[wsg][place]]
-            for place, x in enumerate(self.cfg.mapping_subjects)
-        }
+    def reaching_nothing(self) -> list[str]:
+        """Each x whose `mapping_code_<x>` is empty on every stream of the groups."""
+        return [
+            x
+            for x in self.cfg.mapping_subjects
+            if not db.value(self.conn, self.query("has_mapping_code", column=f"mapping_code_{x}"))
+        ]
 
     @cached_property
     def mapped_species(self) -> list[str]:
         """Every x that has a `mapping_code_<x>`. Those that can reach a stream in these groups come first."""
-        return sorted(self.absent_from, key=lambda x: self.absent_from[x] == self.groups)
+        return sorted(self.cfg.mapping_subjects, key=lambda x: x in self.reaching_nothing)
 
     @cached_property
     def synthetic(self) -> tuple[bool, bool]:
@@ -128,11 +126,13 @@ def snapshot(
     *,
     allow_stale: bool,
     among: Collection[str] | None = None,
+    season: Season | None = None,
 ) -> Iterator[Snapshot]:
     """The groups `wsgs` (default: every run group), or those of them that are `among` these.
 
     Unless `allow_stale`, a stale or missing group is refused, and so is one that their figures rest on.
     A dispatch that commits meanwhile is neither seen nor held up, and nothing in the database changes.
+    `season` is what the map is to show besides the model.
     """
     if not cfg.mapping_subjects:
         raise UsageError(
@@ -174,7 +174,7 @@ def snapshot(
             log.warning("Not modelled, and left out: %s.", ", ".join(missing))
         if stale_above:
             log.warning("%s: %s.", _OUTSIDE, ", ".join(stale_above))
-        yield Snapshot(conn, cfg, groups, stale, missing, stale_above)
+        yield Snapshot(conn, cfg, groups, stale, missing, stale_above, season or Season())
 
 
 def _behind_the_figures(conn: db.Connection, run: Run, wsgs: list[str]) -> set[str]:

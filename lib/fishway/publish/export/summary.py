@@ -20,7 +20,7 @@ COLUMNS = (
 
 
 def write_summary(snapshot: Snapshot, path: Path) -> int:
-    """Write the CSV file `path`, and return its count of rows. A species has a row only in the groups where it is modelled."""
+    """Write the CSV file `path`, and return its count of rows. A species has rows only where it is modelled."""
     columns = snapshot.column_types("streams_vw")
 
     def code(name: str) -> sql.Composable:

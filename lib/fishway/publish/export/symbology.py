@@ -34,3 +34,6 @@ BELOW = (
 # A code with no second token: out of the fish's reach, though it may be known habitat.
 CLOSED = Below("", "Not accessible", "#b9bdba")
 CLOSED_WIDTH_PX = 0.7
+
+# An imported network's barriers are stored as dams, whatever they are.
+BELOW_IF_IMPORTED = tuple(each._replace(label="Listed barrier") if each.token == "DAM" else each for each in BELOW)

@@ -1,21 +1,25 @@
 """Build the site. A local model is laid out like a bucket, so the page reads both in one way."""
 
+import dataclasses
 import hashlib
 import json
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from fishway import db
+from fishway import db, settings
 from fishway.config import Config
 from fishway.errors import UsageError
 from fishway.files import drafts
 from fishway.publish.bucket.public import public_folder
 from fishway.publish.documents import file_digest
+from fishway.publish.season import Season
 from fishway.publish.map.javascript import library_files
 
 PAGE = Path(__file__).with_name("page")
 SETTINGS = "site.json"
+EXAMPLE_BUDGET = 2_000_000  # in the unit of the costs
 # The digests of the files of a site whose site.json lists none, as the first release built them.
 _UNLISTED_DIGESTS = Path(__file__).with_name("unlisted_digests.json")
 _LOCAL_BASE = "data"
@@ -40,6 +44,7 @@ def build_local(
     allow_stale: bool = False,
     replace: bool = False,
     dry_run: bool = False,
+    season: Season | None = None,
 ) -> None:
     """Build, in the folder `out`, a site that holds the stored model.
 
@@ -48,14 +53,19 @@ def build_local(
         allow_stale: Show stale groups as they are stored, under a notice, rather than refuse.
         replace: Write over files that are the user's, or that they edited.
         dry_run: Refuse whatever a build would, and write nothing.
+        season: The costs, plan and crews' notes to show. With no budget or goal, the plan is an example.
     """
     from fishway.pipeline.inputs.modelled import modelled_groups
     from fishway.publish.export import folder, selection, write_map_export
 
     _require_ours(out, replace)
+    _base_map()
     is_all = [word.lower() for word in wsgs or ["all"]] == ["all"]
     among = modelled_groups(conn, cfg.schema) if is_all else None
-    with selection.snapshot(conn, cfg, wsgs, allow_stale=allow_stale, among=among) as snapshot:
+    season = season or Season()
+    if not season.has_plan:
+        season = dataclasses.replace(season, budget=EXAMPLE_BUDGET, is_example=True)
+    with selection.snapshot(conn, cfg, wsgs, allow_stale=allow_stale, among=among, season=season) as snapshot:
         if dry_run:
             folder.check(out / _LOCAL_RELEASE_FOLDER, replace=replace)
             return
@@ -81,6 +91,7 @@ def build_published(
 
     base_url, releases_url = public_folder(base_url), releases_url and public_folder(releases_url)
     _require_ours(out, replace)
+    _base_map()
     model = out / _LOCAL_RELEASE_FOLDER
     if dry_run:
         folder.check(model, replace=replace)
@@ -111,10 +122,10 @@ def _require_ours(out: Path, replace: bool) -> None:
 
 def _edited(out: Path) -> list[str]:
     """The site's own files that differ from what the last build wrote, and from what this one would."""
-    settings, unlisted = _settings(out), json.loads(_UNLISTED_DIGESTS.read_bytes())
-    written = settings.pop("digests", unlisted)
+    recorded, unlisted = _settings(out), json.loads(_UNLISTED_DIGESTS.read_bytes())
+    written = recorded.pop("digests", unlisted)
     edited = []
-    if SETTINGS in written and written[SETTINGS] != _digest(_json(**settings)):
+    if SETTINGS in written and written[SETTINGS] != _digest(_json(**recorded)):
         edited.append(SETTINGS)
     page = {path.name: file_digest(path) for path in PAGE.iterdir()}
     for name in sorted({*page, *unlisted}):
@@ -129,6 +140,19 @@ def _settings(folder: Path) -> dict[str, Any]:
         return dict(json.loads((folder / SETTINGS).read_bytes()))
     except (OSError, ValueError, TypeError):
         return {}
+
+
+def _base_map() -> dict[str, str] | None:
+    """The outside base map that the settings offer, if any. Raises UsageError if it is unfit for a page."""
+    if not (tiles := settings.get("MAP_BASE_TILES")):
+        return None
+    has_tile_numbers = all(part in tiles for part in ("{z}", "{x}", "{y}")) or "{bbox-epsg-3857}" in tiles
+    if not (re.fullmatch(r"https?://[^/@\s{}]+/\S+", tiles) and has_tile_numbers):
+        raise UsageError(
+            "MAP_BASE_TILES should look like https://tiles.example.org/{z}/{x}/{y}.png, with no password. "
+            "Nothing was written."
+        )
+    return {"tiles": tiles, "credit": settings.get("MAP_BASE_CREDIT") or ""}
 
 
 def _page_files() -> Files:
@@ -146,9 +170,9 @@ def _digest(body: bytes) -> str:
 
 def _write(out: Path, files: Files, base: str, releases: str | None = None) -> None:
     """site.json goes first, so that what an interrupted build has written is known to be Fishway's."""
-    settings = {"generator": "fishway", "base": base, "releases": releases}
-    digests = {name: _digest(body) for name, body in sorted((files | {SETTINGS: _json(**settings)}).items())}
-    for name, body in ({SETTINGS: _json(**settings, digests=digests)} | files).items():
+    site = {"generator": "fishway", "base": base, "releases": releases, "base_map": _base_map()}
+    digests = {name: _digest(body) for name, body in sorted((files | {SETTINGS: _json(**site)}).items())}
+    for name, body in ({SETTINGS: _json(**site, digests=digests)} | files).items():
         _write_file(out / name, body)
 
 

@@ -7,6 +7,7 @@ import pyarrow as pa
 import shapely
 from psycopg import sql
 
+from fishway.config.bundle import BUILT_SOURCES
 from fishway.model.barrier_sets import with_source_ids
 from fishway.model.effects import BLOCKING
 from fishway.network.measures import position_ids
@@ -27,7 +28,12 @@ def model_features(snapshot: Snapshot) -> Generator[Features, None, None]:
         barriers = snapshot.query("tile_barriers", wsg=sql.Literal(wsg), sources=sources)
         names = ["id", "barrier_source", "barrier_subtype", "blocks_species", "name"]
         yield from _points(snapshot, "barriers", barriers, names)
-        crossings = snapshot.query("tile_crossings", wsg=sql.Literal(wsg), blocking=sql.Literal([*BLOCKING]))
+        crossings = snapshot.query(
+            "tile_crossings",
+            wsg=sql.Literal(wsg),
+            blocking=sql.Literal(list(BLOCKING)),
+            built_sources=sql.Literal(list(BUILT_SOURCES)),
+        )
         yield from _points(snapshot, "crossings", crossings, ["id", "crossing_source", "barrier_status"])
 
 

@@ -1,25 +1,17 @@
-import { button, byId, element, kilometres, sentence } from "./dom.js";
-import { STRUCTURES, kind, statuses, structureIcon } from "./symbols.js";
+// A crossing's panel: what it is, how to get there, and what fixing it would do.
 
-const STAGES = ["Spawning", "Rearing", "One or both"];
-const quiet = (text) => element("p", { className: "quiet" }, text);
-const part = (id, title, ...content) => element("section", { id }, element("h3", {}, title), ...content);
-const statusToday = (release, crossing) => release.conditions.get(crossing.id)?.barrier_status ?? crossing.status;
-const title = (crossing) => crossing.stream ?? "Unnamed stream";
+import { degreesText, directions, utmText } from "./coordinates.js";
+import { button, definitions, element, link, quiet } from "./dom.js";
+import { costOf, crossingList, tickBox } from "./rows.js";
+import { STAGES } from "./scenario.js";
+import { STATUSES, kind, structureIcon, structureLabel } from "./symbols.js";
+import { joined, kilometres, sentence, streamOf } from "./words.js";
 
-function status(release, crossing) {
-  const label = (code) => kind(statuses(release.legend), code).label;
-  const condition = release.conditions.get(crossing.id);
-  const today = statusToday(release, crossing);
-  const pscis = condition?.pscis_status ?? crossing.pscis_status;
-  const facts = [
-    ["Name", crossing.name],
-    ["Kind", [crossing.feature, crossing.structure].filter((v, i, all) => v && all.indexOf(v) === i).map(sentence).join("; ")],
-    ["PSCIS", pscis && sentence(pscis)],
-    ["Assessed", crossing.assessed],
-    ["Comment", crossing.comment],
-    ["Location", `${crossing.point[1]}, ${crossing.point[0]} (${crossing.group})`],
-  ].filter(([, value]) => value);
+const part = (id, title, ...content) => element("section", { id }, element("h3", {}, title), content);
+
+function status(release, crossing, actions) {
+  const label = (code) => kind(STATUSES, code).label;
+  const today = release.statusToday(crossing);
   return element(
     "section",
     { id: "status" },
@@ -27,17 +19,58 @@ function status(release, crossing) {
       "p",
       { className: "status" },
       structureIcon(release.legend, crossing.source, today),
-      condition?.removed ? "No structure here" : label(today),
+      release.conditions.get(crossing.id)?.removed ? "No structure here" : label(today),
     ),
+    tickBox(release, crossing, actions, "Tick to fix"),
     label(today) !== label(crossing.status) &&
       quiet(`When the streams were modelled its status was: ${label(crossing.status).toLowerCase()}.`),
-    element("dl", {}, facts.flatMap(([name, value]) => [element("dt", {}, name), element("dd", {}, value)])),
   );
 }
 
-function habitat(species, crossing, { goToStream }) {
+// What the road's class says better is left out.
+const kindOf = ({ feature, structure, road_class: roadClass }) =>
+  joined([!roadClass && feature?.replace("ROAD, DEMOGRAPHIC", "PUBLIC ROAD"), structure].map(sentence), "; ");
+
+function where(crossing) {
+  const hasRoad = crossing.road || crossing.road_class;
+  return part(
+    "where",
+    "Getting there",
+    definitions([
+      ["Name", crossing.name !== crossing.road && crossing.name],
+      ["Road", hasRoad && (crossing.road ?? "No name recorded")],
+      ["Class", crossing.road_class],
+      ["Surface", crossing.surface],
+      [hasRoad ? "Tenure" : "Owner", crossing.tenure ?? (hasRoad && "None recorded")],
+      ["Kind", kindOf(crossing)],
+      ["UTM", utmText(crossing.point)],
+      ["Degrees", degreesText(crossing.point)],
+    ]),
+    directions(crossing.point),
+  );
+}
+
+function assessment(release, crossing) {
+  const stage = release.conditions.get(crossing.id)?.pscis_status ?? crossing.pscis_status;
+  const cost = costOf(release, crossing);
+  const facts = definitions([
+    ["Assessed", crossing.assessed ?? (crossing.source === "MODELLED CROSSINGS" && "Never")],
+    ["Stage", stage !== "ASSESSED" && sentence(stage)],
+    ["Score", crossing.score],
+    ["Habitat value", sentence(crossing.habitat_value)],
+    ["Channel", crossing.width_m && `${crossing.width_m.toFixed(1)} m wide`],
+    ["Tracked as", sentence(crossing.tracking)],
+    ["Fix", crossing.fix],
+    ["Cost", cost ? [element("strong", {}, cost), element("small", {}, crossing.cost_source)] : crossing.cost_source],
+    ["Crew", crossing.crew],
+    ["Comment", joined([crossing.comment, crossing.crew_comment], " ")],
+  ]);
+  return facts.children.length > 0 && part("assessment", "Assessment and repair", facts);
+}
+
+function habitat(release, species, crossing, { goToBounds }) {
   const lengths = crossing.km[species.code];
-  const blocks = ["BARRIER", "POTENTIAL"].includes(crossing.status);
+  const blocks = release.blocks(crossing.status);
   const columns = [...(blocks ? [["Opened by a fix", 0]] : []), ["All upstream", STAGES.length]];
   // A release that is still served may hold a gain that was found by subtracting, and is below zero.
   const row = (stage, index) =>
@@ -62,52 +95,44 @@ function habitat(species, crossing, { goToStream }) {
       : quiet("None is recorded above this crossing."),
     lengths && !blocks && quiet("The model lets fish through here, so no habitat is highlighted."),
     opens && quiet("Highlighted on the map, up to the next barriers."),
-    opens && button("link", () => goToStream(crossing.opens_bounds), "Zoom to it"),
+    opens && button("link", () => goToBounds(crossing.opens_bounds), "Zoom to it"),
     crossing.closed_to.includes(species.code) && quiet("A natural barrier downstream closes this reach to them."),
     crossing.lacks_groups && quiet(`Incomplete until ${crossing.lacks_groups.join(", ")} is modelled.`),
   );
 }
 
-function barriersBelow(release, below, { goToCrossing }) {
-  const entry = (barrier) =>
-    button(
-      "entry",
-      () => goToCrossing(barrier.id),
-      structureIcon(release.legend, barrier.source, statusToday(release, barrier)),
-      element(
-        "span",
-        {},
-        [barrier.name, title(barrier)].filter(Boolean).join(", "),
-        element("small", {}, `${kind(STRUCTURES, barrier.source).label} ${barrier.id}`),
-      ),
-    );
+function barriersBelow(release, below, actions) {
   return part(
     "below",
     "Barriers below",
     quiet(below.length ? "Nearest first. Fish must pass each to get here." : "No structure blocks the way up to here."),
-    element("ol", {}, below.map((barrier) => element("li", {}, entry(barrier)))),
+    crossingList(release, below, actions),
   );
+}
+
+function ids({ id, pscis_id: pscis, modelled_id: modelled, reference, other_ids: others = [], group }) {
+  const named = [["Crossing", id], ["PSCIS", pscis], ["Modelled", modelled], ["Crew's reference", reference]];
+  const rest = others.filter((other) => !named.some(([, value]) => value === other));
+  return part("ids", "Ids", definitions([...named, ["Also", joined(rest)], ["Watershed group", group]]));
 }
 
 function photos(urls, crossing) {
   const photo = (href, index) =>
-    element(
-      "a",
-      { href, target: "_blank", rel: "noopener" },
-      element("img", { src: href, alt: `Photo ${index + 1} of crossing ${crossing.id}`, loading: "lazy" }),
-    );
+    link(href, element("img", { src: href, alt: `Photo ${index + 1} of crossing ${crossing.id}`, loading: "lazy" }));
   return part("photos", "Photos", urls.length ? element("div", {}, urls.map(photo)) : quiet("None published."));
 }
 
-export function showCrossing(release, species, crossing, below, actions) {
-  byId("crossing").replaceChildren(
-    button("link", actions.closeCrossing, "← Ranked barriers"),
-    element("h2", {}, title(crossing)),
-    quiet(`${kind(STRUCTURES, crossing.source).label} ${crossing.id}`),
-    status(release, crossing),
-    habitat(species, crossing, actions),
+export function crossingPanel(release, { species, crossing, below, place }, actions) {
+  return [
+    button("link", actions.closePanel, `← Back to ${place?.name ?? "the list"}`),
+    element("h2", {}, streamOf(crossing)),
+    quiet(`${structureLabel(release.legend, crossing.source)} ${crossing.id}`),
+    status(release, crossing, actions),
+    where(crossing),
+    assessment(release, crossing),
+    habitat(release, species, crossing, actions),
     barriersBelow(release, below, actions),
+    ids(crossing),
     photos(release.photos(crossing.id), crossing),
-  );
-  byId("crossing").scrollTop = 0;
+  ];
 }

@@ -2,8 +2,13 @@
 
 export function element(tag, properties = {}, ...children) {
   const node = Object.assign(document.createElement(tag), properties);
-  node.append(...children.flat().filter((child) => child || child === 0));
+  fill(node, ...children);
   return node;
+}
+
+// Children may be nested in arrays. Those that are false, empty or missing are left out.
+export function fill(node, ...children) {
+  node.replaceChildren(...children.flat(Infinity).filter((child) => child || child === 0));
 }
 
 export function drawing(tag, attributes, ...children) {
@@ -18,12 +23,19 @@ export const byId = (id) => document.getElementById(id);
 export const button = (className, onclick, ...children) =>
   element("button", { type: "button", className, onclick }, ...children);
 
-export function notice(text, className = "") {
-  if ([...byId("notices").children].some((shown) => shown.textContent === text)) return;
-  const node = element("p", { className, title: "Dismiss", onclick: () => node.remove() }, text);
-  byId("notices").append(node);
-}
+export const link = (href, ...children) => element("a", { href, target: "_blank", rel: "noopener noreferrer" }, children);
 
-export const sentence = (code) => code.charAt(0) + code.slice(1).toLowerCase().replaceAll("_", " ");
+export const quiet = (...text) => element("p", { className: "quiet" }, text);
 
-export const kilometres = (km) => km.toLocaleString("en-CA", { minimumFractionDigits: 2, maximumFractionDigits: 2 });
+// Pairs of a name and a value. Those with no value are left out.
+export const definitions = (pairs) =>
+  element(
+    "dl",
+    {},
+    pairs
+      .filter(([, value]) => value || value === 0)
+      .map(([name, value]) => [element("dt", {}, name), element("dd", {}, value)]),
+  );
+
+export const help = (summary, ...content) =>
+  element("details", { className: "help" }, element("summary", {}, summary), content);

@@ -1,67 +1,51 @@
-import { button, byId, element, kilometres } from "./dom.js";
-import { structureIcon } from "./symbols.js";
+// The barriers as `make rank` orders them.
 
-// `first` is the direction of a column's first sort: the best barriers on top.
-const COLUMNS = [
-  { key: "rank", label: "Rank", first: "" },
-  { key: "stream", label: "Stream", first: "" },
-  { key: "gain_km", label: "Gain km", first: "-", hint: "Habitat up to the next barriers" },
-  { key: "below", label: "Below", first: "", hint: "Barriers downstream" },
+import { definitions, element, help, quiet } from "./dom.js";
+import { crossingTable } from "./table.js";
+import { kilometres } from "./words.js";
+
+const SHOWS_AS_NOTHING_KM = 0.005;
+const opensNothing = (barrier) => barrier.gain_km < SHOWS_AS_NOTHING_KM;
+
+const HELP = [
+  ["Set", "Barriers in a row on one stream that are best fixed together. They share a rank."],
+  ["Rank", "A set's place, by the habitat that it opens at once and by all the habitat above it."],
+  ["Tier", "A is the best ten sets, B and C the next tens, and D the rest. A barrier that opens nothing itself shows none."],
+  ["Gain km", "Spawning or rearing habitat from the barrier up to the next ones."],
+  ["Below", "Barriers downstream, which fish must pass first."],
+  ["Fix", "Tick barriers to see the habitat that they open together, and the cost."],
 ];
 
-function sorted(barriers, key, descending) {
-  const compare = (a, b) => (typeof a === "string" ? a.localeCompare(b) : a - b) * (descending ? -1 : 1);
-  const blank = (barrier) => barrier[key] === null;
-  return barriers.toSorted((a, b) => (blank(a) || blank(b) ? blank(a) - blank(b) : compare(a[key], b[key])));
+const COLUMNS = [
+  {
+    key: "rank",
+    label: "Rank",
+    cell: (barrier) => [
+      barrier.rank,
+      !opensNothing(barrier) && element("span", { className: `tier tier-${barrier.tier}` }, barrier.tier),
+    ],
+  },
+  { key: "gain_km", label: "Gain km", first: "-", cell: (barrier) => kilometres(barrier.gain_km) },
+  { key: "below", label: "Below", cell: (barrier) => barrier.below },
+];
+
+function whyRankedSo(barrier, sets) {
+  const set = sets.get(barrier.rank);
+  const together = set.reduce((sum, { gain_km: km }) => sum + km, 0);
+  if (set.length > 1) return `One of a set of ${set.length}, which opens ${kilometres(together)} km`;
+  if (!opensNothing(barrier)) return null;
+  const beyond = barrier.upstream_km ? `${kilometres(barrier.upstream_km)} km` : "habitat";
+  return `Ranked for the ${beyond} beyond the next barriers`;
 }
 
-export function showRanking(release, species, { candidates, barriers }, sort = "rank", { sortBy, goToCrossing }) {
-  const column = COLUMNS.find(({ key }) => [key, `-${key}`].includes(sort)) ?? COLUMNS[0];
-  const descending = sort === `-${column.key}`;
-
-  const headings = COLUMNS.map(({ key, label, first, hint = "" }) => {
-    const current = key === column.key;
-    const next = (current ? (descending ? "" : "-") : first) + key;
-    const heading = element("th", { scope: "col", title: hint }, button("", () => sortBy(next), label));
-    if (current) heading.setAttribute("aria-sort", descending ? "descending" : "ascending");
-    return heading;
-  });
-  const rows = sorted(barriers, column.key, descending).map((barrier) => {
-    const status = release.conditions.get(barrier.id)?.barrier_status ?? barrier.status;
-    return element(
-      "tr",
-      { onclick: () => goToCrossing(barrier.id) },
-      element("td", {}, element("span", { className: `tier tier-${barrier.tier}` }, barrier.tier), barrier.rank),
-      element(
-        "td",
-        {},
-        button(
-          "entry",
-          null,
-          structureIcon(release.legend, barrier.source, status),
-          element("span", {}, barrier.stream ?? "Unnamed stream", element("small", {}, barrier.id)),
-        ),
-      ),
-      element("td", {}, kilometres(barrier.gain_km)),
-      element("td", {}, barrier.below),
-    );
-  });
-
-  const count = (number) => number.toLocaleString("en-CA");
-  const best = barriers.length < candidates ? `The best ${count(barriers.length)} of ` : "";
-  const summary = candidates
-    ? `${best}${count(candidates)} with habitat above them, in tiers A to D.`
-    : "No barrier here has habitat of this species above it.";
-  const focused = [...byId("ranking").querySelectorAll("th button")].indexOf(document.activeElement);
-  byId("ranking").replaceChildren(
-    element("h2", {}, `Barriers ranked: ${species.name}`),
-    element("p", { className: "quiet" }, summary),
-    element(
-      "table",
-      { hidden: !candidates },
-      element("thead", {}, element("tr", {}, headings)),
-      element("tbody", {}, rows),
-    ),
-  );
-  headings[focused]?.firstChild.focus();
+export function rankingPanel(release, { species, list, view }, actions) {
+  const title = element("h2", {}, `Barriers ranked: ${species.name}`);
+  if (!list.candidates) return [title, quiet("No barrier here has habitat of this species above it.")];
+  const sets = new Map();
+  for (const barrier of list.barriers) sets.set(barrier.rank, [...(sets.get(barrier.rank) ?? []), barrier]);
+  return [
+    title,
+    help("What sets, tiers and columns mean", definitions(HELP)),
+    crossingTable(release, list, view, actions, { columns: COLUMNS, note: (barrier) => whyRankedSo(barrier, sets) }),
+  ];
 }

@@ -1,4 +1,4 @@
-// The view lives in the URL: #map=zoom/latitude/longitude&species=co&crossing=123&sort=-gain_km
+// The view lives in the URL: #map=zoom/latitude/longitude&species=co&crossing=123&fix=123,456
 
 const parameters = () => new URLSearchParams(location.hash.slice(1));
 
@@ -11,8 +11,17 @@ export function writeView(changes, { step = false } = {}) {
     if (value) view.set(name, value);
     else view.delete(name);
   }
-  history[step ? "pushState" : "replaceState"](null, "", `#${view.toString().replaceAll("%2F", "/")}`);
+  const readable = view.toString().replace(/%(2F|2C|3A)/g, decodeURIComponent);
+  history[step ? "pushState" : "replaceState"](null, "", `#${readable}`);
 }
+
+export const differs = (view, changes) => Object.entries(changes).some(([name, value]) => (view[name] || "") !== (value || ""));
+
+// An imported barrier's id may hold a comma.
+export const idsText = (ids) => ids.map((id) => id.replaceAll("%", "%25").replaceAll(",", "%2C")).join(",");
+
+export const idsIn = (text) =>
+  [...new Set((text ?? "").split(",").map((id) => id.trim().replace(/%(25|2C)/g, decodeURIComponent)))].filter(Boolean);
 
 export function camera(text = "") {
   const [zoom, lat, lng] = text.split("/").map(Number.parseFloat);
@@ -22,4 +31,9 @@ export function camera(text = "") {
 export function cameraText(map) {
   const { lat, lng } = map.getCenter();
   return `${map.getZoom().toFixed(2)}/${lat.toFixed(5)}/${lng.toFixed(5)}`;
+}
+
+export function pinned(text) {
+  const [lat, lng] = (text ?? "").split(",").map(Number.parseFloat);
+  return Number.isFinite(lng) && Math.abs(lat) <= 85 ? [lng, lat] : null;
 }
