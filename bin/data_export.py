@@ -33,12 +33,12 @@ def main() -> int:
     from tabulate import tabulate
 
     from fishway import db
-    from fishway.config import load_config
     from fishway.publish.export import check_export, export
+    from fishway.store.bundle_choice import chosen_config
 
-    cfg = load_config(args.config, args.schema)
-    chosen = season.from_options(args, cfg)
     with db.connect() as conn:
+        cfg = chosen_config(args.config, args.schema, conn)
+        chosen = season.from_options(args, cfg)
         out, options = Path(args.out), {"allow_stale": args.allow_stale, "replace": args.replace}
         if args.dry_run:
             groups = check_export(conn, cfg, out, args.wsgs, **options)

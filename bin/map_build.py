@@ -52,9 +52,9 @@ def main() -> int:
     args = parse_args()
 
     from fishway import db
-    from fishway.config import load_config
     from fishway.embedded import postgres
     from fishway.publish.map import server, site
+    from fishway.store.bundle_choice import chosen_config
 
     out = Path(args.out or paths.project_dir() / ".fishway" / "map").absolute()
     # Before the build, which can be long, so that a busy port is known at once.
@@ -64,7 +64,7 @@ def main() -> int:
         site.build_published(out, args.base_url, args.releases_url, **options)
     elif not args.no_build:
         with db.connect(postgres.url("demo") if args.demo else None) as conn:
-            cfg = load_config(args.config, args.schema)
+            cfg = chosen_config(args.config, args.schema, conn)
             chosen = season.from_options(args, cfg)
             site.build_local(conn, cfg, out, args.wsgs, allow_stale=args.allow_stale, season=chosen, **options)
     elif not (site.is_site(out) and (out / "index.html").exists()):

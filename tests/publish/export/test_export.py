@@ -19,12 +19,13 @@ from fishway.config import load_config
 from fishway.errors import FishwayError, UsageError
 from fishway.pipeline.dispatch import dispatch
 from fishway.pipeline.state import wsg_states
+from fishway.publish import export as exporting
 from fishway.publish.export import check_export, export, folder, layers, map_data
+from fishway.publish.export.conversion import converting
 from fishway.publish.export.manifest import provenance
 from fishway.publish.export.selection import snapshot
 from fishway.publish.map.site import build_local
 from fishway.sources.load import load_sources
-from support import run_script
 
 RELATIONS = {"streams": "streams_vw", "barriers": "barriers", "crossings": "crossings_vw"}
 KEYS = {"streams": "segmented_stream_id", "barriers": "barrier_id", "crossings": "aggregated_crossings_id"}
@@ -115,6 +116,9 @@ def test_the_tiles_hold_every_segment_and_crossing_where_it_lies(whole, modelled
 
     crossings = tiled("crossings", 12)
     places = dict(zip(crossings.id, crossings.representative_point(), strict=True))
+    lakes = tiled("waters", 12).query("kind == 'lake'")
+    [(area,)] = rows(modelled_url, "SELECT ST_Area(ST_Union(geom)) FROM whse_basemapping.fwa_lakes_poly")
+    assert lakes.union_all().area >= 0.98 * area > 0
     for id_, x, y in rows(
         modelled_url, "SELECT aggregated_crossings_id, ST_X(geom), ST_Y(geom) FROM fresh.crossings"
     ):
@@ -161,19 +165,25 @@ def test_the_summary_adds_up_the_exported_streams(whole):
             assert float(row[column]) == pytest.approx(group.length_metre[chosen].sum() / 1000, abs=0.001)
 
 
-def test_another_database_modelled_in_another_order_and_forced_gives_the_same_bytes(
-    whole, basin, new_database, tmp_path, tmp_path_factory
+def test_another_database_modelled_in_another_order_and_exported_by_two_processes_gives_the_same_bytes(
+    whole, basin, new_database, tmp_path, tmp_path_factory, monkeypatch
 ):
     url = new_database()
     with db.connect(url) as conn:
         load_sources(conn, [shutil.copytree(basin.folder, tmp_path_factory.mktemp("elsewhere") / "copy")])
     dispatch(url, load_config(), [basin.headwater], jobs=1)
     dispatch(url, load_config(), basin.groups[::-1], force=True, jobs=1)
-    result = run_script(
-        "data_export.py", "--out", tmp_path, DATABASE_URL=url, TZ="Asia/Tokyo", PGTZ="Asia/Tokyo"
-    )
-    assert result.returncode == 0, result.stderr
+    monkeypatch.setattr(exporting, "SEGMENTS_WORTH_A_HELPER", 0)
+    for name in ("TZ", "PGTZ"):
+        monkeypatch.setenv(name, "Asia/Tokyo")
+    exported(url, tmp_path)
     assert hashes(tmp_path) == hashes(whole)
+
+
+def test_a_helper_process_that_cannot_write_says_so(whole, tmp_path):
+    copies = [(whole / "crossings.parquet", tmp_path / "absent" / "crossings.fgb")]
+    with pytest.raises(FishwayError, match=r"^Cannot write crossings\.fgb"), converting(copies, aside=True):
+        pass
 
 
 def test_rows_are_held_a_batch_at_a_time_and_the_map_knows_the_barriers_in_groups_below(

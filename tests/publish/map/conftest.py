@@ -1,27 +1,69 @@
-import os
-import re
-import subprocess
-from contextlib import contextmanager
+import asyncio
+import threading
+from contextlib import suppress
 
 import pytest
+from playwright.sync_api import sync_playwright
 
-from support import script_command
+from browsing import CHROMIUM, Viewer
+from fishway import db
+from fishway.config import load_config
+from fishway.plan.assumptions import Assumptions
+from fishway.plan.estimates import Estimate
+from fishway.publish.export import map_data, map_search
+from fishway.publish.map import server
+from fishway.publish.map.site import build_local
+from fishway.publish.season import Season
+from support import scratch_database
+from valley import Valley
 
 
 @pytest.fixture(scope="session")
-def serving():
-    """Runs map_build.py for the length of a `with` block, and gives the address that it printed."""
+def sites(tmp_path_factory):
+    """A folder for sites, and the address at which the product's server has it."""
+    folder, listener, loop = tmp_path_factory.mktemp("sites"), server.listen(0), asyncio.new_event_loop()
+    serving = loop.create_task(server.serve(folder, listener))
 
-    @contextmanager
-    def serve(*args, **settings):
-        command = script_command("map_build.py", "--port", 0, *args)
-        with subprocess.Popen(
-            command, env=os.environ | settings, stdout=subprocess.PIPE, text=True
-        ) as server:
-            try:
-                yield re.search(r"http://127\.0\.0\.1:\d+/", server.stdout.readline())[0]
-            finally:
-                server.terminate()
-        assert server.returncode == 0
+    def serve():
+        with suppress(asyncio.CancelledError):
+            loop.run_until_complete(serving)
 
-    return serve
+    thread = threading.Thread(target=serve)
+    thread.start()
+    yield folder, f"http://127.0.0.1:{listener.getsockname()[1]}/"
+    loop.call_soon_threadsafe(serving.cancel)
+    thread.join()
+    loop.close()
+    listener.close()
+
+
+@pytest.fixture(scope="session")
+def valley(sites):
+    """The drawn valley, with its site's `folder` and `url`."""
+    with scratch_database() as url, db.connect(url) as conn, pytest.MonkeyPatch.context() as patch:
+        drawn = Valley(conn)
+        drawn.folder, drawn.url = sites[0] / "valley", sites[1] + "valley/"
+        drawn.assumptions = Assumptions(estimates={drawn.leaking: Estimate(70_000, 0.4)})
+        # Many files of each kind, as the province has.
+        patch.setattr(map_data, "CROSSINGS_IN_A_FILE", 7)
+        patch.setattr(map_search, "TERMS_IN_A_FILE", 9)
+        patch.setattr(map_search, "PLACES_IN_A_FILE", 2)
+        patch.setenv("MAP_BASE_TILES", sites[1] + "imagery/{z}/{x}/{y}.png")
+        patch.setenv("MAP_BASE_CREDIT", "Flown by us")
+        build_local(conn, load_config(), drawn.folder, season=Season(assumptions=drawn.assumptions))
+        patch.undo()
+        yield drawn
+
+
+@pytest.fixture(scope="module")
+def _tab():
+    flags = ["--enable-unsafe-swiftshader", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=flags)
+        yield Viewer(browser.new_page(reduced_motion="reduce"))
+
+
+@pytest.fixture
+def viewer(_tab):
+    with _tab.watched():
+        yield _tab

@@ -1,20 +1,39 @@
 import json
+import os
+import re
 import shutil
 import socket
+import subprocess
+from contextlib import contextmanager
 
+import pyarrow.parquet as pq
 import pytest
 import requests
 
-from fishway import db
 from fishway.config import load_config
 from fishway.errors import FishwayError, UsageError
+from fishway.plan.assumptions import Assumptions
+from fishway.publish.export import export
 from fishway.publish.map import javascript, site
-from support import run_script
+from fishway.publish.season import Season
+from support import run_script, script_command
 
 BASE_URL = "http://127.0.0.1:1/bucket"
 
 
-def test_the_server_answers_ranges_on_loopback_and_notices_a_rebuild(serving, tmp_path):
+@contextmanager
+def serving(*args):
+    """Runs map_build.py for the length of a `with` block, and gives the address that it printed."""
+    command = script_command("map_build.py", "--port", 0, *args)
+    with subprocess.Popen(command, env=os.environ, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield re.search(r"http://127\.0\.0\.1:\d+/", server.stdout.readline())[0]
+        finally:
+            server.terminate()
+    assert server.returncode == 0
+
+
+def test_the_server_answers_ranges_on_loopback_and_notices_a_rebuild(tmp_path):
     with serving("--out", tmp_path / "site", "--base-url", BASE_URL) as url:
         tiles = tmp_path / "site" / "some.pmtiles"
         tiles.write_bytes(b"0123456789")
@@ -71,14 +90,41 @@ def test_a_page_or_a_setting_that_the_user_edited_is_replaced_only_when_asked(tm
     site.build_published(tmp_path, BASE_URL)  # a site that lists no digests is still known
 
 
-def test_a_site_for_published_data_keeps_no_model_from_an_earlier_build(modelled_url, basin, tmp_path):
-    with db.connect(modelled_url) as conn:
-        site.build_local(conn, load_config(), tmp_path, dry_run=True)
-        assert not any(tmp_path.iterdir())
-        site.build_local(conn, load_config(), tmp_path, [basin.headwater])
+def test_a_site_for_published_data_keeps_no_model_from_an_earlier_build(valley, tmp_path):
+    site.build_local(valley.conn, load_config(), tmp_path, dry_run=True)
+    assert not any(tmp_path.iterdir())
+    shutil.copytree(valley.folder, tmp_path, dirs_exist_ok=True)
     assert list(tmp_path.rglob("*.pmtiles"))
     site.build_published(tmp_path, BASE_URL)
     assert [*tmp_path.rglob("*.pmtiles"), *tmp_path.rglob("map*.json")] == []
+
+
+def test_crews_names_and_comments_are_in_no_file_unless_asked_for_and_a_plan_is_the_one_asked_for(valley, tmp_path):
+    def files_with_notes(folder):
+        def text(path):
+            is_parquet = path.suffix == ".parquet"
+            return str(pq.read_table(path).to_pylist()).encode() if is_parquet else path.read_bytes()
+
+        files = (path for path in folder.rglob("*") if path.is_file())
+        return [path.name for path in files if re.search(b"Crew Blue|Gate code", text(path))]
+
+    export(valley.conn, load_config(), tmp_path)
+    assert files_with_notes(tmp_path) == files_with_notes(valley.folder) == []
+    assert not (tmp_path / "map_plan.json").exists()
+
+    season = Season(budget=20e6, species=["coho"], assumptions=Assumptions(forced_in=["K-17"]), field_notes=True)
+    export(valley.conn, load_config(), tmp_path, season=season)
+    assert files_with_notes(tmp_path) == ["map_crossings_0.json"]
+    plan = json.loads((tmp_path / "map_plan.json").read_text())
+    assert (plan["species"], plan["budget"], plan["barriers"][0]["id"]) == ("Coho", 20e6, valley.visited)
+
+
+@pytest.mark.parametrize("tiles", ["tiles/{z}/{x}/{y}", "http://127.0.0.1/a.png", "http://me:secret@127.0.0.1/{z}/{x}/{y}"])
+def test_a_base_map_must_be_a_tile_address_with_no_password(tmp_path, monkeypatch, tiles):
+    monkeypatch.setenv("MAP_BASE_TILES", tiles)
+    with pytest.raises(UsageError, match="MAP_BASE_TILES should look like") as refusal:
+        site.build_published(tmp_path, BASE_URL)
+    assert "secret" not in str(refusal.value) and not any(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize("url", ["bucket/path", "s3://bucket", "http://user:secret@127.0.0.1/", "http://["])

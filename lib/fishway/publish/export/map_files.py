@@ -16,7 +16,7 @@ class MapFiles:
     folder: Path
     rows: dict[str, int] = field(default_factory=dict)  # of each file written
 
-    def write(self, name: str, rows: int, **content: object) -> None:
+    def write(self, name: str, rows: int, /, **content: object) -> None:
         """Write <name>.json, which holds that many rows."""
         text = json.dumps({"format": 1} | content, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
         (self.folder / f"{name}.json").write_text(text, encoding="utf-8")

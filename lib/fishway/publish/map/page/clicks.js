@@ -64,7 +64,7 @@ function whyClosed(species, properties, { goToPoint }) {
   if (!closedBy) return line(species.absent_from ? "A barrier downstream closes it." : "It is absent, or a natural barrier closes it.");
   const [source, longitude, latitude, ...name] = closedBy.split(";");
   const { label } = kind(NATURAL, source);
-  const words = name.join(";") ? `${name.join(";")} (${label.toLowerCase()})` : label;
+  const words = name.join(";") || label;
   return line("Closed by: ", button("link", () => goToPoint([Number(longitude), Number(latitude)], words), words));
 }
 

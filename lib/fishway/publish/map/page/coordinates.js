@@ -22,7 +22,7 @@ export function directions(point) {
     "p",
     { className: "directions" },
     link(`https://www.google.com/maps/dir/?api=1&destination=${place}`, "Directions"),
-    link(`geo:${place}?q=${place}`, "Open in a GPS app"),
+    link(`geo:${place}?q=${place}`, "GPS app"),
   );
 }
 

@@ -40,7 +40,7 @@ function where(crossing) {
       ["Name", crossing.name !== crossing.road && crossing.name],
       ["Road", hasRoad && (crossing.road ?? "No name recorded")],
       ["Class", crossing.road_class],
-      ["Surface", crossing.surface],
+      ["Surface", crossing.surface ?? (hasRoad && crossing.feature !== "RAIL" && "Not recorded")],
       [hasRoad ? "Tenure" : "Owner", crossing.tenure ?? (hasRoad && "None recorded")],
       ["Kind", kindOf(crossing)],
       ["UTM", utmText(crossing.point)],
@@ -133,6 +133,6 @@ export function crossingPanel(release, { species, crossing, below, place }, acti
     habitat(release, species, crossing, actions),
     barriersBelow(release, below, actions),
     ids(crossing),
-    photos(release.photos(crossing.id), crossing),
+    photos(release.photos(crossing), crossing),
   ];
 }

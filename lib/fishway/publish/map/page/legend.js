@@ -51,6 +51,7 @@ export function showLegend(release, change) {
   const { legend } = release;
   const neutral = "#4d5a5f";
   const groups = [
+    baseMapChoice(release, change),
     group("Stream: what lies below", [...legend.below, legend.closed].map((b) => [stroke(b.colour, 4), b.label])),
     group("Habitat", [
       ...legend.habitats.map((habitat) => [stroke(neutral, habitat.width_px * 1.2), habitat.label]),
@@ -63,7 +64,6 @@ export function showLegend(release, change) {
       ...Object.values(ROADS).map((look) => [road(look), look.label]),
       ...Object.values(WATERS).map(({ colour, label }) => [stroke(colour, 12), label]),
     ]),
-    baseMapChoice(release, change),
   ];
   byId("legend").append(element("div", { tabIndex: 0 }, groups));
   Object.assign(byId("legend"), { hidden: false, open: !legendCoversMap() });

@@ -45,7 +45,7 @@ export function rankingPanel(release, { species, list, view }, actions) {
   for (const barrier of list.barriers) sets.set(barrier.rank, [...(sets.get(barrier.rank) ?? []), barrier]);
   return [
     title,
-    help("What sets, tiers and columns mean", definitions(HELP)),
+    help("Sets, tiers and columns", definitions(HELP)),
     crossingTable(release, list, view, actions, { columns: COLUMNS, note: (barrier) => whyRankedSo(barrier, sets) }),
   ];
 }

@@ -27,6 +27,9 @@ async function read(url, { optional = false } = {}) {
 
 const folder = (url, relativeTo = location.href) => new URL(url.replace(/\/*$/, "/"), relativeTo);
 
+// Photos stay under the id that they were published with. A short number may be another crossing's id.
+const idsItHasHad = ({ id, other_ids: others = [] }) => [id, ...others.filter((other) => /^\d{10}$/.test(other))];
+
 // A failure is forgotten, so that the next click tries again.
 function remembering(files) {
   const reading = new Map();
@@ -105,7 +108,7 @@ export async function openRelease(onTrouble) {
     tiles: new URL("fishway.pmtiles", files).href,
     blocks: (status) => index.blocking.includes(status),
     statusToday: ({ id, status }) => conditions.get(id)?.barrier_status ?? status,
-    photos: (id) => (photos.get(id) ?? []).map((key) => new URL(`./${key}`, base).href),
+    photos: (crossing) => idsItHasHad(crossing).flatMap((id) => photos.get(id) ?? []).map((key) => new URL(`./${key}`, base).href),
     ranking: (code) => file(`map_ranking_${code}`),
     sites: (code) => (index.has_sites ? file(`map_sites_${code}`) : null),
     planned: () => (index.plan ? file("map_plan") : null),

@@ -36,7 +36,7 @@ export async function loadState(release, view) {
 function listed(release, { view, listName, list, place }) {
   if (place) return place.crossings ?? [];
   if (!list) return [];
-  if (listName === "plan") return list.barriers;
+  if (listName === "plan") return [...list.barriers, ...list.also_assess];
   const rows = filtered(release, list.barriers, view);
   if (listName === "sites") return rows.slice(0, SITES_MARKED).map((site) => ({ ...site, number: site.rank }));
   return view.status || view.road ? rows : [];

@@ -14,8 +14,8 @@ function statusWords(release, crossing) {
 }
 
 const filtersOf = (release) => [
-  { name: "status", label: "Status", valueOf: (crossing) => statusWords(release, crossing) },
-  { name: "road", label: "Road class", valueOf: (crossing) => crossing.road_class ?? "Not recorded" },
+  { name: "status", label: "Status", any: "Any status", valueOf: (crossing) => statusWords(release, crossing) },
+  { name: "road", label: "Road class", any: "Any road", valueOf: (crossing) => crossing.road_class ?? "Not recorded" },
 ];
 
 const same = (a, b) => a.toLowerCase() === b.toLowerCase();
@@ -24,12 +24,12 @@ export const filtered = (release, rows, view) =>
   rows.filter((row) => filtersOf(release).every(({ name, valueOf }) => !view[name] || same(valueOf(row), view[name])));
 
 function filterChoices(release, rows, view, { change }) {
-  const choice = ({ name, label, valueOf }) => {
+  const choice = ({ name, label, any, valueOf }) => {
     const values = [...new Set(rows.map(valueOf))].sort();
     const chosen = view[name] && (values.find((value) => same(value, view[name])) ?? view[name]);
     const options = [...new Set([...values, chosen])].filter(Boolean).map((value) => element("option", { value }, value));
     const onchange = (event) => change({ [name]: event.target.value });
-    const select = element("select", { name, ariaLabel: label, onchange }, element("option", { value: "" }, `Any ${label.toLowerCase()}`), options);
+    const select = element("select", { name, ariaLabel: label, onchange }, element("option", { value: "" }, any), options);
     return Object.assign(select, { value: chosen ?? "" });
   };
   return element("div", { className: "filters" }, filtersOf(release).map(choice));
