@@ -6,6 +6,8 @@ import _fishway_venv  # noqa: F401
 from functools import partial
 
 from fishway import cli, data_env
+from fishway.plan import arguments
+from fishway.publish import season
 from fishway.publish.bucket import commands
 from fishway.publish.bucket.gate import Gate
 from fishway.publish.bucket.s3 import Writer
@@ -18,7 +20,8 @@ def main() -> int:
         "--allow-stale", action="store_true", help="publish though groups are stale or missing"
     )
     commands.add_safeguards(parser)
-    args = parser.parse_args()
+    season.add_options(parser)
+    args = arguments.parse(parser)
     writer = Writer(dry_run=args.dry_run)
     from fishway.publish.bucket.publishing import publish
     from fishway.report.changes.for_the_gate import explain
@@ -34,6 +37,7 @@ def main() -> int:
         consent=commands.consent(args),
         gate=Gate(explain=explain_with_rows, summary=None if args.dry_run else args.summary),
         started=args.started,
+        season=season.from_options(args, cfg),
     )
     return commands.report(writer, release)
 

@@ -38,7 +38,9 @@ def parse_args() -> argparse.Namespace:
     season.add_options(parser)
     args = arguments.parse(parser)
     if (args.base_url or args.no_build) and (args.budget or args.goal or args.field_notes):
-        parser.error("a plan and crews' notes are made from the database, so not with --base-url or --no-build")
+        parser.error(
+            "a plan and crews' notes are made from the database, so not with --base-url or --no-build"
+        )
     if args.releases_url and not args.base_url:
         parser.error("--releases-url needs --base-url")
     if args.wsgs and (args.base_url or args.no_build):
@@ -66,7 +68,9 @@ def main() -> int:
         with db.connect(postgres.url("demo") if args.demo else None) as conn:
             cfg = chosen_config(args.config, args.schema, conn)
             chosen = season.from_options(args, cfg)
-            site.build_local(conn, cfg, out, args.wsgs, allow_stale=args.allow_stale, season=chosen, **options)
+            site.build_local(
+                conn, cfg, out, args.wsgs, allow_stale=args.allow_stale, season=chosen, **options
+            )
     elif not (site.is_site(out) and (out / "index.html").exists()):
         raise UsageError(f"No map has been built in {out}. Run `make map`.")
 

@@ -9,8 +9,8 @@ rehearse.switches = DRY_RUN
 rehearse: $(VENV) ## Publish, verify, promote and roll back on a local bucket, with no account
 	@$(RUN) bin/publish_rehearse.py $(flags)
 
-publish.options = ACCEPT SUMMARY DROP STARTED $(groups) $(bundle)
-publish.switches = ALLOW_STALE ALLOW_SYNTHETIC DRY_RUN
+publish.options = ACCEPT SUMMARY DROP STARTED $(season) $(groups) $(bundle)
+publish.switches = ALLOW_STALE ALLOW_SYNTHETIC DRY_RUN $(season_switches)
 publish: $(VENV) ## Export the environment's model as a release and serve it [WSGS=A,B DROP=A,B ACCEPT=<id>]
 	@$(RUN) bin/data_publish.py $(flags)
 

@@ -105,7 +105,9 @@ def assert_ticks_equal_the_scenario(viewer, url, conn, ids, species, cfg=None, *
     viewer.page.goto(f"{url}#map=9/0/0&species={species}&list=ticked&fix={','.join(ids)}")
     expect(viewer["#ticked ol"].first.locator(".id")).to_have_text(list(ids))
     shown = list(viewer.facts("#ticked").values())
-    assert [float(text.split()[0].replace(",", "")) for text in shown[:3]] == pytest.approx(expected, abs=0.0056)
+    assert [float(text.split()[0].replace(",", "")) for text in shown[:3]] == pytest.approx(
+        expected, abs=0.0056
+    )
     cost = shown[3].split()[0].strip("$").replace(",", "").replace("no", "0")
     assert float(cost) == pytest.approx(result["cost"]["total"] or 0, abs=0.5)
     return expected[-1]

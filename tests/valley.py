@@ -60,9 +60,13 @@ class Valley:
 
         add = self.drawing.add
         roads = [("Valley Highway", "Road highway major", "paved"), ("Bench Road", "Road local", "loose")]
-        for number, (offset, (name, kind, surface)) in enumerate(zip((HIGHWAY_M, ROAD_M), roads, strict=True), 1):
+        for number, (offset, (name, kind, surface)) in enumerate(
+            zip((HIGHWAY_M, ROAD_M), roads, strict=True), 1
+        ):
             codes = {"transport_line_type_code": kind, "transport_line_surface_code": surface}
-            add("transport_line", transport_line_id=number, structured_name_1=name, geom=line(offset), **codes)
+            add(
+                "transport_line", transport_line_id=number, structured_name_1=name, geom=line(offset), **codes
+            )
             for table, code in codes.items():
                 add(table, **{table: code}, description=code)
         tenure = {"forest_file_id": "R1", "client_name": "Valley Timber", "life_cycle_status_code": "ACTIVE"}

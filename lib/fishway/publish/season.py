@@ -40,7 +40,9 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     arguments.add_stage(parser)
     arguments.add_pricing(parser)
     arguments.add_choices(parser)
-    parser.add_argument("--field-notes", action="store_true", help="show crews' names and comments on the map")
+    parser.add_argument(
+        "--field-notes", action="store_true", help="show crews' names and comments on the map"
+    )
 
 
 def from_options(args: argparse.Namespace, cfg: "Config") -> Season:

@@ -32,7 +32,9 @@ def test_streams_take_the_colour_of_their_code_over_named_roads_railways_and_wat
     }
     assert len(seen) > 3
     assert seen <= {*colours.items(), ("", symbology.CLOSED.colour)}
-    land = viewer.drawn(["highway", "local", "railway", "waters"], "`${f.properties.kind} ${f.properties.name}`")
+    land = viewer.drawn(
+        ["highway", "local", "railway", "waters"], "`${f.properties.kind} ${f.properties.name}`"
+    )
     roads = {"highway Valley Highway", "local Bench Road", "railway North Line"}
     assert set(land) == roads | {"lake Lac François", "wetland undefined"}
     assert viewer.drawn(["water-names"], "f.properties.name") == ["Lac François"]
@@ -53,7 +55,11 @@ def test_a_crossings_panel_gets_a_crew_there_and_gives_its_score_fix_and_cost(vi
     assert shown == pytest.approx(db.value(valley.conn, utm, [valley.visited]), abs=1)
     assert viewer["#where a"].first.get_attribute("href").endswith(f"={point[1]:.5f},{point[0]:.5f}")
     # An 18 m bridge at 30,000 a metre, times 15 for a highway and 2 for its paving.
-    assert (assessment["Score"], assessment["Fix"][-4:], assessment["Cost"].split()[0]) == ("31", "18 m", "$16,200,000")
+    assert (assessment["Score"], assessment["Fix"][-4:], assessment["Cost"].split()[0]) == (
+        "31",
+        "18 m",
+        "$16,200,000",
+    )
     for id_ in (valley.visited, valley.on_highway, "K-17"):
         expect(viewer["#ids"]).to_contain_text(id_)
 
@@ -64,7 +70,11 @@ def test_a_crossings_panel_gets_a_crew_there_and_gives_its_score_fix_and_cost(vi
 
     viewer.open(f"{valley.url}#crossing={valley.on_road}")
     where = viewer.facts("#where")
-    assert [where[name] for name in ("Class", "Surface", "Tenure")] == ["Local road", "Loose", "Valley Timber"]
+    assert [where[name] for name in ("Class", "Surface", "Tenure")] == [
+        "Local road",
+        "Loose",
+        "Valley Timber",
+    ]
     assert viewer.centre == pytest.approx(degrees(valley.alder, ROAD_M), abs=1e-4)
     viewer["#below button"].click()
     expect(viewer["#crossing > p"]).to_contain_text(valley.visited)
@@ -98,7 +108,12 @@ def test_coordinates_are_read_and_written_as_proj_does_anywhere_and_names_as_the
         x, y = to_utm.transform(longitude, latitude)
         north_south, east_west = "NS"[latitude < 0], "EW"[longitude < 0]
         typed = [
-            *(f"{latitude}, {longitude}", f"({longitude} {latitude})", f"{zone}U {x:.0f}E {y:.0f}N", f"{x:.1f},{y:.1f}"),
+            *(
+                f"{latitude}, {longitude}",
+                f"({longitude} {latitude})",
+                f"{zone}U {x:.0f}E {y:.0f}N",
+                f"{x:.1f},{y:.1f}",
+            ),
             f"{abs(latitude)}°{north_south} {abs(longitude)}° {east_west}",
             f"{north_south} {int(abs(latitude))}° {abs(latitude) % 1 * 60:.4f}', {east_west}{abs(longitude)}",
         ]
@@ -107,7 +122,8 @@ def test_coordinates_are_read_and_written_as_proj_does_anywhere_and_names_as_the
     results = viewer.page.evaluate(
         """async (cases) => {
             const { pointIn, utmText } = await import("./coordinates.js");
-            return cases.map(({ point, typed }) => [utmText(point), typed.map((text) => pointIn(text, [...point, ...point]))]);
+            const read = ({ point, typed }) => typed.map((text) => pointIn(text, [...point, ...point]));
+            return cases.map((each) => [utmText(each.point), read(each)]);
         }""",
         cases,
     )
@@ -146,7 +162,9 @@ def test_the_lists_are_the_ranking_the_sites_and_the_plan_and_they_sort_and_filt
 
     viewer.open(f"{valley.url}#species=co")
     viewer["#ranking [name=road]"].select_option("Highway")
-    expect(viewer["#ranking .id"]).to_have_text(list(ranking.aggregated_crossings_id[ranking.road_class == "Highway"]))
+    expect(viewer["#ranking .id"]).to_have_text(
+        list(ranking.aggregated_crossings_id[ranking.road_class == "Highway"])
+    )
     viewer["#ranking [name=status]"].select_option("Barrier")
     expect(viewer["#ranking .id"]).to_have_text([valley.visited])
     assert (viewer.view["road"], viewer.view["status"]) == ("Highway", "Barrier")
@@ -187,7 +205,9 @@ def test_ticked_barriers_open_and_cost_what_the_scenario_says_and_live_in_the_ur
     rng, below_the_leak = random.Random(17), [str(int(valley.leaking) - 1), valley.on_side_channel]
     choices = [below_the_leak, [valley.dam], *(rng.sample(ids, count) for count in (6, 14, 22))]
     opened = [
-        assert_ticks_equal_the_scenario(viewer, valley.url, valley.conn, choice, species, assumptions=valley.assumptions)
+        assert_ticks_equal_the_scenario(
+            viewer, valley.url, valley.conn, choice, species, assumptions=valley.assumptions
+        )
         for choice, species in zip(choices, ["co", "bt", "co", "bt", "co"], strict=True)
     ]
     assert min(opened) > 0

@@ -32,7 +32,9 @@ ASSESSED_WITH_HABITAT = """
     WHERE crossing_source = 'PSCIS' AND barrier_status = 'BARRIER' AND co_spawningrearing_belowupstrbarriers_km > 0.1"""
 
 
-def test_the_page_reads_a_published_environment_on_another_origin(viewer, sites, modelled_url, exported_basin, tmp_path):
+def test_the_page_reads_a_published_environment_on_another_origin(
+    viewer, sites, modelled_url, exported_basin, tmp_path
+):
     with db.connect(modelled_url) as conn, minio.server() as server, local_bucket(server, "fish"):
         id_ = db.value(conn, ASSESSED_WITH_HABITAT)
         Image.new("RGB", (64, 48), "green").save(tmp_path / f"{id_}.jpg")
@@ -40,7 +42,9 @@ def test_the_page_reads_a_published_environment_on_another_origin(viewer, sites,
         publish(Writer(), exported_basin)
         publish_photos(Writer(), tmp_path, [id_])
         with conn.transaction(force_rollback=True):
-            repair = "INSERT INTO bcfishpass.user_pscis_barrier_status (stream_crossing_id, user_barrier_status)"
+            repair = (
+                "INSERT INTO bcfishpass.user_pscis_barrier_status (stream_crossing_id, user_barrier_status)"
+            )
             conn.execute(f"{repair} VALUES (%s, 'PASSABLE')", [id_])
             publish_conditions(Writer(), conn, load_config())
         bucket, url = os.environ["DATA_BASE_URL"], sites[1] + "published/"
@@ -85,11 +89,14 @@ def test_a_release_of_the_first_version_opens_with_what_it_has(viewer, sites, va
     expect(viewer["#notices .error"]).to_have_count(0)
 
 
-def test_an_imported_river_across_the_antimeridian_in_the_south_is_one_piece(viewer, sites, database_url, tmp_path):
+def test_an_imported_river_across_the_antimeridian_in_the_south_is_one_piece(
+    viewer, sites, database_url, tmp_path
+):
     fork, cfg = [-179.98, -16.8], load_config("generic")
     lines = [[fork, [179.99, -16.8], [179.95, -16.8]], [[-179.94, -16.77], fork], [[-179.94, -16.83], fork]]
     features = [
-        {"type": "Feature", "properties": {}, "geometry": {"type": "LineString", "coordinates": line}} for line in lines
+        {"type": "Feature", "properties": {}, "geometry": {"type": "LineString", "coordinates": line}}
+        for line in lines
     ]
     (tmp_path / "river.geojson").write_text(json.dumps({"type": "FeatureCollection", "features": features}))
     (tmp_path / "barriers.csv").write_text(

@@ -47,8 +47,15 @@ def test_a_creek_that_is_found_is_marked_and_named_and_its_crossings_take_the_pa
 def test_search_finds_any_id_a_road_a_dam_a_lake_and_coordinates(viewer, valley):
     viewer.open(f"{valley.url}#map=9/0/0")
     ids = sorted(id_ for (id_,) in valley.conn.execute("SELECT aggregated_crossings_id FROM fresh.crossings"))
-    first_found = {"<SCRIPT>": MARKUP, " riviere ": MARKUP, "francois": "Lac François", "north l": "North Line"}
-    for typed, name in (first_found | {id_.upper(): id_ for id_ in (ids[0], ids[6], ids[7], ids[-1])}).items():
+    first_found = {
+        "<SCRIPT>": MARKUP,
+        " riviere ": MARKUP,
+        "francois": "Lac François",
+        "north l": "North Line",
+    }
+    for typed, name in (
+        first_found | {id_.upper(): id_ for id_ in (ids[0], ids[6], ids[7], ids[-1])}
+    ).items():
         viewer["#search input"].fill(typed)
         expect(viewer["#results li span"].first).to_have_text(name)
     viewer["#search input"].fill("no such place")
@@ -87,7 +94,9 @@ def test_a_click_marks_the_nearest_stream_and_gives_its_mapping_code(viewer, val
     expect(viewer.popup.locator("strong")).to_have_text("Unnamed stream")
     expect(viewer.popup.locator("code")).to_have_text("ACCESS;NONE")
     segment = "SELECT min(segmented_stream_id) FROM fresh.streams WHERE blue_line_key = %s"
-    assert set(viewer.drawn(["clicked"], "f.properties.id")) == {db.value(valley.conn, segment, [valley.trickle.key])}
+    assert set(viewer.drawn(["clicked"], "f.properties.id")) == {
+        db.value(valley.conn, segment, [valley.trickle.key])
+    }
     viewer.page.keyboard.press("Escape")
     assert viewer.drawn(["clicked"]) == []
 
@@ -141,7 +150,9 @@ def test_on_a_phone_the_ranking_explains_itself_and_amber_has_one_meaning(viewer
     viewer["#ranking summary"].click()
     expect(viewer["#ranking .help dt"]).to_contain_text(["Set", "Rank", "Tier", "Gain km", "Below"])
     expect(viewer["#ranking .help dd"].first).to_be_visible()
-    rows = viewer["#ranking tbody tr"].evaluate_all("(rows) => rows.map((r) => [...r.cells].map((c) => c.innerText))")
+    rows = viewer["#ranking tbody tr"].evaluate_all(
+        "(rows) => rows.map((r) => [...r.cells].map((c) => c.innerText))"
+    )
     ranks = [int(rank.rstrip("ABCD")) for _, rank, *_ in rows]
     for (_, rank, words, gain, _), number in zip(rows, ranks, strict=True):
         assert ("One of a set" in words) == (ranks.count(number) > 1)
@@ -155,7 +166,9 @@ def test_on_a_phone_the_ranking_explains_itself_and_amber_has_one_meaning(viewer
         expect(symbol).to_have_attribute("fill", colours[token])
 
 
-@pytest.mark.parametrize(("size", "side", "pull"), [(PHONE, "height", (0, -150)), (PHONE_ON_ITS_SIDE, "width", (150, 0))])
+@pytest.mark.parametrize(
+    ("size", "side", "pull"), [(PHONE, "height", (0, -150)), (PHONE_ON_ITS_SIDE, "width", (150, 0))]
+)
 def test_on_a_small_screen_the_sheet_drags_and_the_legend_leaves_room(viewer, valley, size, side, pull):
     viewer.resize(size)
     viewer.open(f"{valley.url}#species=co&crossing={valley.twin}&map=9/0/0")
@@ -168,7 +181,11 @@ def test_on_a_small_screen_the_sheet_drags_and_the_legend_leaves_room(viewer, va
     viewer.page.keyboard.press("Escape")
     expect(viewer["#legend h3"].first).to_be_hidden()
 
-    before, handle, mouse = viewer["aside"].bounding_box()[side], viewer["#sheet"].bounding_box(), viewer.page.mouse
+    before, handle, mouse = (
+        viewer["aside"].bounding_box()[side],
+        viewer["#sheet"].bounding_box(),
+        viewer.page.mouse,
+    )
     x, y = handle["x"] + handle["width"] / 2, handle["y"] + handle["height"] / 2
     mouse.move(x, y)
     mouse.down()
@@ -209,7 +226,10 @@ def test_a_slow_link_shows_a_sign_of_loading(viewer, valley):
     held = []
     viewer.page.goto("about:blank")
     with viewer.page.route("**/{map,map_sites_co}.json", lambda route: held.append(route)):
-        for ask in (lambda: viewer.page.goto(f"{valley.url}#species=co&map=9/0/0"), viewer.button("To assess").click):
+        for ask in (
+            lambda: viewer.page.goto(f"{valley.url}#species=co&map=9/0/0"),
+            viewer.button("To assess").click,
+        ):
             with viewer.page.expect_request("**/{map,map_sites_co}.json"):
                 ask()
             expect(viewer["#loading"]).to_have_css("opacity", "1")

@@ -99,7 +99,9 @@ def test_a_site_for_published_data_keeps_no_model_from_an_earlier_build(valley, 
     assert [*tmp_path.rglob("*.pmtiles"), *tmp_path.rglob("map*.json")] == []
 
 
-def test_crews_names_and_comments_are_in_no_file_unless_asked_for_and_a_plan_is_the_one_asked_for(valley, tmp_path):
+def test_crews_names_and_comments_are_in_no_file_unless_asked_for_and_a_plan_is_the_one_asked_for(
+    valley, tmp_path
+):
     def files_with_notes(folder):
         def text(path):
             is_parquet = path.suffix == ".parquet"
@@ -112,14 +114,18 @@ def test_crews_names_and_comments_are_in_no_file_unless_asked_for_and_a_plan_is_
     assert files_with_notes(tmp_path) == files_with_notes(valley.folder) == []
     assert not (tmp_path / "map_plan.json").exists()
 
-    season = Season(budget=20e6, species=["coho"], assumptions=Assumptions(forced_in=["K-17"]), field_notes=True)
+    season = Season(
+        budget=20e6, species=["coho"], assumptions=Assumptions(forced_in=["K-17"]), field_notes=True
+    )
     export(valley.conn, load_config(), tmp_path, season=season)
     assert files_with_notes(tmp_path) == ["map_crossings_0.json"]
     plan = json.loads((tmp_path / "map_plan.json").read_text())
     assert (plan["species"], plan["budget"], plan["barriers"][0]["id"]) == ("Coho", 20e6, valley.visited)
 
 
-@pytest.mark.parametrize("tiles", ["tiles/{z}/{x}/{y}", "http://127.0.0.1/a.png", "http://me:secret@127.0.0.1/{z}/{x}/{y}"])
+@pytest.mark.parametrize(
+    "tiles", ["tiles/{z}/{x}/{y}", "http://127.0.0.1/a.png", "http://me:secret@127.0.0.1/{z}/{x}/{y}"]
+)
 def test_a_base_map_must_be_a_tile_address_with_no_password(tmp_path, monkeypatch, tiles):
     monkeypatch.setenv("MAP_BASE_TILES", tiles)
     with pytest.raises(UsageError, match="MAP_BASE_TILES should look like") as refusal:

@@ -17,6 +17,7 @@ from fishway.publish.bucket.public import NotFound, Site
 from fishway.publish.bucket.s3 import Writer
 from fishway.publish.bucket.safeguards import NO_CONSENT, Consent
 from fishway.publish.export import disk, selection, write_export
+from fishway.publish.season import Season
 from fishway.sources.fetch.versions import recorded_versions
 
 log = logging.getLogger(__name__)
@@ -33,6 +34,7 @@ def publish(
     consent: Consent = NO_CONSENT,
     started: datetime | None = None,
     gate: Gate | None = None,
+    season: Season | None = None,
 ) -> str:
     """Export the writer's own environment's model, and serve it there. Returns the release's id.
 
@@ -42,6 +44,7 @@ def publish(
         consent: What the operator has allowed: groups to go, synthetic streams, or one release to pass.
         started: When the job began. If the pointer has moved since, as by a rollback, nothing is published.
         gate: The limits, and how to report. By default the limits are the settings', and no causes are given.
+        season: The costs, plan and crews' notes of the map's files (default: no plan, and no notes).
     """
     environment = writer.environment
     url = data_env.database_url(environment)
@@ -52,7 +55,7 @@ def publish(
         folder = Path(scratch, "release")
         with db.connect(url) as conn:
             upstream = [row | {"url": _without_login(row["url"])} for row in recorded_versions(conn)]
-            with selection.snapshot(conn, cfg, wsgs, allow_stale=allow_stale) as snapshot:
+            with selection.snapshot(conn, cfg, wsgs, allow_stale=allow_stale, season=season) as snapshot:
                 safeguards.check_synthetic(environment, any(snapshot.synthetic), consent)
                 disk.require_room(folder, snapshot.segments, _MORE_DISK)
                 write_export(snapshot, folder)

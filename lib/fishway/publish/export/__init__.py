@@ -12,8 +12,8 @@ from fishway.publish.export import additions, disk, folder, layers, manifest, se
 from fishway.publish.export.conversion import converting
 from fishway.publish.export.map_data import write_map_data
 from fishway.publish.export.qgis_styles import add_styles
-from fishway.publish.season import Season
 from fishway.publish.export.summary import write_summary
+from fishway.publish.season import Season
 
 log = logging.getLogger(__name__)
 

@@ -20,7 +20,9 @@ _BATCH_ROWS = 25_000
 _IN_LISTS = ("source", "status", "stream", "name", "road", "road_class", "point", "cost")
 
 
-def crossing_records(snapshot: Snapshot, habitat: CrossingHabitat, facts: Facts) -> Iterator[tuple[str, Record]]:
+def crossing_records(
+    snapshot: Snapshot, habitat: CrossingHabitat, facts: Facts
+) -> Iterator[tuple[str, Record]]:
     """The groups' crossings and the barriers below them, by id and in that order."""
     species = snapshot.mapped_species
     statement = snapshot.query(

@@ -37,7 +37,8 @@ def write_sites(files: MapFiles, habitat: CrossingHabitat, subject: str, briefs:
     """The same for `make sites`."""
     sites = habitat.sites(subject)
     barriers = [
-        briefs[site.id] | {"rank": rank, "below": site.barriers_below, "settles_km": round(site.settles_km, 4)}
+        briefs[site.id]
+        | {"rank": rank, "below": site.barriers_below, "settles_km": round(site.settles_km, 4)}
         for rank, site in enumerate(_best(sites).rows(), start=1)
     ]
     files.write(f"map_sites_{subject}", len(barriers), candidates=len(sites), barriers=barriers)

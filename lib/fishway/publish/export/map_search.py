@@ -19,7 +19,9 @@ _LISTED_CROSSINGS = 500
 
 def plain(text: str) -> str:
     """As `plain` in the page's words.js: without case, accents or punctuation."""
-    letters = "".join(each for each in unicodedata.normalize("NFD", text) if unicodedata.category(each)[0] != "M")
+    letters = "".join(
+        each for each in unicodedata.normalize("NFD", text) if unicodedata.category(each)[0] != "M"
+    )
     return re.sub(r"[\s-]+", " ", re.sub("['’.]", "", letters)).strip().lower()
 
 
@@ -47,7 +49,9 @@ class SearchIndex:
         """Write the files, given each crossing `in_brief`. Returns what map.json must say of them."""
         self._add_surroundings()
         for key, place in sorted(self._places.items()):
-            self._add_name(place["name"], ("place", key, place["name"], f"{place['kind'].title()}, {place['group']}"))
+            self._add_name(
+                place["name"], ("place", key, place["name"], f"{place['kind'].title()}, {place['group']}")
+            )
         streams = self._add_streams()
         files.write("map_streams", len(streams), streams=streams)
 
@@ -86,7 +90,9 @@ class SearchIndex:
             for batch in snapshot.batches(snapshot.query("map_named", rows=rows), 10_000):
                 boxes = np.array([row[2:] for row in batch])
                 groups = self._nearest_groups((boxes[:, :2] + boxes[:, 2:]) / 2)
-                for (kind, name, *_), group, bounds in zip(batch, groups, snapshot.degrees.boxes(boxes), strict=True):
+                for (kind, name, *_), group, bounds in zip(
+                    batch, groups, snapshot.degrees.boxes(boxes), strict=True
+                ):
                     if is_water:
                         self._place(kind, name, group, bounds, waters[name, group])
                         waters[name, group] += 1
@@ -106,6 +112,8 @@ class SearchIndex:
         boxes = self.snapshot.degrees.boxes([row[3] for row in rows])
         streams: list[list[object]] = []
         for (name, number, group, _, ids), bounds in zip(rows, boxes, strict=True):
-            self._place("stream", name, group, bounds, number).update(watershed_key=number, crossings=ids or [])
+            self._place("stream", name, group, bounds, number).update(
+                watershed_key=number, crossings=ids or []
+            )
             streams.append([name, group, bounds, number])
         return streams

@@ -36,4 +36,6 @@ CLOSED = Below("", "Not accessible", "#b9bdba")
 CLOSED_WIDTH_PX = 0.7
 
 # An imported network's barriers are stored as dams, whatever they are.
-BELOW_IF_IMPORTED = tuple(each._replace(label="Listed barrier") if each.token == "DAM" else each for each in BELOW)
+BELOW_IF_IMPORTED = tuple(
+    each._replace(label="Listed barrier") if each.token == "DAM" else each for each in BELOW
+)

@@ -14,8 +14,8 @@ from fishway.errors import UsageError
 from fishway.files import drafts
 from fishway.publish.bucket.public import public_folder
 from fishway.publish.documents import file_digest
-from fishway.publish.season import Season
 from fishway.publish.map.javascript import library_files
+from fishway.publish.season import Season
 
 PAGE = Path(__file__).with_name("page")
 SETTINGS = "site.json"
