@@ -53,10 +53,8 @@ class Viewer:
         """The value of a JavaScript expression, once the page has loaded and drawn what it was asked to."""
         return self.page.evaluate(f"""async () => {{
             const {{ map }} = await import("./main.js");
-            do {{
-                map.triggerRepaint();
-                await map.once("idle");
-            }} while (!document.getElementById("loading").hidden);
+            do await new Promise(requestAnimationFrame);
+            while (!map.loaded() || map.isMoving() || !document.getElementById("loading").hidden);
             return {expression};
         }}""")
 

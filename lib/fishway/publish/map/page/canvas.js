@@ -57,11 +57,12 @@ export async function createMap(release) {
   newTileReader();
   const map = new maplibre.Map({
     container: "map",
-    style: { version: 8, sources: {}, layers: [] },
+    style: { version: 8, transition: { duration: 0 }, sources: {}, layers: [] },
     ...(camera(readView().map) ?? { bounds: release.bounds, fitBoundsOptions: fitting() }),
     minZoom: 3,
     maxZoom: 17,
     maxPitch: 0,
+    fadeDuration: 0, // each frame of a fade draws the whole map, which an old phone feels
     dragRotate: false,
     attributionControl: false,
     locale: { "Map.Title": "Map. Arrow keys move it, and Enter asks about its middle." },

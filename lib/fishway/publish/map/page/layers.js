@@ -134,6 +134,7 @@ export function mapStyle(release, { species, chosen, place, listed, ticked, high
   const underRoads = land.findIndex(({ id }) => id === "waters") + 1;
   return {
     version: 8,
+    transition: { duration: 0 },
     sources: {
       fishway: { type: "vector", url: `pmtiles://${release.tiles}` },
       ...(baseMap && { base: { type: "raster", tiles: [baseMap.tiles], tileSize: 256, maxzoom: 18 } }),
@@ -149,8 +150,8 @@ export function mapStyle(release, { species, chosen, place, listed, ticked, high
       ...land.slice(underRoads),
       markedLine("clicked", { source: "clicked" }),
       ...streams.lines,
-      ...landNames(),
       streamNames(),
+      ...landNames(),
       ring("listed", 10, MARK, "#ffffff"),
       ring("ticked", 10, MARK, MARK),
       ring("chosen", 13, INK, "#ffffff99"),
