@@ -15,6 +15,7 @@ from fishway.compare.changes.stretches import MEASURES, Stretches
 from fishway.table import Column, Index, Mask, is_null
 
 STREAMS_DRAWN = 6_000  # behind a map's changes, in all
+GROUPS_DRAWN = 12  # of more, only those that changed
 
 
 class Tally:
@@ -49,6 +50,7 @@ class Tally:
             self._cause(reason)
         if self.for_a_map and found:
             self._reaches += _reaches(stretches, found)
+        if self.for_a_map and (found or len(self.wsgs) <= GROUPS_DRAWN):
             self._streams += _largest_streams(stretches, STREAMS_DRAWN // len(self.wsgs))
 
     def changes(self, own_rows: Callable[[Reason], list[str]] | None = None) -> Changes:
