@@ -82,7 +82,8 @@ def _habitat(conn: db.Connection, plan: RepairPlan) -> list[Lines]:
     rows = rows.take(reaches.habitat_km(rows, plan.area.species, plan.stage) > 0)
     places = {"keys": rows.blue_line_key.tolist(), "measures": rows.downstream_route_measure.tolist()}
     found = _read(conn, plan, "segments", [], **places)
-    lines, connected = shapely.from_wkb(found.wkb), is_connected(rows)[found.place]
+    lines = shapely.from_wkb(found.wkb)
+    connected = is_connected(rows, plan.area.natural_barriers)[found.place]
     opened = opened_lines(conn, plan)
     legends = {MAY_BE_OPENED: "Opened in part, or if unvisited crossings pass", OPENED: "Opened by the plan"}
     return [
