@@ -200,7 +200,7 @@ tables:
     key: [stream_crossing_id]
     located_by: nearest
     indexes: [stream_crossing_id, geom]
-    cost_if_absent: no reach is marked ASSESSED
+    cost_if_absent: only your crews' visits mark a reach ASSESSED
 
   whse_fish.pscis_habitat_confirmation_svw:
     columns: [stream_crossing_id, current_pscis_status, current_crossing_type_code,

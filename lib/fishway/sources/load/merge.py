@@ -125,7 +125,9 @@ def store(
         "DELETE FROM fishway.origin_rows r USING given g WHERE (r.origin_id, r.key) = (g.origin_id, g.key)"
     )
     if kind.is_fix:
-        conn.execute(row_keys.query("origins/keep_fixes", kind))
+        # Only geometry needs the slower function.
+        as_cells = sql.SQL("fishway.cells" if "geom" in kind.columns else "to_jsonb")
+        conn.execute(row_keys.query("origins/keep_fixes", kind, as_cells=as_cells))
     ownership.claim(conn, suppliers, given)
     for origin in suppliers:
         origins.put_on_top(conn, origin)
