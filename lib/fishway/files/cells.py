@@ -29,6 +29,7 @@ def quoted(text: str) -> str:
 
 
 def check_length(text: str, what: str) -> None:
+    """Raises ValueError if the text is too long to be `what`, such as "a number"."""
     if len(text) > _LONGEST:
         raise ValueError(f"{quoted(text)} is not {what}")
 
@@ -68,10 +69,12 @@ def _plain(text: str, decimal_mark: str | None) -> str:
 
 
 def number(text: str, decimal_mark: str | None) -> float:
+    """The number typed. `decimal_mark` settles 1,250 and 1.250; with None they are refused."""
     return float(_plain(text, decimal_mark))
 
 
 def integer(text: str, decimal_mark: str | None) -> int:
+    """The whole number typed, which may end in .0. `decimal_mark` is as for `number`."""
     if text.isdecimal() and len(text) <= _LONGEST:
         return int(text)
     value = Decimal(_plain(text, decimal_mark or ""))
@@ -83,12 +86,14 @@ def integer(text: str, decimal_mark: str | None) -> int:
 
 
 def boolean(text: str) -> bool:
+    """Yes or no, however it is spelt."""
     if text.lower() not in _ANSWERS:
         raise ValueError(f"{quoted(text)} is not t or f")
     return _ANSWERS[text.lower()]
 
 
 def date(text: str, order: str | None) -> datetime.date:
+    """The day typed. `order`, dmy or mdy, settles 01/02/2024; with None that is refused."""
     check_length(text, "a date")
     day = _TIME.sub("", text)
     if re.fullmatch(r"[0-9]{5}", day):

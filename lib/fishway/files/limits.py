@@ -32,6 +32,7 @@ SHEET_COLUMNS = Limit(500, "columns in a spreadsheet")
 
 
 def check_unzipped(size: int, path: Path) -> None:
+    """Raises UsageError if `size` bytes are too many to have come out of the file at `path`."""
     UNZIPPED_BYTES.check(size, path.name)
     if size > SHEET_BYTES.most:  # a small shapefile of mostly blank text can shrink further
         COMPRESSION.check(size // path.stat().st_size, path.name)

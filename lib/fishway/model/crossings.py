@@ -18,6 +18,7 @@ from fishway.table import (
     marked,
     matching_pairs,
     objects,
+    take_or_null,
 )
 
 BARRIER_SOURCES = {
@@ -28,7 +29,7 @@ BARRIER_SOURCES = {
 }
 _CARRY_NO_ROAD = ("WEIR", "DAM")
 # An imported network's barriers are stored as dams, with their kind as the use. No dam of CABD's has such a use.
-_IMPORTED_KINDS = {
+IMPORTED_KINDS = {
     "culvert": ("CBS", "CULVERT"),
     "road crossing": ("CBS", "CULVERT"),
     "bridge": ("OBS", "BRIDGE"),
@@ -69,6 +70,7 @@ def crossings(
     merged = merged.take(streams.holds(merged.host, merged.measure))
     merged = merged.assign(**streams.place(merged.host, merged.measure).columns)
     merged = _with_crews_points(group, merged.distinct("aggregated_crossings_id"))
+    merged, visits = _with_visited_dams(group, merged, visits)
     merged = merged.distinct("blue_line_key", "measure")
     merged = with_rulings(merged, visits, crossing_rulings)
     merged = merged.take(merged.watershed_group_code == group.wsg)
@@ -133,7 +135,7 @@ def _dams(group: Group, streams: Streams, dams: Table, additions: Table) -> Tabl
         measure=added.downstream_route_measure,
     )
     both = concat(mapped, added)
-    kinds = [_IMPORTED_KINDS.get(use, ("OTHER", "DAM")) for use in both.dam_use.tolist()]
+    kinds = [IMPORTED_KINDS.get(use, ("OTHER", "DAM")) for use in both.dam_use.tolist()]
     return both.assign(
         aggregated_crossings_id=both.dam_id,
         crossing_source="CABD",
@@ -194,3 +196,30 @@ def _same_crossings(group: Group, rows: Table) -> tuple[Index, Index]:
     pairs = pairs.assign(apart=np.abs(rows.measure[pairs.crew] - rows.measure[pairs.mapped]))
     pairs = pairs.take(pairs.apart <= (limit or 0)).sort("apart").distinct("crew").distinct("mapped")
     return pairs.crew, pairs.mapped
+
+
+def _with_visited_dams(group: Group, rows: Table, visits: Table) -> tuple[Table, Table]:
+    """A crew's new site at a mapped weir or dam, or at an imported barrier, is that structure if it is of its kind."""
+    new_ids = visits.aggregated_crossings_id[visits.tied_by == "NEW"]
+    sites = np.flatnonzero(is_in(rows.aggregated_crossings_id, new_ids))
+    dams = np.flatnonzero(rows.crossing_source == "CABD")
+    site, dam = matching_pairs(rows.blue_line_key[sites], rows.blue_line_key[dams])
+    pairs = Table(site=sites[site], dam=dams[dam])
+    pairs = pairs.assign(apart=np.abs(rows.measure[pairs.site] - rows.measure[pairs.dam]))
+    holds_water = is_in(rows.crossing_subtype_code, _CARRY_NO_ROAD)
+    is_alike = holds_water[pairs.site] == holds_water[pairs.dam]
+    pairs = pairs.take(is_alike & (pairs.apart <= (group.cfg.structures.same_crossing_m or 0)))
+    pairs = pairs.sort("apart").distinct("site").distinct("dam")
+    if not len(pairs):
+        return rows, visits
+
+    status = rows.barrier_status.copy()
+    is_judged = status[pairs.site] != "UNKNOWN"  # the form scores only culverts
+    status[pairs.dam[is_judged]] = status[pairs.site[is_judged]]
+    pair = lookup(visits.aggregated_crossings_id, rows.aggregated_crossings_id[pairs.site])
+    dam_ids = take_or_null(rows.aggregated_crossings_id[pairs.dam], pair)
+    visits = visits.assign(
+        aggregated_crossings_id=coalesce(dam_ids, visits.aggregated_crossings_id),
+        tied_by=np.where(pair >= 0, "PLACE", visits.tied_by),
+    )
+    return rows.assign(barrier_status=status).take(~marked(len(rows), pairs.site)), visits

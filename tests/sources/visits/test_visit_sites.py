@@ -230,3 +230,17 @@ def test_visits_with_gps_errors_leave_one_crossing_for_each_site_on_either_side_
             )
         expected.append(result)
     assert [c.barrier_status for c in drawing.run().crossings()] == expected
+
+
+def test_a_visit_to_a_mapped_weir_or_an_imported_culvert_makes_no_second_structure(drawing):
+    river = drawing.river(reach(3000))
+    weir, culvert = drawing.dam(river, 500), drawing.dam(river, 1500, dam_use="culvert")
+    dam = drawing.dam(river, 2500)
+    visit(drawing, river, 508, "UNKNOWN", crossing_subtype_code="WEIR")
+    site = visit(drawing, river, 1508, "PASSABLE", crossing_subtype_code="ROUND")
+    road_below = visit(drawing, river, 2485, crossing_subtype_code="ROUND")
+    assert list(statuses(drawing.run()).values()) == [
+        *((weir, "BARRIER"), (culvert, "PASSABLE")),
+        *((road_below, "BARRIER"), (dam, "BARRIER")),
+    ]
+    assert crossings_by_id(drawing.conn, "fresh", [site]) == {site: culvert}

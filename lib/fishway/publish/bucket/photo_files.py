@@ -120,6 +120,7 @@ def _ids(names: list[str], crossings: PhotoIds) -> list[str]:
 
 
 def refuse(faults: list[str]) -> None:
+    """Raise one error that lists the faults, if there are any."""
     if faults:
         raise UsageError("\n".join([*faults, "Nothing was uploaded."]))
 

@@ -10,6 +10,7 @@ from psycopg.rows import dict_row
 from fishway import db
 from fishway.config import Config, load_config
 from fishway.files.sheet import line_list
+from fishway.model.crossings import IMPORTED_KINDS
 from fishway.model.placing import Streams
 from fishway.model.visits import assessed_crossings
 from fishway.pipeline.inputs.catalogue import Catalogue, read_catalogue
@@ -44,6 +45,7 @@ def report_visits(conn: db.Connection, records: list[Record]) -> None:
     ids = [record.values["visit_id"] for record in records]
     given = _parameters(cfg) | {"visits": ids, "table": VISITS.qualified}
     tied_by = _ties(conn, catalogue, cfg, given)
+    tied_by |= dict.fromkeys(_at_dams(conn, catalogue, cfg, tied_by), "PLACE")
     fates = _fates(conn, catalogue, given, list(tied_by))
 
     lines: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
@@ -110,6 +112,17 @@ def _ties(conn: db.Connection, catalogue: Catalogue, cfg: Config, given: dict[st
         else visit.tied_by
         for visit in visits.take(visits.visit_source == "CREW").rows()
     }
+
+
+def _at_dams(conn: db.Connection, catalogue: Catalogue, cfg: Config, tied_by: dict[int, str]) -> list[int]:
+    """Of the visits that would be new sites, those that the model will take for a structure that it has."""
+    given = {
+        "new": [visit_id for visit_id, way in tied_by.items() if way == "NEW"],
+        "same_crossing_m": cfg.structures.same_crossing_m,
+        "road_kinds": [kind for kind, (_, subtype) in IMPORTED_KINDS.items() if subtype != "WEIR"],
+    }
+    statement = filled(catalogue, "sources/corrections/arrivals/at_dams", {"srid": locate.srid(conn)})
+    return [visit_id for (visit_id,) in conn.execute(statement, given)]
 
 
 def _fates(

@@ -25,18 +25,22 @@ class Loaded:
 
 
 def column_definitions(columns: dict[str, str]) -> sql.Composable:
+    """Names and PostgreSQL types as they stand in CREATE TABLE."""
     return sql.SQL(", ").join(sql.Identifier(name) + sql.SQL(f" {kind}") for name, kind in columns.items())
 
 
 def identifier(kind: Kind) -> sql.Identifier:
+    """The kind's table, for a query."""
     return sql.Identifier(kind.schema, kind.name)
 
 
 def exists(conn: db.Connection, kind: Kind) -> bool:
+    """Whether the database has the kind's table, whoever made it."""
     return db.table_exists(conn, kind.schema, kind.name)
 
 
 def has_rows(conn: db.Connection, kind: Kind) -> bool:
+    """Whether the kind's table exists and is not empty."""
     statement = sql.SQL("SELECT EXISTS (SELECT FROM {})").format(identifier(kind))
     return exists(conn, kind) and db.value(conn, statement)
 
@@ -49,6 +53,7 @@ def is_foreign(conn: db.Connection, kind: Kind) -> bool:
 
 
 def loaded_groups(conn: db.Connection) -> set[str]:
+    """The codes of the watershed groups that have streams."""
     if not exists(conn, STREAMS):
         return set()
     return {group for (group,) in conn.execute(db.query("sources/load/loaded_groups"))}
@@ -132,6 +137,7 @@ def create(conn: db.Connection, kind: Kind, *, is_empty: bool = False) -> int:
 
 
 def stored_columns(conn: db.Connection, kind: Kind) -> dict[str, str]:
+    """The PostgreSQL type of each column that the table has."""
     return dict(conn.execute(db.query("sources/load/stored_columns"), [kind.schema, kind.name]).fetchall())
 
 
@@ -179,6 +185,7 @@ def recall(conn: db.Connection, kind: Kind, subject: str) -> list[str]:
 
 
 def remember(conn: db.Connection, kind: Kind, subject: str, items: list[str]) -> None:
+    """Leave a list for later loads to `recall`."""
     conn.execute(
         "INSERT INTO fishway.source_notes VALUES (%s, %s, %s)"
         " ON CONFLICT (table_name, subject) DO UPDATE SET items = excluded.items",

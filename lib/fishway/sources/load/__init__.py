@@ -66,6 +66,7 @@ def load_sources(
     """Load files, folders and zips in one transaction. Each file's rows take the place of those it had.
 
     Args:
+        paths: Files, folders and zips, in any of the formats that docs/formats.md lists.
         species: Taken to be present in every loaded group that has no row in wsg_species_presence.
         replace: Whose rows may be removed where the load would otherwise stop and ask: group codes,
             `["all"]` or `["none"]`.
@@ -159,13 +160,18 @@ def _records(kind: Kind, file: SourceFile, sheet: Sheet, species: list[str], fra
     if kind is VISITS:
         return visit_records(file, sheet, frame)
     if kind is TRACKED:
-        return tracked_records(file, sheet)
+        return tracked_records(file, sheet, frame)
     return read_records(kind, file, sheet, species, frame)
 
 
 def _prepare(conn: db.Connection, kinds: list[Kind]) -> None:
     require_current_ltree(conn)
     registry.prepare(conn, kinds)
+    if STREAMS in kinds and not (frame := read_frame(conn)).is_atlas:
+        raise UsageError(
+            f"This database holds the imported network {frame.name}, and a database holds one network. "
+            "Load Atlas streams into another (DATABASE_URL), or use make import for other lines."
+        )
     upgrade_registry(conn)
     registry.adopt_barrier_points(conn)
     if OBSERVATIONS in kinds:

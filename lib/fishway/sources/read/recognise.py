@@ -95,6 +95,7 @@ _VALUE_SHAPES = {
 
 
 def is_unused(name: str) -> bool:
+    """Whether a file of this name is one of bcfishpass's that the model does not read."""
     return column_name(name) in _UNUSED
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from fishway.files import cells
 from fishway.files.sheet import Row, Sheet
 from fishway.files.spreadsheet import column_name
+from fishway.frame import Frame
 from fishway.sources.kinds import TRACKED
 from fishway.sources.read.cell_values import cell_value
 from fishway.sources.read.records import Record
@@ -56,7 +57,7 @@ def is_tracking_list(headings: Collection[str]) -> bool:
     return "aggregated_crossings_id" in columns and not columns.isdisjoint(_OF_ANY_LIST) and not is_ranking
 
 
-def tracked_records(file: SourceFile, sheet: Sheet) -> list[Record]:
+def tracked_records(file: SourceFile, sheet: Sheet, frame: Frame) -> list[Record]:
     """The structures of a sheet whose columns are named by `HEADINGS`. Bad rows are noted on the sheet."""
     listed = _which_list(file, sheet)
     if not listed and "tracking_status" not in sheet.columns:
@@ -70,7 +71,7 @@ def tracked_records(file: SourceFile, sheet: Sheet) -> list[Record]:
     records = []
     for row in sheet.rows:
         try:
-            records.append(Record(file, sheet, row.line, _values(sheet, row, listed), None))
+            records.append(Record(file, sheet, row.line, _values(sheet, row, listed, frame), None))
         except ValueError as error:
             sheet.fault(row.line, f"{error}.")
     sheet.warn_of_remarks()
@@ -100,11 +101,11 @@ def _refuse_unread_costs(sheet: Sheet) -> None:
         )
 
 
-def _values(sheet: Sheet, row: Row, listed: str | None) -> dict[str, Any]:
+def _values(sheet: Sheet, row: Row, listed: str | None, frame: Frame) -> dict[str, Any]:
     values = {}
     for column in TRACKED.columns:
         try:
-            values[column] = _value(sheet, row, column)
+            values[column] = _value(sheet, row, column, frame)
         except ValueError as error:
             raise ValueError(f"{'Barrier Id' if column == TRACKED.key[0] else column} {error}") from None
     if not values["aggregated_crossings_id"]:
@@ -120,10 +121,12 @@ def _values(sheet: Sheet, row: Row, listed: str | None) -> dict[str, Any]:
     return values | {"tracking_status": status, "exclusion_reason": why}
 
 
-def _value(sheet: Sheet, row: Row, column: str) -> Any:
+def _value(sheet: Sheet, row: Row, column: str, frame: Frame) -> Any:
     if column == "cost":
         return _dollars(sheet, row.cells.get("actual_cost") or row.cells.get("estimated_cost", ""))
     text = row.cells.get(column, "")
+    if column == "aggregated_crossings_id" and not frame.is_atlas:
+        return re.sub(r"^(\d+)\.0$", r"\1", text)  # an imported barrier has the id that its file gave it
     if column == "rehabilitated_date" and re.fullmatch(r"(19|20)\d\d(\.0)?", text):
         text = f"{text[:4]}-01-01"
     return cell_value(TRACKED, sheet, (), column, text)
