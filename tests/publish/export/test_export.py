@@ -21,7 +21,7 @@ from fishway.pipeline.dispatch import dispatch
 from fishway.pipeline.state import wsg_states
 from fishway.publish import export as exporting
 from fishway.publish.export import check_export, export, folder, layers, map_data
-from fishway.publish.export.conversion import converting
+from fishway.publish.export.gdal_copies import converting
 from fishway.publish.export.manifest import provenance
 from fishway.publish.export.selection import snapshot
 from fishway.publish.map.site import build_local

@@ -9,7 +9,7 @@ from fishway import db
 from fishway.config import Config
 from fishway.publish.basis import BASIS, write_basis
 from fishway.publish.export import additions, disk, folder, layers, manifest, selection
-from fishway.publish.export.conversion import converting
+from fishway.publish.export.gdal_copies import converting
 from fishway.publish.export.map_data import write_map_data
 from fishway.publish.export.qgis_styles import add_styles
 from fishway.publish.export.summary import write_summary

@@ -11,7 +11,7 @@ import pyogrio
 from pyogrio.errors import DataLayerError, DataSourceError
 
 from fishway.publish.export import layers
-from fishway.publish.export.conversion import convert, gdal_writing
+from fishway.publish.export.gdal_copies import convert, gdal_writing
 
 GEOPACKAGE = "fishway.gpkg"
 

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 import pyarrow as pa
 import pyogrio
 
-from fishway.publish.export.conversion import gdal_writing
+from fishway.publish.export.gdal_copies import gdal_writing
 from fishway.publish.export.symbology import BELOW, CLOSED, CLOSED_WIDTH_PX, HABITATS
 
 _MM_PER_PX = 0.26
