@@ -13,7 +13,8 @@ from fishway.plan.scenario import run_scenario
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 needs_chromium = pytest.mark.skipif(not CHROMIUM, reason="chromium is not on PATH")
-expect.set_options(timeout=30_000)
+WAIT_MS = 30_000
+expect.set_options(timeout=WAIT_MS)
 
 # Small, because drawing without a graphics card is most of these tests' time.
 DESKTOP, PHONE, PHONE_ON_ITS_SIDE = (860, 490), (390, 720), (667, 330)
@@ -53,8 +54,11 @@ class Viewer:
         """The value of a JavaScript expression, once the page has loaded and drawn what it was asked to."""
         return self.page.evaluate(f"""async () => {{
             const {{ map }} = await import("./main.js");
-            do await new Promise(requestAnimationFrame);
-            while (!map.loaded() || map.isMoving() || !document.getElementById("loading").hidden);
+            const giveUpAt = Date.now() + {WAIT_MS};
+            do {{
+                await new Promise(requestAnimationFrame);
+                if (Date.now() > giveUpAt) throw new Error("The page did not come to rest.");
+            }} while (!map.loaded() || map.isMoving() || !document.getElementById("loading").hidden);
             return {expression};
         }}""")
 

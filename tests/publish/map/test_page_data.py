@@ -52,7 +52,7 @@ def test_the_page_reads_a_published_environment_on_another_origin(
         build_published(sites[0] / "published", f"{bucket}/environments/ua", f"{bucket}/releases")
 
         viewer.open(f"{url}#species=co&crossing={id_}")
-        expect(viewer["#notices"]).to_have_text("Synthetic basin: no real stream is shown.")
+        expect(viewer["#notices p"].first).to_have_text("Synthetic basin: no real stream is shown.")
         expect(viewer[".status"]).to_have_text("Passable")
         expect(viewer["#status"]).to_contain_text("its status was: barrier")
         viewer["#photos img"].scroll_into_view_if_needed()

@@ -19,14 +19,15 @@ export function fitting() {
 // The reader remembers a failure for good, so trying again takes a new one.
 const newTileReader = () => maplibre.addProtocol("pmtiles", new pmtiles.Protocol().tile);
 
+// Sources are made anew, since MapLibre never finishes reloading a tile that failed.
 export function retryTiles(map) {
-  for (const [topic, source] of [["tiles", map.getSource("fishway")], ["base", map.getSource("base")]]) {
-    if (!hasNotice(topic)) continue;
-    notice(topic, null);
-    if (topic === "tiles") newTileReader();
-    if (source?.url) source.setUrl(source.url);
-    else source?.setTiles(source.tiles);
-  }
+  const failed = ["tiles", "base"].filter(hasNotice);
+  if (!failed.length) return;
+  for (const topic of failed) notice(topic, null);
+  newTileReader();
+  const style = map.getStyle();
+  map.setStyle({ ...style, sources: {}, layers: [] });
+  map.setStyle(style);
 }
 
 function watch(map) {
