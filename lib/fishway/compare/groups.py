@@ -112,9 +112,16 @@ def _warn_of_stale(conn: db.Connection, cfg: Config, wsgs: list[str]) -> None:
 def model_and_compare(
     url: str, cfg: Config, wsgs: list[str], reference: str | None = None, **options: Any
 ) -> tuple[list["GroupResult"], list[Row]]:
-    """Bring the groups' models and comparisons up to date; `options` are those of `dispatch`.
+    """Bring the groups' models and comparisons up to date.
 
-    Returns what was done for each group, and the comparison table (empty if no reference is set up).
+    Args:
+        url: The database's.
+        wsgs: Group codes, or `["all"]` for every run group.
+        reference: A reference's name; `bcfishpass` unless given.
+        options: Those of `dispatch`.
+
+    Returns:
+        What was done for each group, and the comparison table (empty if no reference is set up).
     """
     from fishway.pipeline.dispatch import dispatch
 

@@ -13,7 +13,7 @@ from fishway.config import load_config
 from fishway.errors import FishwayError, UsageError
 from fishway.pipeline.dispatch import dispatch
 from fishway.publish.bucket import releases
-from fishway.publish.bucket.findings import BARRIER_FREE, Limits, Move, read_limits
+from fishway.publish.bucket.gate_findings import BARRIER_FREE, Limits, Move, read_limits
 from fishway.publish.bucket.safeguards import Consent
 from fishway.sources.load import load_sources
 from released_export import unpack_released_export

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from fishway import db
 from fishway.compare import ComparisonError
 from fishway.compare.changes import rank_moves
-from fishway.compare.changes.account import Changes
+from fishway.compare.changes.change_account import Changes
 from fishway.compare.changes.editions import Edition, SchemaEdition, release_edition
 from fishway.compare.changes.own_rows import OwnRows
 from fishway.compare.changes.pairing import Pair

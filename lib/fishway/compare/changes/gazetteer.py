@@ -5,8 +5,8 @@ from typing import Any
 
 import shapely
 
-from fishway.compare.changes.account import Place
 from fishway.compare.changes.barrier_changes import Barrier
+from fishway.compare.changes.change_account import Place
 from fishway.compare.changes.pairing import Pair
 
 

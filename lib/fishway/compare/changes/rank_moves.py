@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fishway.compare.changes.account import RankMove, rounded
 from fishway.compare.changes.barrier_changes import read_barriers
+from fishway.compare.changes.change_account import RankMove, rounded
 from fishway.compare.changes.editions import Edition
 from fishway.compare.changes.gazetteer import Gazetteer
 from fishway.compare.changes.pairing import Pair

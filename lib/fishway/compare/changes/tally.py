@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import shapely
 
-from fishway.compare.changes.account import Cause, ChangedReach, Changes, rounded
 from fishway.compare.changes.attribution import Attribution
+from fishway.compare.changes.change_account import Cause, ChangedReach, Changes, rounded
 from fishway.compare.changes.gazetteer import Gazetteer
 from fishway.compare.changes.pairing import Pair
 from fishway.compare.changes.reasons import UNEXPLAINED, BarrierIndex, Reason

@@ -10,7 +10,14 @@ from fishway import cli, data_env
 from fishway.errors import FishwayError
 from fishway.publish import documents
 from fishway.publish.bucket import safeguards
-from fishway.publish.bucket.findings import Contents, Findings, Limits, hold_against, read_limits, some_faults
+from fishway.publish.bucket.gate_findings import (
+    Contents,
+    Findings,
+    Limits,
+    hold_against,
+    read_limits,
+    some_faults,
+)
 from fishway.publish.bucket.s3 import Bucket
 from fishway.publish.bucket.safeguards import Consent
 from fishway.publish.documents import Acceptance

@@ -14,8 +14,8 @@ from fishway import data_env, keys
 from fishway.errors import FishwayError, UsageError, did_you_mean
 from fishway.publish import documents
 from fishway.publish.bucket import claims, safeguards
-from fishway.publish.bucket.findings import Contents
 from fishway.publish.bucket.gate import Gate, Passage
+from fishway.publish.bucket.gate_findings import Contents
 from fishway.publish.bucket.s3 import CHUNK_BYTES, RACE_ATTEMPTS, Bucket, Conflict, Document, Writer
 from fishway.publish.bucket.safeguards import NO_CONSENT, Consent
 from fishway.publish.documents import MANIFEST, Acceptance, BuildState, Manifest, Pointer, Stored

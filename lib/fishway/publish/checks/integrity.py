@@ -8,7 +8,7 @@ from functools import cache, partial
 from fishway import keys
 from fishway.errors import FishwayError, UsageError
 from fishway.publish import documents
-from fishway.publish.bucket.findings import (
+from fishway.publish.bucket.gate_findings import (
     MAX_SHRINK_PCT,
     Contents,
     Findings,

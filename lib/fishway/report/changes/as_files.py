@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import shapely
 
-from fishway.compare.changes.account import Cause, ChangedReach, Changes, rounded
+from fishway.compare.changes.change_account import Cause, ChangedReach, Changes, rounded
 from fishway.compare.changes.stretches import MEASURES
 from fishway.errors import UsageError
 from fishway.files.drafts import check_replaceable, replacing

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from tabulate import tabulate
 
-from fishway.compare.changes.account import Changes
+from fishway.compare.changes.change_account import Changes
 from fishway.files.terminal import printable
 from fishway.report.changes import phrases
 

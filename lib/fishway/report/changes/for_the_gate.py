@@ -3,8 +3,8 @@
 from contextlib import ExitStack
 from pathlib import Path
 
-from fishway.publish.bucket.findings import Findings
 from fishway.publish.bucket.gate import Explanation
+from fishway.publish.bucket.gate_findings import Findings
 
 MOST_GROUPS = 10  # each takes a few seconds to read from a bucket
 CAUSES_SHOWN = 5

@@ -1,6 +1,6 @@
 """The words and figures of a change report that every format shares."""
 
-from fishway.compare.changes.account import Cause, Changes, Place, RankMove, rounded
+from fishway.compare.changes.change_account import Cause, Changes, Place, RankMove, rounded
 from fishway.compare.changes.stretches import MEASURES
 from fishway.files.terminal import some_of
 
