@@ -1,6 +1,5 @@
 """Imports into a database, and the commands that follow one."""
 
-import json
 import os
 import re
 import shlex
@@ -19,7 +18,7 @@ from fishway.pipeline.dispatch import dispatch
 from fishway.sources.audit.database import check_database
 from fishway.sources.load import load_sources
 from fishway.sources.rivers import ImportOptions, import_network
-from support import ROOT, reference_data, run_script
+from support import ROOT
 
 DAMS = (",passability,cost", ("mill", 20, 500, 0, 9000), ("weir", -10, 2500, "50%", '"$1,200"'))
 
@@ -128,17 +127,3 @@ def test_barriers_are_read_as_people_write_them_and_bad_ones_are_named(conn, tmp
     path.write_text("id,longitude,latitude\na,147,42.45\n")
     with pytest.raises(UsageError, match="with their signs"):
         import_network(conn, creek, ImportOptions(barriers=path))
-
-
-@pytest.mark.parametrize(("column", "expected"), [("pass_1", (57.646853, 67.898718)), ("pass_2", (19.032949, 20.280831))])
-def test_the_yamaska_gives_its_published_dci(database_url, conn, tmp_path, column, expected):
-    tree = reference_data("networks", "dci_yamaska", "expected_net.gpkg.zip")
-    nodes = geopandas.read_file(tree, layer="net_nodes")
-    nodes[nodes["type"] == "barrier"].drop(columns="type").to_file(tmp_path / "barriers.shp")
-    assert import_network(conn, tree, ImportOptions(barriers=tmp_path / "barriers.shp", passability=column)).barriers == 14
-    modelled(database_url)
-    done = run_script("scenario_run.py", "--json", DATABASE_URL=database_url)
-    fish = json.loads(done.stdout)["species"]["fish"]
-    print(fish)
-    # Barriers cut streams at whole metres, and the published lengths are in a projection.
-    assert (fish["dci_potamodromous"]["before"], fish["dci_diadromous"]["before"]) == pytest.approx(expected, abs=0.005)

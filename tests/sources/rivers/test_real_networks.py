@@ -111,5 +111,4 @@ def test_the_bulkley_as_bare_lines_is_as_accessible_as_on_the_atlas(reference_ur
         load_sources(conn, [tmp_path / "user_observations.csv"], "bt ch co ct dv pk rb sk st".split())
         assert [result.model for result in dispatch(database_url, load_config(), ["all"], jobs=1)] == ["ran"]
         found = conn.execute(f"{accessible} FROM fresh.streams_vw").fetchone()
-    print(found, expected)
     assert found == pytest.approx(expected, rel=0.01)
