@@ -77,6 +77,8 @@ def _moved(geometry: Any, transformer: Any) -> Any:
     def move(x: Any, y: Any, *z: Any) -> tuple[Any, ...]:
         return (*transformer.transform(x, y, errcheck=True), *z)
 
+    if shapely.has_m(geometry).any():  # shapely would lose Z along with M
+        geometry = shapely.from_wkb(shapely.to_wkb(geometry, output_dimension=3))
     return shapely.transform(geometry, move, include_z=None, interleaved=False)
 
 
@@ -100,6 +102,3 @@ def _transformer(source: str, target: str) -> Any:
         return pyproj.Transformer.from_crs(source, target, always_xy=True)
     except pyproj.exceptions.ProjError:
         raise UsageError(f"The projection {source[:80]} is not a known one.") from None
-
-
-in_bc_albers, wkb_in_bc_albers = in_frame, wkb_in_frame

@@ -150,7 +150,7 @@ def _atlas_lines(columns: LineColumns) -> dict[str, Column]:
 PUBLISHED = (
     Convention(
         "NHDPlus",
-        ("comid|nhdplusid|permanentidentifier|permanent", "flowdir|divergence"),
+        ("comid|nhdplusid|permanentidentifier|permanent", "flowdir|divergence|fromnode"),
         _nhd,
         ("comid", "nhdplusid", "permanent_identifier", "permanent_"),
         "NHDPlus: U.S. Geological Survey and U.S. Environmental Protection Agency",

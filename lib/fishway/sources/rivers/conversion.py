@@ -24,6 +24,11 @@ from fishway.table import Column, Table, coalesce, first_rows, marked, take_or_n
 
 # With less of its length than this measured, a network counts as lacking the measure.
 ENOUGH = 0.95
+_OF_THE_LOWEST = (
+    *("upstream_km", "downstream_km", "upstream_area_km2", "stream_order", "river", "linear_feature_id"),
+    *("blue_line_key", "downstream_route_measure", "upstream_route_measure", "wscode_ltree", "localcode_ltree"),
+    *("watershed_group_code", "gradient", "channel_width", "mad_m3s"),
+)
 _BASES = ("the publisher's topology", "the outlet", "elevation", "the way the lines are drawn")
 
 
@@ -176,21 +181,21 @@ def _set_heights(lines: Lines, features: Table, flow: Flow, reaches: Table, opti
 
 def _reaches(reaches: Table, features: Table) -> Table:
     """Each of the user's lines, with the values of its lowest feature."""
-    by_size = features.take(np.argsort(-features.upstream_km, kind="stable"))
-    lowest = by_size.take(first_rows(by_size.row))
+    by_size = np.argsort(-features.upstream_km, kind="stable")
+    lowest = by_size[first_rows(features.row[by_size])]
     place = np.full(len(reaches), -1)
-    place[lowest.row] = np.arange(len(lowest))
+    place[features.row[lowest]] = lowest
     drains_to = np.where(features.below >= 0, features.row[features.below], -1)
     leaving = np.flatnonzero(drains_to != features.row)
     leaving = leaving[np.argsort(features.upstream_km[leaving], kind="stable")]
     next_row = np.full(len(reaches), -1)
     next_row[features.row[leaving]] = drains_to[leaving]
-    return lowest.take_or_null(place).assign(
+    return features.select(*_OF_THE_LOWEST).take_or_null(place).assign(
         source_id=reaches.source_id,
         source_row=np.arange(len(reaches)),
         next_source_id=take_or_null(reaches.source_id, next_row),
         length_km=np.where(place >= 0, np.bincount(features.row, features.length_km, len(reaches)), np.nan),
-        is_side_channel=marked(len(reaches), lowest.row[lowest.is_side_channel]),
+        is_side_channel=marked(len(reaches), features.row[lowest[features.is_side_channel[lowest]]]),
         left_out=reaches.left_out,
     )
 

@@ -1,5 +1,6 @@
 """From the user's lines to stretches that meet at nodes and flow one way, with every repair noted."""
 
+import logging
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,7 @@ from fishway.network import flow_graph, noding
 from fishway.network.flow_direction import (
     AGAINST,
     AS_DRAWN,
+    BY_DRAWING,
     BY_OUTLET,
     UNKNOWN,
     Evidence,
@@ -22,6 +24,9 @@ from fishway.sources.rivers.line_files import UserLines, from_degrees
 from fishway.sources.rivers.repairs import Repairs
 from fishway.table import Column, Index, Mask, Table, first_rows, is_null, marked
 
+log = logging.getLogger(__name__)
+
+_LINES_TO_A_MOUTH = 20  # no delta has more mouths than this gives
 _TOUCHING_M = 0.1
 _OUTLET_REACH_M = 5000
 _DEM_NOISE_M = 5
@@ -54,6 +59,7 @@ class Mender:
         is_turned = np.where(flow.is_as_drawn, AS_DRAWN, AGAINST) != expected
         self.note("turned", noded, is_turned & ~flow.broke_cycle)
         self.note("cycle", noded, flow.broke_cycle)
+        _warn_if_drawn_either_way(flow)
         return noded, flow
 
     def note(self, repair: str, noded: Noded, is_repaired: Mask, share: Column | float = 0.5) -> None:
@@ -209,3 +215,17 @@ class Mender:
             np.where(is_adrift, adrift, np.arange(len(piece))),
             np.where(is_adrift[lower], adrift[lower], mouth),
         )
+
+
+def _warn_if_drawn_either_way(flow: Flow) -> None:
+    is_guessed = flow.basis == BY_DRAWING
+    upper, lower = flow.upper[is_guessed], flow.lower[is_guessed]
+    if len(upper):
+        mouths = np.flatnonzero(flow_graph.sinks(upper, lower))
+        extra = len(mouths) - len(np.unique(flow_graph.pieces(upper, lower)[mouths]))
+        if extra > 1 + len(upper) / _LINES_TO_A_MOUTH:
+            log.warning(
+                "The lines seem to be drawn in both directions: as drawn, they end in %s places. "
+                "Import them again with the mouth, as in OUTLET=LON,LAT, or with DEM=FILE.",
+                f"{len(mouths):,}",
+            )
