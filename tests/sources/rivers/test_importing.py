@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import subprocess
+from functools import partial
 
 import geopandas
 import openpyxl
@@ -11,13 +12,14 @@ import pytest
 from river_sketch import ORIGIN, STEM, degrees, write_barriers, write_lines
 
 from fishway import db
+from fishway.bench.import_case import write_grid_river
 from fishway.config import load_config
 from fishway.errors import UsageError
 from fishway.frame import ATLAS, read_frame
 from fishway.pipeline.dispatch import dispatch
 from fishway.sources.audit.database import check_database
 from fishway.sources.load import load_sources
-from fishway.sources.rivers import ImportOptions, import_network
+from fishway.sources.rivers import ImportOptions, conversion, import_network
 from support import ROOT
 
 DAMS = (",passability,cost", ("mill", 20, 500, 0, 9000), ("weir", -10, 2500, "50%", '"$1,200"'))
@@ -127,3 +129,24 @@ def test_barriers_are_read_as_people_write_them_and_bad_ones_are_named(conn, tmp
     path.write_text("id,longitude,latitude\na,147,42.45\n")
     with pytest.raises(UsageError, match="with their signs"):
         import_network(conn, creek, ImportOptions(barriers=path))
+
+
+def test_the_barriers_below_each_line_are_those_of_a_walk_down_through_several_groups(database_url, conn, tmp_path, monkeypatch):
+    monkeypatch.setattr(conversion, "key_network", partial(conversion.key_network, group_lines=500))
+    lines, dams = write_grid_river(tmp_path, 2000)
+    assert len(import_network(conn, lines, ImportOptions(barriers=dams)).groups) > 2
+    assert set(modelled(database_url)) == {"ran"}
+    main = "SELECT source_id, next_source_id, CASE WHEN NOT is_side_channel THEN barrier_id END"
+    rows = conn.execute(f"{main} FROM fishway.imported_reaches LEFT JOIN fishway.imported_barriers USING (source_id)")
+    steps = {line: (below, dam) for line, below, dam in rows}
+
+    def walk(line):
+        return {steps[line][1]} - {None} | walk(steps[line][0]) if line else set()
+
+    tops = conn.execute(
+        "SELECT DISTINCT ON (source_id) source_id, coalesce(string_to_array(barriers_anthropogenic_dnstr, ';'), '{}')"
+        " FROM fresh.streams_vw JOIN fishway.imported_features USING (linear_feature_id)"
+        " ORDER BY source_id, downstream_route_measure DESC"
+    )
+    found = {line: set(below) for line, below in tops}
+    assert found == {line: walk(line) for line in steps} and max(map(len, found.values())) > 1

@@ -175,6 +175,13 @@ def test_an_option_that_does_not_fit_the_lines_is_refused(drawn, options, messag
         drawn(STEM, {"kind": "creek"}, **options)
 
 
+def test_lines_drawn_either_way_with_nothing_to_go_by_get_a_warning(drawn, caplog):
+    drawn(backward(STEM, "middle"))
+    assert not caplog.text
+    drawn(backward(STEM, "east", "west"))
+    assert "OUTLET=" in caplog.text
+
+
 def test_a_wrong_or_missing_projection_is_refused(tmp_path):
     path = write_lines(tmp_path / "creek.shp", STEM)
     path.with_suffix(".prj").write_text(pyproj.CRS(4326).to_wkt("WKT1_ESRI"))
