@@ -178,7 +178,7 @@ def test_an_option_that_does_not_fit_the_lines_is_refused(drawn, options, messag
 def test_lines_drawn_either_way_with_nothing_to_go_by_get_a_warning(drawn, caplog):
     drawn(backward(STEM, "middle"))
     assert not caplog.text
-    drawn(backward(STEM, "east", "west"))
+    drawn(STEM | {f"out{y}": [(0, y), (300, y)] for y in (200, 400, 600)})
     assert "OUTLET=" in caplog.text
 
 

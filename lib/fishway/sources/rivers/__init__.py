@@ -62,6 +62,7 @@ def import_network(
     """Make the lines in a file, zip or folder the database's network, in one transaction.
 
     Args:
+        path: The file, zip or folder of lines.
         options: Columns, outlets, barriers and a DEM. With no barriers, those of the last import stay.
         repairs_file: A GeoPackage in which to put the layer `repairs`.
         replace: Allow the loss of another network, and of rows that do not fit this one.

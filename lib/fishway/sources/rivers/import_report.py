@@ -31,5 +31,5 @@ def import_text(result: Imported, repairs_file: Path | None, *, dry_run: bool = 
         parts.append(f"Repairs{where}:\n{tabulate(rows, tablefmt='plain', intfmt=',')}")
     else:
         parts.append("Nothing needed repair.")
-    parts.append("This was a dry run: nothing was changed." if dry_run else "Next: make dispatch WSGS=all")
+    parts.append("This was a dry run: nothing was changed." if dry_run else "Next: make dispatch")
     return "\n\n".join(parts)
