@@ -9,7 +9,6 @@ from functools import partial
 import geopandas
 import openpyxl
 import pytest
-from river_sketch import ORIGIN, STEM, degrees, write_barriers, write_lines
 
 from fishway import db
 from fishway.bench.import_case import write_grid_river
@@ -20,6 +19,7 @@ from fishway.pipeline.dispatch import dispatch
 from fishway.sources.audit.database import check_database
 from fishway.sources.load import load_sources
 from fishway.sources.rivers import ImportOptions, conversion, import_network
+from river_sketch import ORIGIN, STEM, degrees, write_barriers, write_lines
 from support import ROOT
 
 DAMS = (",passability,cost", ("mill", 20, 500, 0, 9000), ("weir", -10, 2500, "50%", '"$1,200"'))
@@ -44,9 +44,13 @@ def test_the_page_leads_from_a_shapefile_and_a_csv_to_a_plan_and_a_map(database_
     for command in commands:
         words = [re.sub(r"=(\w+\.\w+)$", rf"={tmp_path}/\1", word) for word in shlex.split(command)]
         words += ["NO_SERVE=1", f"OUT={tmp_path}/map"] * (words[1] == "map")
-        done = subprocess.run(words, cwd=ROOT, env=settings | {"DATABASE_URL": database_url}, capture_output=True, text=True)
+        done = subprocess.run(
+            words, cwd=ROOT, env=settings | {"DATABASE_URL": database_url}, capture_output=True, text=True
+        )
         assert done.returncode == 0 and "Warning" not in done.stderr, done.stderr
-    planned = {cell for row in openpyxl.load_workbook(tmp_path / "plan.xlsx").worksheets[0].values for cell in row}
+    planned = {
+        cell for row in openpyxl.load_workbook(tmp_path / "plan.xlsx").worksheets[0].values for cell in row
+    }
     assert {"Mill Dam", "Town Weir"} <= planned and "Forest Road" not in planned
     assert (tmp_path / "map" / "index.html").exists()
 
@@ -54,13 +58,18 @@ def test_the_page_leads_from_a_shapefile_and_a_csv_to_a_plan_and_a_map(database_
     connected = dict(conn.execute(query).fetchall())
     assert 0 < connected.pop("low") < 1000 and connected == dict.fromkeys(STEM.keys() - {"low"})
     assert check_database(conn, load_config("generic")) == []
-    assert any("needs gradients" in each.problem for each in check_database(conn, load_config(schema="other")))
+    assert any(
+        "needs gradients" in each.problem for each in check_database(conn, load_config(schema="other"))
+    )
     with pytest.raises(UsageError, match="needs gradients"):
         dispatch(database_url, load_config(schema="other"), ["all"], jobs=1)
 
 
 def test_importing_again_loses_nothing_unasked(database_url, conn, tmp_path):
-    creek, dams = write_lines(tmp_path / "creek.gpkg", STEM, wide=4), write_barriers(tmp_path / "dams.csv", *DAMS)
+    creek, dams = (
+        write_lines(tmp_path / "creek.gpkg", STEM, wide=4),
+        write_barriers(tmp_path / "dams.csv", *DAMS),
+    )
     options = ImportOptions(barriers=dams, width="wide")
     import_network(conn, creek, options, dry_run=True, repairs_file=tmp_path / "repairs.gpkg")
     assert read_frame(conn) == ATLAS and not (tmp_path / "repairs.gpkg").exists()
@@ -82,11 +91,15 @@ def test_importing_again_loses_nothing_unasked(database_url, conn, tmp_path):
     with pytest.raises(UsageError, match="the widths that the last import gave"):
         import_network(conn, creek)
     write_lines(creek, {"longer": [(0, 0), (0, -700)]} | STEM, wide=4)
-    with pytest.raises(UsageError, match="rows of user_barriers_definite.*REPLACE=all.*Nothing was imported"):
+    with pytest.raises(
+        UsageError, match=r"rows of user_barriers_definite.*REPLACE=all.*Nothing was imported"
+    ):
         import_network(conn, creek, options)
     assert db.value(conn, "SELECT count(*) FROM fishway.imported_reaches") == 5
 
-    assert import_network(conn, creek, options, replace=True).removed == ["the rows of user_barriers_definite"]
+    assert import_network(conn, creek, options, replace=True).removed == [
+        "the rows of user_barriers_definite"
+    ]
     assert modelled(database_url) == ["ran"] and barriers(conn) == listed
     assert db.value(conn, "SELECT sum(length_metre) FROM fresh.streams_vw") == pytest.approx(5600, rel=1e-3)
 
@@ -109,7 +122,7 @@ def test_barriers_are_read_as_people_write_them_and_bad_ones_are_named(conn, tmp
     creek, path = write_lines(tmp_path / "creek.gpkg", STEM), tmp_path / "dams.csv"
     x, y = ORIGIN[0] + 5, ORIGIN[1] + 1500
     for header, place in (
-        ("Long;Lat", '147°0\'0.2" E;42°26\'20"S'.replace('"', "″")),
+        ("Long;Lat", "147°0'0.2\" E;42°26'20\"S".replace('"', "″")),
         ("X;Y", f"{x};{y}"),
         ("Zone;Easting;Northing", f"55G;{x};{y}"),
     ):
@@ -117,27 +130,37 @@ def test_barriers_are_read_as_people_write_them_and_bad_ones_are_named(conn, tmp
         import_network(conn, creek, ImportOptions(barriers=path))
         assert barriers(conn) == {"barrage é": ["middle", 0.25, None]}
 
-    write_barriers(path, "", ("junction", 0, 1000), ("twin", 0, 1000), ("field", 400, 300), ("abroad", 0, 900_000))
+    write_barriers(
+        path, "", ("junction", 0, 1000), ("twin", 0, 1000), ("field", 400, 300), ("abroad", 0, 900_000)
+    )
     result = import_network(conn, creek, ImportOptions(barriers=path), repairs_file=tmp_path / "repairs.gpkg")
     assert [row[0] for row in barriers(conn).values()] == ["low", "low", None, None]
-    assert db.value(conn, "SELECT count(DISTINCT geom) FROM cabd.dams") == 2 and result.repairs == {"barrier too far": 2}
+    assert db.value(conn, "SELECT count(DISTINCT geom) FROM cabd.dams") == 2 and result.repairs == {
+        "barrier too far": 2
+    }
     assert list(geopandas.read_file(tmp_path / "repairs.gpkg").source_id) == ["field", "abroad"]
 
     write_barriers(path, ",passability,cost", ("a", 0, 5, 40, 1), ("a", 0, 50, 1, "lots"))
-    with pytest.raises(UsageError, match=r'(?s)line 2: passability "40".*line 3: cost "lots".*line 3: id "a"'):
+    with pytest.raises(
+        UsageError, match=r'(?s)line 2: passability "40".*line 3: cost "lots".*line 3: id "a"'
+    ):
         import_network(conn, creek, ImportOptions(barriers=path))
     path.write_text("id,longitude,latitude\na,147,42.45\n")
     with pytest.raises(UsageError, match="with their signs"):
         import_network(conn, creek, ImportOptions(barriers=path))
 
 
-def test_the_barriers_below_each_line_are_those_of_a_walk_down_through_several_groups(database_url, conn, tmp_path, monkeypatch):
+def test_the_barriers_below_each_line_are_those_of_a_walk_down_through_several_groups(
+    database_url, conn, tmp_path, monkeypatch
+):
     monkeypatch.setattr(conversion, "key_network", partial(conversion.key_network, group_lines=500))
     lines, dams = write_grid_river(tmp_path, 2000)
     assert len(import_network(conn, lines, ImportOptions(barriers=dams)).groups) > 2
     assert set(modelled(database_url)) == {"ran"}
     main = "SELECT source_id, next_source_id, CASE WHEN NOT is_side_channel THEN barrier_id END"
-    rows = conn.execute(f"{main} FROM fishway.imported_reaches LEFT JOIN fishway.imported_barriers USING (source_id)")
+    rows = conn.execute(
+        f"{main} FROM fishway.imported_reaches LEFT JOIN fishway.imported_barriers USING (source_id)"
+    )
     steps = {line: (below, dam) for line, below, dam in rows}
 
     def walk(line):

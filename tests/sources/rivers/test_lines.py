@@ -1,5 +1,7 @@
 """Lines as users draw them and as publishers ship them."""
 
+from itertools import pairwise
+
 import geopandas
 import numpy as np
 import pandas as pd
@@ -8,9 +10,9 @@ import pyproj
 import pytest
 import rasterio
 import shapely
-from river_sketch import ORIGIN, SRID, STEM, converted, degrees, shape, write_lines
 
 from fishway.errors import UsageError
+from river_sketch import ORIGIN, SRID, STEM, converted, degrees, shape, write_lines
 
 DRAINS_TO = {"low": None, "middle": "low", "top": "middle", "east": "low", "west": "middle"}
 
@@ -61,14 +63,20 @@ def test_an_unnoded_multipart_river_is_cut_and_its_braid_keeps_its_length(drawn)
     lines = {"stem": stem, "creek": [(700, 2200), (0, 2200)], "arm": arm, "again": arm[::-1], "nothing": None}
     network, reaches, repairs = drawn(lines, {"km2": [30, 7, 1, 1, 1]}, area="KM2")
     assert repairs == {"no line": 1, "duplicate": 1, "junction": 3, "side channel": 1}
-    assert (reaches["stem"].upstream_km, reaches["stem"].upstream_area_km2) == pytest.approx((4.2, 38), rel=1e-3)
+    assert (reaches["stem"].upstream_km, reaches["stem"].upstream_area_km2) == pytest.approx(
+        (4.2, 38), rel=1e-3
+    )
     assert reaches["arm"].is_side_channel and reaches["arm"].upstream_km == pytest.approx(3.3, rel=1e-3)
     assert [reaches[name].left_out for name in lines] == [None, None, None, "duplicate", "no line"]
     assert network.features.share[network.features.source_id == "stem"].sum() == pytest.approx(1)
 
 
 def test_springs_across_a_ridge_and_mouths_on_a_coast_stay_apart(drawn):
-    others = {"over": [(0, 3502), (0, 4500)], "beside": [(500, 400), (3, 0)], "ring": [(9, 9000), (90, 9090), (9, 9090), (9, 9000)]}
+    others = {
+        "over": [(0, 3502), (0, 4500)],
+        "beside": [(500, 400), (3, 0)],
+        "ring": [(9, 9000), (90, 9090), (9, 9090), (9, 9000)],
+    }
     _, reaches, repairs = drawn(STEM | others)
     assert repairs == {"loop": 1, "separate river": 3}
     assert len({row.river for row in reaches.values()}) == 4
@@ -90,19 +98,23 @@ def test_a_cycle_is_broken_and_a_river_does_not_end_in_a_ditch(drawn):
     ],
 )
 def test_lengths_are_true_across_the_antimeridian_the_equator_and_a_continent(tmp_path, places):
-    lines = [shapely.LineString(pair) for pair in zip(places, places[1:], strict=False)]
+    lines = [shapely.LineString(pair) for pair in pairwise(places)]
     geopandas.GeoDataFrame(geometry=lines, crs=4326).to_file(tmp_path / "far.fgb")
     network, reaches, _ = converted(tmp_path / "far.fgb", tmp_path)
     true_m = pyproj.Geod(ellps="WGS84").line_length(*zip(*places, strict=True))
     assert network.features.upstream_route_measure.max() == pytest.approx(true_m, rel=1e-9)
     assert max(row.upstream_km for row in reaches.values()) == pytest.approx(true_m / 1000)
-    assert all(network.frame.contains(*place, 1e-6) for place in places) and not network.frame.contains(0, places[0][1])
+    assert all(network.frame.contains(*place, 1e-6) for place in places) and not network.frame.contains(
+        0, places[0][1]
+    )
 
 
 def test_gradients_come_from_z_or_ends_or_a_dem_and_never_from_nothing(drawn, tmp_path):
     rise = 0.01 * (5000 - 5 - 10 * np.arange(600.0))[:, None] + np.full(400, 100)
     corner = rasterio.Affine(10, 0, ORIGIN[0] - 2000, 0, -10, ORIGIN[1] + 5000)
-    with rasterio.open(tmp_path / "dem.tif", "w", "GTiff", 400, 600, 1, f"EPSG:{SRID}", corner, "float64") as dem:
+    with rasterio.open(
+        tmp_path / "dem.tif", "w", "GTiff", 400, 600, 1, f"EPSG:{SRID}", corner, "float64"
+    ) as dem:
         dem.write(rise, 1)
     ends = {"a": [10, 20, 35, 10, 20], "b": [0, 10, 20, 10, 20]}
     for network, reaches, _ in (
@@ -116,7 +128,9 @@ def test_gradients_come_from_z_or_ends_or_a_dem_and_never_from_nothing(drawn, tm
         network, reaches, _ = drawn(with_z(STEM, lambda x, y, filler=filler: filler))
         assert not network.frame.has_gradients and np.isnan(reaches["low"].gradient)
     network, reaches, repairs = drawn(with_z(STEM) | with_z({"top": STEM["top"]}, lambda x, y: 0))
-    assert not network.frame.has_gradients and repairs == {"no elevation": 1} and drains_to(reaches) == DRAINS_TO
+    assert (
+        not network.frame.has_gradients and repairs == {"no elevation": 1} and drains_to(reaches) == DRAINS_TO
+    )
 
 
 @pytest.mark.parametrize(
@@ -133,15 +147,25 @@ def test_a_named_formula_fills_in_the_widths_that_were_not_measured(drawn, formu
     network, reaches, _ = drawn(
         STEM, columns, area="km2", discharge="flow", width="wide", width_formula=formula, precipitation="800"
     )
-    assert (reaches["low"].channel_width, reaches["top"].channel_width) == pytest.approx((metres, 3), rel=1e-5)
+    assert (reaches["low"].channel_width, reaches["top"].channel_width) == pytest.approx(
+        (metres, 3), rel=1e-5
+    )
     assert network.frame.has_widths and network.frame.has_discharge
 
 
 def test_nhdplus_hr_is_joined_to_its_tables_by_ids_of_14_digits(tmp_path):
     ids = 55000900000001.0 + np.arange(6)
     lines = STEM | {"shore": [(0, 0), (900, 0)]}
-    path = write_lines(tmp_path / "hr.gpkg", lines, 4269, "NHDFlowline", NHDPlusID=ids, FlowDir=1, FType=[460] * 5 + [566])
-    table = {"NHDPlusID": ids, "FromNode": ids, "ToNode": ids[[5, 0, 1, 0, 1, 5]], "Divergence": 0, "AreaSqKm": 2.0}
+    path = write_lines(
+        tmp_path / "hr.gpkg", lines, 4269, "NHDFlowline", NHDPlusID=ids, FlowDir=1, FType=[460] * 5 + [566]
+    )
+    table = {
+        "NHDPlusID": ids,
+        "FromNode": ids,
+        "ToNode": ids[[5, 0, 1, 0, 1, 5]],
+        "Divergence": 0,
+        "AreaSqKm": 2.0,
+    }
     table |= {"MaxElevSmo": [1000, 2000, 3500, -9998, 2600, 0], "MinElevSmo": [0, 1000, 2000, -9998, 2000, 0]}
     pyogrio.write_dataframe(pd.DataFrame(table)[::-1], path, layer="NHDPlusFlowlineVAA")
     pyogrio.write_dataframe(pd.DataFrame({"NHDPlusID": ids, "QEMA": 100.0}), path, layer="NHDPlusEROMMA")

@@ -26,7 +26,13 @@ from fishway.table import Column, Table, coalesce, first_rows, marked, take_or_n
 ENOUGH = 0.95
 _OF_THE_LOWEST = (
     *("upstream_km", "downstream_km", "upstream_area_km2", "stream_order", "river", "linear_feature_id"),
-    *("blue_line_key", "downstream_route_measure", "upstream_route_measure", "wscode_ltree", "localcode_ltree"),
+    *(
+        "blue_line_key",
+        "downstream_route_measure",
+        "upstream_route_measure",
+        "wscode_ltree",
+        "localcode_ltree",
+    ),
     *("watershed_group_code", "gradient", "channel_width", "mad_m3s"),
 )
 _BASES = ("the publisher's topology", "the outlet", "elevation", "the way the lines are drawn")
@@ -190,13 +196,19 @@ def _reaches(reaches: Table, features: Table) -> Table:
     leaving = leaving[np.argsort(features.upstream_km[leaving], kind="stable")]
     next_row = np.full(len(reaches), -1)
     next_row[features.row[leaving]] = drains_to[leaving]
-    return features.select(*_OF_THE_LOWEST).take_or_null(place).assign(
-        source_id=reaches.source_id,
-        source_row=np.arange(len(reaches)),
-        next_source_id=take_or_null(reaches.source_id, next_row),
-        length_km=np.where(place >= 0, np.bincount(features.row, features.length_km, len(reaches)), np.nan),
-        is_side_channel=marked(len(reaches), features.row[lowest[features.is_side_channel[lowest]]]),
-        left_out=reaches.left_out,
+    return (
+        features.select(*_OF_THE_LOWEST)
+        .take_or_null(place)
+        .assign(
+            source_id=reaches.source_id,
+            source_row=np.arange(len(reaches)),
+            next_source_id=take_or_null(reaches.source_id, next_row),
+            length_km=np.where(
+                place >= 0, np.bincount(features.row, features.length_km, len(reaches)), np.nan
+            ),
+            is_side_channel=marked(len(reaches), features.row[lowest[features.is_side_channel[lowest]]]),
+            left_out=reaches.left_out,
+        )
     )
 
 
