@@ -51,8 +51,7 @@ class Workers:
 
     def works_in_place(self, tasks: list[Task]) -> bool:
         """Whether the dispatcher does these tasks itself."""
-        worth_a_worker = [task for task in tasks if self._pool or not task.is_slight]
-        return self.jobs == 1 or len(worth_a_worker) < 2
+        return self.jobs == 1 or len(tasks) < 2
 
     def submit(self, task: Task) -> Future[Outcome]:
         if self._pool is None:

@@ -35,8 +35,6 @@ class Task:
     def stages(self) -> list[str]:
         return ["barriers", self.stage] if self.with_barriers else [self.stage]
 
-    is_slight = False
-
 
 @dataclass
 class Outcome:
