@@ -5,7 +5,15 @@ from functools import cached_property
 from pathlib import Path
 
 from fishway import paths, settings
-from fishway.bench import changes_case, group_cases, import_case, report_case, rerun_cases, site_cases
+from fishway.bench import (
+    changes_case,
+    export_case,
+    group_cases,
+    import_case,
+    report_case,
+    rerun_cases,
+    site_cases,
+)
 from fishway.bench.dataset import Dataset, Rig
 from fishway.bench.measurements import Report
 from fishway.bench.province import PROVINCE_FEATURES, PROVINCE_GROUPS, Province
@@ -75,7 +83,7 @@ class Bench:
         )
 
     def _export(self) -> Report:
-        return group_cases.export(self._generated("ten_groups", 10 * self._group_features, 10), self.jobs)
+        return export_case.export_against_model(self._generated("ten_groups", 10 * self._group_features, 10))
 
     def _few_and_many(self) -> Report:
         features = min(rerun_cases.GROUP_FEATURES, self.size // _GROUPS_MIN)

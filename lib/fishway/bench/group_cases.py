@@ -2,7 +2,6 @@
 
 import csv
 import json
-import tempfile
 from pathlib import Path
 from statistics import median
 
@@ -86,22 +85,6 @@ def scaling(base: Dataset, more_groups: Dataset, larger_group: Dataset) -> Repor
         report.ratio("- time, against one group", report.runs(name, runs) / seconds, 12)
         report.size("- peak memory", _peak(runs))
         report.ratio("- memory, against one group", _peak(runs) / memory, 10)
-    return report
-
-
-def export(data: Dataset, jobs: int) -> Report:
-    """Every format of every group, against modelling the same groups."""
-    data.load_unless_loaded()
-    data.dispatch("all", f"--jobs={jobs}")
-    wsgs = list(data.sizes)
-    report = Report(data.describe(wsgs), data.floor(wsgs), sum(data.sizes.values()) >= 10 * TYPICAL_FEATURES)
-    modelling = report.runs(f"forced run, {jobs} jobs", data.forced("all", f"--jobs={jobs}"))
-    runs = []
-    for _ in range(data.rig.runs):
-        with tempfile.TemporaryDirectory() as folder:
-            runs.append(data.run("data_export.py", f"--out={folder}/export"))
-    report.ratio("- against the forced run", report.runs("export", runs) / modelling, 1)
-    report.memory(runs)
     return report
 
 

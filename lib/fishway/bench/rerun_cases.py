@@ -9,6 +9,7 @@ from fishway import db
 from fishway.bench.dataset import Dataset
 from fishway.bench.measurements import Figure, Report
 from fishway.bench.process import Run
+from fishway.errors import UsageError
 
 GROUP_FEATURES, FEW_GROUPS, MANY_GROUPS = 10_000, 4, 100
 
@@ -84,8 +85,12 @@ def _modelled(dispatch: Run) -> list[str]:
 
 
 def _headwater(data: Dataset) -> tuple[str, int]:
-    ((wsg, depth),) = data.rows(db.query("bench/headwater", schema=data.rig.cfg.schema))
-    return wsg, depth
+    found = data.rows(db.query("bench/headwater", schema=data.rig.cfg.schema), [data.rig.runs])
+    if not found:
+        raise UsageError(
+            f"No group of {data.name} has {data.rig.runs} culverts left to fix. Give a larger SIZE."
+        )
+    return found[0]
 
 
 def _fix_culverts(data: Dataset, wsg: str, jobs: int) -> tuple[list[Run], list[Run]]:
