@@ -20,7 +20,7 @@ from fishway.config.bundle import BUILT_SOURCES
 from fishway.pipeline.declarations import RULE_PHASES, Phase, stage_inputs
 from fishway.pipeline.inputs.reading import read_inputs
 from fishway.pipeline.inputs.run import Run
-from fishway.pipeline.rules import RULES
+from fishway.pipeline.phase_rules import RULES
 from fishway.pipeline.stages import Tables, apply
 from fishway.table import Table, coalesce, concat, is_in, matching_pairs
 

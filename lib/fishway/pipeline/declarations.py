@@ -1,6 +1,6 @@
 """The phases, in order, with the tables that each reads and writes. Runs and the diagram both follow these.
 
-rules.py has the function that each applies.
+phase_rules.py has the function that each applies.
 """
 
 from collections.abc import Iterable

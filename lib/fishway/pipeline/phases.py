@@ -1,7 +1,6 @@
 """The phases one at a time, in `working_<wsg>`, so that an analyst can stop, look, edit and go on.
 
-Each takes `(conn, aoi, cfg, schema)`: a connection, a watershed group's code, a bundle, and the output
-schema (the bundle's if None). Each is one transaction, and raises UsageError if it is run too early.
+Each is one transaction, and raises UsageError if it is run too early.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -37,6 +36,7 @@ def setup(
 ) -> None:
     """Make the output schema and an empty working one, and bring the barriers below the group up to date.
 
+    `aoi` is a watershed group's code, and `schema` the output schema, by default the bundle's.
     `species`, `force` and `replace` are as for `dispatch`.
     """
     run, working = _start(conn, aoi, cfg, schema, species, replace)
@@ -50,7 +50,10 @@ def setup(
 
 
 def load(conn: db.Connection, aoi: str, cfg: Config, schema: str | None = None) -> None:
-    """Copy everything that the group's phases read into the working schema."""
+    """Copy everything that the group's phases read into the working schema.
+
+    `aoi` is a watershed group's code, and `schema` the output schema, by default the bundle's.
+    """
     run, working = _start(conn, aoi, cfg, schema)
     working.check_ready_for(PHASES["load"])
     run, wsg = surveyed(conn, run), working.wsg
@@ -64,49 +67,76 @@ def load(conn: db.Connection, aoi: str, cfg: Config, schema: str | None = None) 
 
 
 def prepare(conn: db.Connection, aoi: str, cfg: Config, schema: str | None = None) -> None:
-    """Find gradient barriers, falls, subsurface flow and definite barriers: `natural_barriers`."""
+    """Find gradient barriers, falls, subsurface flow and definite barriers: `natural_barriers`.
+
+    `aoi` is a watershed group's code, and `schema` the output schema, by default the bundle's.
+    """
     _apply("prepare", conn, aoi, cfg, schema)
 
 
 def crossings(conn: db.Connection, aoi: str, cfg: Config, schema: str | None = None) -> None:
-    """Snap assessments and dams, and merge them with the modelled crossings: `crossings`."""
+    """Snap assessments and dams, and merge them with the modelled crossings: `crossings`.
+
+    `aoi` is a watershed group's code, and `schema` the output schema, by default the bundle's.
+    """
     _apply("crossings", conn, aoi, cfg, schema)
 
 
 def barriers_unify(conn: db.Connection, aoi: str, cfg: Config, schema: str | None = None) -> None:
-    """Lift barriers by the evidence above them, and write `barriers` and the source-typed tables."""
+    """Lift barriers by the evidence above them, and write `barriers` and the source-typed tables.
+
+    `aoi` is a watershed group's code, and `schema` the output schema, by default the bundle's.
+    """
     _apply("barriers_unify", conn, aoi, cfg, schema)
 
 
 def break_streams(conn: db.Connection, aoi: str, cfg: Config, schema: str | None = None) -> None:
-    """The phase `break`: reduce the barriers to `barrier_sets`, and cut the features into `streams`."""
+    """The phase `break`: reduce the barriers to `barrier_sets`, and cut the features into `streams`.
+
+    `aoi` is a watershed group's code, and `schema` the output schema, by default the bundle's.
+    """
     _apply("break", conn, aoi, cfg, schema)
 
 
 def access(
     conn: db.Connection, aoi: str, cfg: Config, schema: str | None = None, *, barriers_from: str | None = None
 ) -> None:
-    """Write `streams_access`. `barriers_from` names a schema of bcfishpass-shaped barrier tables to use."""
+    """Write `streams_access`. `barriers_from` names a schema of bcfishpass-shaped barrier tables to use.
+
+    `aoi` is a watershed group's code, and `schema` the output schema, by default the bundle's.
+    """
     _apply("access", conn, aoi, cfg, schema, barriers_from)
 
 
 def classify(conn: db.Connection, aoi: str, cfg: Config, schema: str | None = None) -> None:
-    """Test each segment against each species' habitat rules: `streams_suitable`."""
+    """Test each segment against each species' habitat rules: `streams_suitable`.
+
+    `aoi` is a watershed group's code, and `schema` the output schema, by default the bundle's.
+    """
     _apply("classify", conn, aoi, cfg, schema)
 
 
 def connect(conn: db.Connection, aoi: str, cfg: Config, schema: str | None = None) -> None:
-    """Apply the connectivity rules and known habitat: `streams_habitat`."""
+    """Apply the connectivity rules and known habitat: `streams_habitat`.
+
+    `aoi` is a watershed group's code, and `schema` the output schema, by default the bundle's.
+    """
     _apply("connect", conn, aoi, cfg, schema)
 
 
 def mapping_code(conn: db.Connection, aoi: str, cfg: Config, schema: str | None = None) -> None:
-    """Write `streams_mapping_code`."""
+    """Write `streams_mapping_code`.
+
+    `aoi` is a watershed group's code, and `schema` the output schema, by default the bundle's.
+    """
     _apply("mapping_code", conn, aoi, cfg, schema)
 
 
 def persist(conn: db.Connection, aoi: str, cfg: Config, schema: str | None = None) -> None:
-    """Replace the group's rows in the output schema, and bring the totals here and below up to date."""
+    """Replace the group's rows in the output schema, and bring the totals here and below up to date.
+
+    `aoi` is a watershed group's code, and `schema` the output schema, by default the bundle's.
+    """
     run, working = _start(conn, aoi, cfg, schema)
     wsg = working.wsg
     working.check_ready_for(PHASES["persist"])

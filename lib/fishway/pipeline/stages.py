@@ -14,7 +14,7 @@ from fishway.pipeline.inputs.digest_cache import current_digests
 from fishway.pipeline.inputs.reading import Inputs, digests_of, each_input
 from fishway.pipeline.inputs.run import Run
 from fishway.pipeline.overlap import Handover, in_background
-from fishway.pipeline.rules import RULES
+from fishway.pipeline.phase_rules import RULES
 from fishway.pipeline.slices import Slice
 from fishway.pipeline.upstream_totals import replace_totals
 from fishway.store import layout, locks, sparse_sums
