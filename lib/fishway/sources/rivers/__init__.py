@@ -18,7 +18,7 @@ from fishway.sources.ledger.upgrade import upgrade_registry
 from fishway.sources.load import local_path
 from fishway.sources.rivers import storing, takeover
 from fishway.sources.rivers.barrier_list import read_barriers
-from fishway.sources.rivers.barrier_places import place_barriers
+from fishway.sources.rivers.barrier_places import place_barriers, require_some_placed
 from fishway.sources.rivers.channel_widths import formula_named
 from fishway.sources.rivers.conversion import Network, convert
 from fishway.sources.rivers.import_options import ImportOptions
@@ -80,6 +80,8 @@ def import_network(
             upgrade_registry(conn)
             listed, listed_in = _barriers_in_force(conn, network.frame, listed, options)
             barriers = place_barriers(listed, network, snap_m, repairs)
+            if options.barriers:
+                require_some_placed(barriers, network.frame, snap_m)
             record = takeover.record_of(network, source, listed_in)
             removed = takeover.make_way(conn, network.frame, record, barriers, replace)
             log.info("Storing %s lines", f"{len(network.features):,}")

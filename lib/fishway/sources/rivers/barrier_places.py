@@ -5,11 +5,12 @@ import re
 import numpy as np
 
 from fishway.errors import UsageError
+from fishway.frame import Frame
 from fishway.network.noding import in_batches, passing_points
 from fishway.sources.rivers.conversion import Network
 from fishway.sources.rivers.line_files import from_degrees
 from fishway.sources.rivers.repairs import Repairs, point_ewkb
-from fishway.table import Column, Table, first_rows, starts_run
+from fishway.table import Column, Table, first_rows, is_null, starts_run
 
 _NATURAL = re.compile(r"(water ?)?falls?|cascades?|chutes?|rapids?|natural( barrier)?")
 _CLEAR_M = 0.01  # of a junction, so that there is no doubt which line a barrier is on
@@ -26,12 +27,6 @@ def place_barriers(barriers: Table, network: Network, snap_m: float, repairs: Re
     # At a junction all its lines are as near. A barrier there holds back everything above it.
     near = near.sort((near.apart_m / _CLEAR_M).round(), -features.upstream_km[near.stretch])
     near = near.take(first_rows(near.point)).sort("stretch", "measure", "point")
-    if len(located) + np.isinf(barriers.longitude).sum() and not len(near):
-        around = "longitude {:.2f}, latitude {:.2f}".format(*frame.centre)
-        raise UsageError(
-            f"No barrier is within {snap_m:g} m of a line. The lines lie around {around}: are the barriers' "
-            "longitude and latitude the right way round, with their signs? SNAP (--snap) sets the distance."
-        )
     host = features.take(near.stretch)
     measure = _clear_of_ends_and_each_other(near, host)
     x, y = network.lines.at(near.stretch, measure)[:, :2].T
@@ -51,6 +46,16 @@ def place_barriers(barriers: Table, network: Network, snap_m: float, repairs: Re
     repairs.add("barrier on a side channel", barriers.barrier_id[bypassed], xy[bypassed])
     is_natural = np.array([bool(_NATURAL.fullmatch(kind or "")) for kind in barriers.kind], dtype=bool)
     return barriers.assign(is_natural=is_natural, **placed.take_or_null(row).columns)
+
+
+def require_some_placed(barriers: Table, frame: Frame, snap_m: float) -> None:
+    """Refuse a list that has places, none of them near a stream: its coordinates are probably misread."""
+    if is_null(barriers.geom).all() and not np.isnan(barriers.longitude).all():
+        around = "longitude {:.2f}, latitude {:.2f}".format(*frame.centre)
+        raise UsageError(
+            f"No barrier is within {snap_m:g} m of a line. The lines lie around {around}: are the barriers' "
+            "longitude and latitude the right way round, with their signs? SNAP (--snap) sets the distance."
+        )
 
 
 def _clear_of_ends_and_each_other(near: Table, host: Table) -> Column:
