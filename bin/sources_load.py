@@ -2,7 +2,8 @@
 """Load streams, other sources and field fixes into the database, all or nothing.
 
 A PATH is a file, a zip or a folder of them: GeoPackage, FileGDB, shapefile, FlatGeobuf, GeoJSON,
-GeoParquet, CSV or Excel, a crew's PSCIS form among them. Each file's rows take the place of those that it had. A load that would remove
+GeoParquet, CSV or Excel, a crew's PSCIS form among them.
+Each file's rows take the place of those that it had. A load that would remove
 any other rows stops, and asks for --replace.
 """
 

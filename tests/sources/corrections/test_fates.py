@@ -160,7 +160,8 @@ def write_assessments(conn, path):
         900001: "SELECT ST_Translate(geom, 90000, 90000) FROM fresh.crossings",
         900002: f"SELECT geom FROM fresh.crossings WHERE {PARTS['assessed']} ORDER BY aggregated_crossings_id DESC",
         900003: f"""SELECT ST_LocateAlong(s.geom, (s.downstream_route_measure + s.upstream_route_measure) / 2)
-            FROM (SELECT * FROM fresh.crossings WHERE {PARTS["assessed"]} ORDER BY blue_line_key, downstream_route_measure OFFSET 6) c
+            FROM (SELECT * FROM fresh.crossings WHERE {PARTS["assessed"]}
+                ORDER BY blue_line_key, downstream_route_measure OFFSET 6) c
             JOIN whse_basemapping.fwa_stream_networks_sp s USING (linear_feature_id)
             ORDER BY c.blue_line_key, c.downstream_route_measure""",
     }

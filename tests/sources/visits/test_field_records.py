@@ -272,9 +272,11 @@ def test_the_bulkleys_season_gives_one_crossing_for_each_site_in_any_order(refer
         assert crossings_by_id(conn, "fresh", map(str, same)) == {
             str(old): str(now) for old, now in same.items()
         }
-        visited = "SELECT count(*), count(DISTINCT aggregated_crossings_id) FROM fresh.crossing_visits WHERE visit_source = 'CREW'"
+        visited = """SELECT count(*), count(DISTINCT aggregated_crossings_id)
+            FROM fresh.crossing_visits WHERE visit_source = 'CREW'"""
         assert conn.execute(visited).fetchone() == (17 + 7, 18)
-        beside = """SELECT count(*) FROM fresh.crossings a JOIN fresh.crossings b ON a < b AND ST_DWithin(a.geom, b.geom, 20)
+        beside = """SELECT count(*) FROM fresh.crossings a
+            JOIN fresh.crossings b ON a < b AND ST_DWithin(a.geom, b.geom, 20)
             WHERE (SELECT bool_or(visit_source = 'CREW') FROM fresh.crossing_visits
                 WHERE aggregated_crossings_id IN (a.aggregated_crossings_id, b.aggregated_crossings_id))"""
         assert db.value(conn, beside) == 0
