@@ -37,6 +37,7 @@ def test_streams_take_the_colour_of_their_code_over_named_roads_railways_and_wat
     )
     roads = {"highway Valley Highway", "local Bench Road", "railway North Line"}
     assert set(land) == roads | {"lake Lac François", "wetland undefined"}
+    viewer.open(f"{valley.url}#{at(degrees(valley.river, 9500), 12)}")
     assert viewer.drawn(["water-names"], "f.properties.name") == ["Lac François"]
     viewer.open(f"{valley.url}#{at(degrees(valley.river, 1500, HIGHWAY_M), 13)}")
     assert "Valley Highway" in viewer.drawn(["road-names"], "f.properties.name")
