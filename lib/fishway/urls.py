@@ -5,7 +5,9 @@ from urllib.parse import urlsplit
 
 _SCHEME = re.compile(r"\s*([A-Za-z][A-Za-z0-9+.-]{1,30})://")
 # Up to the last @ of the line, since a password can hold @, / and spaces. A path loses the second slash.
-_LOGIN = re.compile(r"(\b[A-Za-z][A-Za-z0-9+.-]{1,30}:/{1,2})[^\s:@/]{0,200}:.*@")
+# The example in our own advice is left readable.
+_LOGIN = re.compile(r"(\b[A-Za-z][A-Za-z0-9+.-]{1,30}:/{1,2})(?!user:password@host:)[^\s:@/]{0,200}:.*@")
+_LOGIN_WITHOUT_SCHEME = re.compile(r"(?<![\w./:-])[\w.-]{1,64}:(?!/)\S{1,200}@(?=[\w.-]+[:/])")
 _KEYWORD = re.compile(
     r"((?:password|pwd|secret|token|signature)\s*=\s*)(?:'(?:\\.|[^'])*'|\S+)", re.IGNORECASE
 )
@@ -34,4 +36,5 @@ def label(url: str) -> str:
 
 def without_passwords(text: str) -> str:
     """`text` with its logins masked. This is for messages that a library wrote; ours are built from `label`."""
-    return _KEYWORD.sub(r"\1***", _LOGIN.sub(r"\1***@", text))
+    text = _LOGIN_WITHOUT_SCHEME.sub("***@", _LOGIN.sub(r"\1***@", text))
+    return _KEYWORD.sub(r"\1***", text)

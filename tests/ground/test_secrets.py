@@ -73,3 +73,14 @@ def test_an_empty_value_may_hide_the_chosen_database_only_beside_a_named_server(
 def test_a_named_settings_file_must_exist(read_settings, tmp_path):
     with pytest.raises(UsageError, match="no such file"):
         read_settings(b"", FISHWAY_ENV_FILE=str(tmp_path / "mistyped"))
+
+
+def test_a_login_with_no_scheme_is_masked_and_advice_on_logins_is_not():
+    assert (
+        urls.without_passwords("No file ann:Se/kr@et@db.example:5432/x.") == "No file ***@db.example:5432/x."
+    )
+    for text in (
+        "It should look like postgresql://user:password@host:5432/database, with any / @ % written as %2F.",
+        "Write to mailto:ann@example.org about PSCIS:197640.",
+    ):
+        assert urls.without_passwords(text) == text
