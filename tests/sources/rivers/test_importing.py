@@ -133,7 +133,9 @@ def test_barriers_are_read_as_people_write_them_and_bad_ones_are_named(conn, tmp
     write_barriers(
         path, "", ("junction", 0, 1000), ("twin", 0, 1000), ("field", 400, 300), ("abroad", 0, 900_000)
     )
-    result = import_network(conn, creek, ImportOptions(barriers=path), repairs_file=tmp_path / "repairs.gpkg")
+    result = import_network(
+        conn, creek, ImportOptions(barriers=path), repairs_file=tmp_path / "repairs.gpkg", replace=True
+    )
     assert [row[0] for row in barriers(conn).values()] == ["low", "low", None, None]
     assert db.value(conn, "SELECT count(DISTINCT geom) FROM cabd.dams") == 2 and result.repairs == {
         "barrier too far": 2

@@ -1,6 +1,8 @@
 """A user's list of barriers, in a spreadsheet or a layer of points."""
 
 import json
+import logging
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -21,6 +23,8 @@ from fishway.sources.read.unpacking import SHEET_SUFFIXES
 from fishway.sources.rivers.layer_choice import barrier_layer, gis_layers
 from fishway.sources.rivers.line_columns import as_text, with_text_decoded
 from fishway.table import Column, Table, objects
+
+log = logging.getLogger(__name__)
 
 _ALIASES = {
     **dict.fromkeys(("lon", "long", "lng", "lon_dd", "long_dd"), "longitude"),
@@ -74,6 +78,7 @@ def read_barriers(
         raise UsageError(
             f"{sheet.label} has no column {passability}.{did_you_mean(passability, sheet.columns)}"
         )
+    _check_for_other_headings(sheet, share_column)
     barriers = Table(
         barrier_id=_ids(sheet),
         name=objects(_given(row, "name") or None for row in sheet.rows),
@@ -97,7 +102,36 @@ def _sheet(path: Path) -> Sheet:
         raise UsageError(f"{path.name} has no longitude and latitude, nor x and y. Its columns are: {found}.")
     if len(filled := [sheet.label for sheet in placed if sheet.rows]) > 1:
         raise UsageError(f"The barriers could be {' or '.join(filled)}. Put them all on one tab.")
-    return max(placed, key=lambda sheet: len(sheet.rows))
+    chosen = max(placed, key=lambda sheet: len(sheet.rows))
+    if others := [sheet.title for sheet in sheets if sheet is not chosen and sheet.rows]:
+        log.warning(
+            "%s is read. Tabs that are not, having no coordinates: %s.", chosen.label, ", ".join(others)
+        )
+    return chosen
+
+
+def _check_for_other_headings(sheet: Sheet, share_column: str) -> None:
+    """Shares under a heading that is not read would leave every barrier impassable, and costs every one unpriced."""
+    if share_column not in sheet.columns:
+        if shares := _columns_of_numbers(sheet, r"passab|permeab"):
+            raise UsageError(
+                f"{sheet.label} has no column passability, but has {shares}. Name the one with the share of fish "
+                "that pass, as PASSABILITY=COLUMN (--passability), or remove it."
+            )
+        if shares := _columns_of_numbers(sheet, r"^pass_|_pass$"):
+            log.warning(
+                "%s: not used: %s. PASSABILITY=COLUMN names the share that pass.", sheet.label, shares
+            )
+    if "cost" not in sheet.columns and (costs := _columns_of_numbers(sheet, r"(^|_)(costs?|price)(_|$)")):
+        log.warning("%s: not used: %s. Call the cost of a repair `cost`.", sheet.label, costs)
+
+
+def _columns_of_numbers(sheet: Sheet, name_pattern: str) -> str:
+    """Their names, joined by commas."""
+    named = [column for column in sheet.columns if re.search(name_pattern, column)]
+    return ", ".join(
+        column for column in named if any(re.match(r"\W*\d", _given(row, column)) for row in sheet.rows)
+    )
 
 
 def _sheet_places(sheet: Sheet, frame: Frame, lines_crs: str) -> tuple[Column, Column]:

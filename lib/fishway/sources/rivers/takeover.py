@@ -116,8 +116,9 @@ def make_way(
         ):
             if getattr(earlier_frame, has) and not getattr(frame, has):
                 losses.append(f"the {name} that the last import gave")
-    if earlier and (earlier.barriers_source != record.barriers_source or not stays_here):
-        losses += _barrier_losses(earlier_barriers(conn), barriers, earlier)
+    if earlier:
+        is_same_list = earlier.barriers_source == record.barriers_source and stays_here
+        losses += _barrier_losses(earlier_barriers(conn), barriers, earlier, is_same_path=is_same_list)
     losses += [f"the rows of {kind.name}" for kind in unfit if _has_users_rows(conn, kind)]
     if losses and not may_replace:
         raise UsageError(
@@ -141,11 +142,14 @@ def _is_unfit(kind: Kind, stays_here: bool) -> bool:
     return kind.name != "parameters_habitat_thresholds"
 
 
-def _barrier_losses(before: Table, now: Table, earlier: ImportRecord) -> list[str]:
+def _barrier_losses(before: Table, now: Table, earlier: ImportRecord, *, is_same_path: bool) -> list[str]:
+    """A list at the same path is the last one, edited, unless it has none of its barriers."""
     is_lost = ~is_in(before.barrier_id, now.barrier_id.tolist())
     # Another list may use the same ids for other barriers.
     moved = take_or_null(now.longitude, lookup(before.barrier_id, now.barrier_id)) - before.longitude
     count = int((is_lost | (np.abs(moved) > 0.001)).sum())
+    if is_same_path and count < len(before):
+        return []
     return [f"{count:,} barriers of {Path(earlier.barriers_source or '').name}"] if count else []
 
 
