@@ -12,7 +12,7 @@ from river_sketch import STEM, write_barriers, write_lines
 def test_other_headings_other_tabs_and_another_list_at_one_path_are_noticed(conn, tmp_path, caplog):
     creek, path = write_lines(tmp_path / "creek.gpkg", STEM), tmp_path / "dams.csv"
     write_barriers(path, ",Passability up,Repair cost", ("mill", 5, 500, 0.4, 900), ("weir", 5, 1500, 1, 50))
-    with pytest.raises(UsageError, match="has passability_up.*PASSABILITY=COLUMN"):
+    with pytest.raises(UsageError, match=r"has passability_up.*PASSABILITY=COLUMN"):
         import_network(conn, creek, ImportOptions(barriers=path))
     import_network(conn, creek, ImportOptions(barriers=path, passability="Passability up"))
     assert db.value(conn, "SELECT min(passability) FROM fishway.imported_barriers") == pytest.approx(0.4)
