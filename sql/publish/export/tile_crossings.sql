@@ -2,7 +2,7 @@
 SELECT id, source, status,
     CASE
         WHEN (status = ANY({blocking}::text[])) IS NOT TRUE THEN 11
-        WHEN source = 'CABD' THEN 6
+        WHEN source = 'CABD' THEN {first_zoom_of_dams}
         WHEN source = 'MODELLED CROSSINGS' THEN 10
         ELSE 8
     END AS min_zoom,

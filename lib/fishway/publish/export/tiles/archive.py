@@ -2,11 +2,14 @@
 
 import gzip
 import sqlite3
-from collections.abc import Iterable
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from functools import cache
 from itertools import chain, groupby
 from pathlib import Path
+from typing import TypeVar
 
 import pyarrow as pa
 from pmtiles.tile import Compression, TileType, zxy_to_tileid
@@ -17,6 +20,10 @@ from fishway.publish.export.tiles import mvt
 from fishway.publish.export.tiles.cutting import Cutter, Features
 from fishway.publish.export.tiles.land_layers import land_features
 from fishway.publish.export.tiles.model_layers import model_features
+
+_ITEMS_AHEAD = 4
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
 
 
 def write_tiles(snapshot: Snapshot, credits: list[str], path: Path) -> int:
@@ -34,13 +41,8 @@ def write_tiles(snapshot: Snapshot, credits: list[str], path: Path) -> int:
             "CREATE TABLE parts (tile INTEGER, layer TEXT, data BLOB); CREATE INDEX by_tile ON parts (tile, layer)"
         )
         schemas = _spool(spool, chain(of_model, of_land))
-        in_order = spool.execute("SELECT tile, layer, data FROM parts ORDER BY tile, layer, rowid")
-        for tile, of_tile in groupby(in_order, key=lambda part: part[0]):
-            layers = [
-                mvt.layer(name, schemas[name].names, (data for *_, data in parts))
-                for name, parts in groupby(of_tile, key=lambda part: part[1])
-            ]
-            archive.write_tile(tile, gzip.compress(b"".join(layers), 4, mtime=0))
+        for tile, data in _meanwhile(_compressed, _whole_tiles(spool, schemas)):
+            archive.write_tile(tile, data)
         archive.finalize(_header(snapshot.bounds), _metadata(schemas, credits))
     spool_path.unlink()
     return archive.addressed_tiles
@@ -49,11 +51,40 @@ def write_tiles(snapshot: Snapshot, credits: list[str], path: Path) -> int:
 def _spool(spool: sqlite3.Connection, batches: Iterable[Features]) -> dict[str, pa.Schema]:
     """Returns the attributes of each layer."""
     cutter, schemas, tile_id = Cutter(), {}, cache(zxy_to_tileid)
-    for features in batches:
+
+    def cut(features: Features) -> list[tuple[int, str, bytes]]:
         schemas[features.layer] = features.attributes.schema
-        parts = ((tile_id(*tile), features.layer, data) for tile, data in cutter.parts(features))
+        return [(tile_id(*tile), features.layer, data) for tile, data in cutter.parts(features)]
+
+    for parts in _meanwhile(cut, batches):
         spool.executemany("INSERT INTO parts VALUES (?, ?, ?)", parts)
     return schemas
+
+
+def _whole_tiles(spool: sqlite3.Connection, schemas: dict[str, pa.Schema]) -> Iterator[tuple[int, bytes]]:
+    in_order = spool.execute("SELECT tile, layer, data FROM parts ORDER BY tile, layer, rowid")
+    for tile, of_tile in groupby(in_order, key=lambda part: part[0]):
+        layers = [
+            mvt.layer(name, schemas[name].names, (data for *_, data in parts))
+            for name, parts in groupby(of_tile, key=lambda part: part[1])
+        ]
+        yield tile, b"".join(layers)
+
+
+def _compressed(tile: tuple[int, bytes]) -> tuple[int, bytes]:
+    number, data = tile
+    return number, gzip.compress(data, 4, mtime=0)
+
+
+def _meanwhile(work: Callable[[_Item], _Result], items: Iterable[_Item]) -> Iterator[_Result]:
+    """As `map`, but one other thread does the work, in order, while this one fetches the next few items."""
+    with ThreadPoolExecutor(1) as thread:
+        pending: deque[Future[_Result]] = deque()
+        for item in items:
+            pending.append(thread.submit(work, item))
+            if len(pending) > _ITEMS_AHEAD:
+                yield pending.popleft().result()
+        yield from (each.result() for each in pending)
 
 
 def _header(bounds: list[float]) -> dict[str, object]:

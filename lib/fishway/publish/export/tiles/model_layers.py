@@ -32,6 +32,8 @@ def model_features(snapshot: Snapshot) -> Generator[Features, None, None]:
             "tile_crossings",
             wsg=sql.Literal(wsg),
             blocking=sql.Literal(list(BLOCKING)),
+            # On an imported network they are all its barriers, and it may be far larger than a group.
+            first_zoom_of_dams=sql.Literal(6 if snapshot.frame.is_atlas else 3),
             built_sources=sql.Literal(list(BUILT_SOURCES)),
         )
         yield from _points(snapshot, "crossings", crossings, ["id", "crossing_source", "barrier_status"])
