@@ -74,6 +74,13 @@ class Area:
         """As bcfishpass does: even where the species is shut out or absent. Plans follow the stored totals in this."""
         return self.cfg.quirks.totals_count_unreachable_habitat
 
+    @property
+    def present_species(self) -> list[str]:
+        """Those of its species that may have habitat in any of its groups."""
+        groups = [self.run.group(wsg) for wsg in self.wsgs]
+        present = [code for code in self.species if any(group.has_species(code) for group in groups)]
+        return self.species if self.counts_all_habitat or not present else present
+
     def may_have_habitat(self, wsg: str) -> bool:
         return self.counts_all_habitat or any(map(self.run.group(wsg).has_species, self.species))
 
@@ -232,13 +239,18 @@ def beyond_the_run(area: Area, crossings: Table) -> list[str]:
     return sorted(names - set(area.run.chosen(["all"])))
 
 
+def idle_side_channels(conn: db.Connection, area: Area) -> list[str]:
+    """The ids of the area's barriers that are on side channels and have no start points."""
+    barriers = barriers_in(conn, area, side_channels_only=True)
+    return sorted(set(barriers.id) - set(area.start_points.barriers.id))
+
+
 def name_idle_side_channels(conn: db.Connection, area: Area) -> None:
     """Say which of the area's barriers hold nothing back for want of start points, and the reverse."""
     unmatched = area.start_points.unmatched
     if unknown := sorted(set(unmatched.id[area.holds(unmatched)])):
         log.warning("%s has rows for crossings that the model lacks: %s.", TABLE, some_of(unknown, 20))
-    barriers = barriers_in(conn, area, side_channels_only=True)
-    if idle := sorted(set(barriers.id) - set(area.start_points.barriers.id)):
+    if idle := idle_side_channels(conn, area):
         log.info(
             "Barriers on side channels, which fish go round: %d (%s). If stream does lie behind one, "
             "say where it begins in %s.csv.",

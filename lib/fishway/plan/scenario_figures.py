@@ -57,7 +57,7 @@ class Outcome:
 
     def __str__(self) -> str:
         head = f"{stale_notice(self.stale)}Watershed groups: {', '.join(self.wsgs)}"
-        return "\n\n".join([head, self._figures_as_text(), *self._costs_as_text()])
+        return "\n\n".join([head, self._figures_as_text(), *self._note(), *self._costs_as_text()])
 
     def _figures_as_text(self) -> str:
         rows = []
@@ -77,6 +77,17 @@ class Outcome:
         if self.after == self.before:
             return as_text(["species", "measure", "now"], [row[:3] for row in rows])
         return as_text(["species", "measure", "before", "after", "change"], rows)
+
+    def _note(self) -> list[str]:
+        """Says why a status is not the share that its two figures give, if any is not."""
+        for figures in (*self.before.values(), *self.after.values()):
+            for stage in STAGES:
+                connected, total, pct = (
+                    figures[f"{stage}_{name}"] or 0 for name in ("connected_km", "total_km", "status_pct")
+                )
+                if total and abs(100 * connected / total - pct) > 0.005:
+                    return ["Status counts some rearing extra, and a partly passable barrier as a full one."]
+        return []
 
     def _costs_as_text(self) -> list[str]:
         if not self.repairs:

@@ -62,7 +62,7 @@ def plan_maps(conn: db.Connection, plan: RepairPlan, crossings: pd.DataFrame) ->
     roads = Lines(_backdrop(conn, plan, "roads", list(near)), _ROAD, 1, "Road or railway")
     lines = [lakes, Lines(shapely.from_wkb(streams.wkb), _WATER, 0.8, "Other stream"), *habitat]
 
-    marked = barriers if len(barriers) <= _MOST_MARKS else barriers[barriers.certainty == CONFIRMED]
+    marked = barriers if len(barriers) <= _MOST_MARKS else barriers[~_is_unvisited(barriers)]
     points = _points(repairs, marked.nlargest(_MOST_MARKS, "upstream_km"), radius=2.6)
     overview = draw_map(lines, points, extent, size=_size(extent), title=f"The plan for {plan.place}")
 
@@ -98,11 +98,10 @@ def _habitat(conn: db.Connection, plan: RepairPlan) -> list[Lines]:
 
 def _points(repairs: pd.DataFrame, barriers: pd.DataFrame, radius: float) -> list[Points]:
     layers = []
-    for certainty, colour, legend in (
-        (ASSESS_FIRST, "#ffffff", "Unvisited crossing"),
-        (CONFIRMED, "#1c2529", "Other known barrier"),
+    for rows, colour, legend in (
+        (barriers[_is_unvisited(barriers)], "#ffffff", "Unvisited crossing"),
+        (barriers[~_is_unvisited(barriers)], "#1c2529", "Other known barrier"),
     ):
-        rows = barriers[barriers.certainty == certainty]
         layers.append(Points(rows.x, rows.y, colour, legend, radius=radius))
     for certainty, shape, legend in (
         (ASSESS_FIRST, "diamond", "In the plan: assess first"),
@@ -112,6 +111,11 @@ def _points(repairs: pd.DataFrame, barriers: pd.DataFrame, radius: float) -> lis
         labels = [str(number) for number in rows.number]
         layers.append(Points(rows.x, rows.y, REPAIR_COLOURS[certainty], legend, labels, 6.5, shape))
     return layers
+
+
+def _is_unvisited(barriers: pd.DataFrame) -> pd.Series:
+    """One that a list calls data deficient is to be assessed first, though a crew has been there."""
+    return (barriers.certainty == ASSESS_FIRST) & ~barriers.assessed
 
 
 def _least_order(conn: db.Connection, plan: RepairPlan) -> int:

@@ -11,8 +11,10 @@ from fishway import db
 from fishway.config import Config
 from fishway.field.rates import load_rates
 from fishway.frame import read_frame
+from fishway.plan.area import idle_side_channels
 from fishway.plan.assumptions import from_options
 from fishway.plan.crossing_table import crossing_facts
+from fishway.plan.optimize.plan_words import why_no_repairs
 from fishway.plan.optimize.plot import draw_plan
 from fishway.plan.optimize.repair_plan import RepairPlan, plan_from_options
 from fishway.plan.status import Status
@@ -57,6 +59,8 @@ def build_report(
         goal_pct=goal_pct,
         still_needed=Status(status["connected_km"], status["total_km"]).needed_km(goal_pct),
         notes=" ".join(filter(None, (budget_note, goal_note))),
+        why_no_repairs=why_no_repairs(plan),
+        side_channels=idle_side_channels(conn, area),
         statuses=_statuses(plan, goal_pct),
         overview=maps.overview,
         curve=figure_svg(draw_plan(plan, place)),

@@ -49,7 +49,7 @@ def crossings_by_id(conn: db.Connection, schema: str, ids: Iterable[str]) -> dic
     Args:
         schema: An output schema.
         ids: Any that a crossing has or has had: its PSCIS id, its modelled id or a crew's number (short or
-            long), the number of its site, or a crew's reference, in any case.
+            long), the number of its site, a crew's reference in any case, or its id in a tracking list.
 
     Raises:
         UsageError: An id could be either of two crossings.
@@ -72,6 +72,11 @@ def crossings_by_id(conn: db.Connection, schema: str, ids: Iterable[str]) -> dic
             raise UsageError(f"The id {each} could be {' or '.join(crossings)}. Give one of those.")
         if crossings:
             found[each] = crossings[0]
+    if unknown := set(others) - found.keys():
+        # A list may know a crossing by a PSCIS id that is not loaded.
+        for listed in _listed_structures(conn, schema):
+            if listed.barrier_id in unknown and listed.crossing_id:
+                found.setdefault(listed.barrier_id, listed.crossing_id)
     return found
 
 
@@ -116,14 +121,21 @@ def tracked_structures(conn: db.Connection, schema: str) -> list[Tracked]:
 
     One that is in several lists is given once, from the list that is furthest along.
     """
+    structures: dict[str, Tracked] = {}
+    for row in _listed_structures(conn, schema):
+        structures.setdefault(row.crossing_id or row.barrier_id, row)
+    return list(structures.values())
+
+
+def _listed_structures(conn: db.Connection, schema: str) -> list[Tracked]:
+    """Every row of the lists, those of the list that is furthest along first."""
     if not db.table_exists(conn, "bcfishpass", "user_tracked_structures"):
         return []
     crossings = db.query("sources/corrections/shared/tracked_crossings", ids=ids_relation(conn, schema))
     statement = db.query("sources/field_records/tracked", tracked_crossings=crossings)
-    structures: dict[str, Tracked] = {}
-    for row in conn.cursor(row_factory=class_row(Tracked)).execute(statement, [list(TRACKING_STATUSES)]):
-        structures.setdefault(row.crossing_id or row.barrier_id, row)
-    return list(structures.values())
+    return (
+        conn.cursor(row_factory=class_row(Tracked)).execute(statement, [list(TRACKING_STATUSES)]).fetchall()
+    )
 
 
 def ids_relation(conn: db.Connection, schema: str) -> sql.Composable:

@@ -57,7 +57,8 @@ class PlanFigures:
 
     @property
     def species_names(self) -> str:
-        return ", ".join(self.area.cfg.species[code].name for code in self.area.species)
+        """Those that live in the area: a plan for every species is none for those that are absent."""
+        return ", ".join(self.area.cfg.species[code].name for code in self.area.present_species)
 
     @property
     def unit(self) -> str:

@@ -50,6 +50,8 @@ def plan_in_words(plan: PlanFigures) -> str:
         repairs = plan.repairs[plan.repairs.certainty == certainty]
         if len(repairs):
             parts.append(f"{title}: {plan.money(repairs.cost.sum())}\n{_table(plan, repairs, _REPAIRS)}")
+    if reason := why_no_repairs(plan):
+        parts.append(reason)
     if also := plan.figures["also_assess"]:
         parts.append(
             f"Assess these too, since the gain depends on whether fish can pass them: {some_of(also, _LISTED)}."
@@ -61,6 +63,17 @@ def plan_in_words(plan: PlanFigures) -> str:
     if done := plan.figures["finished"]:
         parts.append(f"Already rehabilitated, and passable in these figures: {some_of(done, _LISTED)}.")
     return "\n\n".join([*parts, "\n".join(_figures(plan))])
+
+
+def why_no_repairs(plan: PlanFigures) -> str:
+    """For a budget that buys nothing, what would buy something. Otherwise blank."""
+    if plan.plan.repair or plan.cost_gap_pct is not None:
+        return ""
+    kind = "confirmed barriers" if plan.choice.facts.assumptions.confirmed_only else "barriers"
+    least = plan.problem.least_useful_budget()
+    if least is None:
+        return f"No budget would open habitat by repairing only the {kind} that can be bought."
+    return f"Opening any habitat by repairing {kind} takes at least {plan.money(least)}."
 
 
 def _table(plan: PlanFigures, rows: pd.DataFrame, headings: dict[str, str]) -> str:

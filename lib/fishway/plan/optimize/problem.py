@@ -46,6 +46,23 @@ class Problem:
         """For each barrier, the habitat that a plan would lose by not repairing it. It is 0 if the plan does not."""
         return (self.at_stake(repaired) * (1 - self.passability)).sum(axis=1) * repaired
 
+    def least_useful_budget(self) -> float | None:
+        """The cost of the cheapest repairs that open any habitat, or None if none that can be bought do."""
+        tree, least = self.tree, np.inf
+        price = np.where(np.isnan(self.cost), np.inf, self.cost)
+        for passability, habitat in zip(self.passability.T, self.weighted_habitat.T, strict=True):
+            # The way to a fragment is dearer by each barrier that stops every fish.
+            way_in, cheapest_below = np.zeros(len(tree)), np.full(len(tree), np.inf)
+            for fragment in range(1, len(tree)):
+                parent, barrier = tree.parent[fragment], tree.barrier[fragment]
+                way_in[fragment] = way_in[parent] + (price[barrier] if passability[barrier] == 0 else 0)
+                cheapest_below[fragment] = min(
+                    cheapest_below[parent], price[barrier] if passability[barrier] < 1 else np.inf
+                )
+            is_shut_off = tree.reachable(passability) == 0
+            least = np.where(is_shut_off, way_in, cheapest_below)[habitat > 0].min(initial=least)
+        return None if np.isinf(least) else float(least)
+
     def mask(self, ids: Iterable[str]) -> Mask:
         return is_in(self.ids, ids)
 
