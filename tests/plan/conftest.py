@@ -1,13 +1,10 @@
-import runpy
-import sys
-from contextlib import nullcontext
-
 import pytest
 
 from drawn import Drawing
 from fishway import db
 from fishway.config import load_config
-from support import ROOT, scratch_database
+from in_process import script  # noqa: F401
+from support import scratch_database
 
 
 @pytest.fixture(scope="session")
@@ -44,19 +41,3 @@ def _board():
 @pytest.fixture
 def drawing(_board):
     return Drawing(_board)
-
-
-@pytest.fixture
-def script(monkeypatch, capsys):
-    """Runs a planning script's `main` in this process, and returns what it printed."""
-    monkeypatch.syspath_prepend(ROOT / "bin")
-
-    def run(name, *args, conn=None):
-        with monkeypatch.context() as patch:
-            patch.setattr(sys, "argv", [name, *map(str, args)])
-            if conn:
-                patch.setattr(db, "connect", lambda: nullcontext(conn))
-            assert runpy.run_path(str(ROOT / "bin" / name))["main"]() == 0
-        return capsys.readouterr().out
-
-    return run

@@ -7,7 +7,6 @@ from fishway.config import load_config
 from fishway.errors import UsageError
 from fishway.pipeline.dispatch import dispatch
 from fishway.plan.explain import GroupReasons, explain
-from support import run_script
 
 
 def a_segment(conn, condition, *columns):
@@ -47,7 +46,7 @@ def test_a_failed_threshold_is_quoted_with_the_segments_own_number(model, cfg):
     assert f"NO   gradient is {100 * gradient:g}%; it must be at most 5.49%" in text
 
 
-def test_a_crossing_and_a_point_stand_for_the_segment_there(model, modelled_url, cfg, dam):
+def test_a_crossing_and_a_point_stand_for_the_segment_there(model, script, cfg, dam):
     nearest = f"split_part(barriers_anthropogenic_dnstr, ';', 1) = '{dam}'"
     point = "ST_Transform(ST_LineInterpolatePoint(geom, 0.5), 4326)"
     place = "SELECT blue_line_key, round(downstream_route_measure) FROM fresh.crossings"
@@ -59,10 +58,8 @@ def test_a_crossing_and_a_point_stand_for_the_segment_there(model, modelled_url,
     )
     text = explain(model, cfg, dam, ["co", "rb"])
     assert text.startswith(f"Segment {segment} ") and f"{dam} in " in text
-    result = run_script(
-        "segment_explain.py", f"{longitude},{latitude}", "--species", "co,rb", DATABASE_URL=modelled_url
-    )
-    assert result.stdout == text[: text.index(f"\nCrossing {dam} is BARRIER")]
+    printed = script("segment_explain.py", f"{longitude},{latitude}", "--species", "co,rb", conn=model)
+    assert printed == text[: text.index(f"\nCrossing {dam} is BARRIER")]
 
 
 def follows_from_the_marks(section):

@@ -12,12 +12,15 @@ from fishway.plan import arguments, user_sheets
 from fishway.plan.estimates import Estimate, read_estimates
 from fishway.plan.optimize.barrier_table import read_barrier_table
 from fishway.plan.optimize.solver import best_plan
-from support import run_script
 
 OPTIPASS = Path(__file__).with_name("optipass.csv")
 HEADER = "id,downstream_id,cost,habitat,passability\n"
-# A script that wanted a database would fail on this.
-NO_DATABASE = {"DATABASE_URL": "not a URL"}
+
+
+@pytest.fixture(autouse=True)
+def _no_database(monkeypatch):
+    """A script that wanted a database would fail on this."""
+    monkeypatch.setenv("DATABASE_URL", "not a URL")
 
 
 @pytest.fixture
@@ -29,9 +32,9 @@ def saved(tmp_path):
     return save
 
 
-def test_the_script_solves_a_table_with_no_database_and_plots_it(tmp_path):
+def test_the_script_solves_a_table_with_no_database_and_plots_it(script, tmp_path):
     options = ["--table", OPTIPASS, "--budget", "400", "--json", "--plot", tmp_path / "curve.svg"]
-    result = json.loads(run_script("barriers_optimize.py", *options, **NO_DATABASE).stdout)
+    result = json.loads(script("barriers_optimize.py", *options))
     assert (result["repair"], result["cost"], result["habitat"], result["gap_pct"]) == (
         ["A", "B"],
         370,
@@ -47,12 +50,19 @@ def test_the_script_solves_a_table_with_no_database_and_plots_it(tmp_path):
     [
         (["--budget", "-5"], "is not between 0 and"),
         (["--budget", "5", "--wsgs", "ABCD"], "--wsgs is for the model"),
-        (["--budget", "5", "--plot", "curve.gif"], ".png, .svg, .pdf"),
     ],
 )
-def test_the_script_refuses_bad_options(options, message):
-    result = run_script("barriers_optimize.py", "--table", OPTIPASS, *options, **NO_DATABASE)
-    assert (result.returncode, result.stdout) == (2, "") and message in result.stderr
+def test_the_script_refuses_bad_options(script, capsys, options, message):
+    with pytest.raises(UsageError, match=message) as refusal:
+        script("barriers_optimize.py", "--table", OPTIPASS, *options)
+    assert (refusal.value.exit_status, capsys.readouterr().out) == (2, "")
+
+
+def test_the_script_names_the_kinds_of_picture_that_it_can_draw(script, capsys):
+    with pytest.raises(SystemExit) as refusal:
+        script("barriers_optimize.py", "--table", OPTIPASS, "--budget=5", "--plot=curve.gif")
+    printed = capsys.readouterr()
+    assert (refusal.value.code, printed.out) == (2, "") and ".png, .svg, .pdf" in printed.err
 
 
 def test_a_table_as_a_spreadsheet_saves_it_gives_the_same_plan(saved):

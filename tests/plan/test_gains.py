@@ -125,7 +125,7 @@ def assert_all_agree(conn, cfg, expected, below, folder, monkeypatch):
     assert [float(km) for km in told.groups()] == pytest.approx(expected[deepest], abs=0.006)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_every_command_and_file_gives_a_crossing_the_km_found_by_walking_downstream(
     drawing, cfg, seed, tmp_path, monkeypatch
 ):

@@ -10,6 +10,7 @@ from fishway.config import load_config
 from fishway.errors import UsageError
 from fishway.pipeline.dispatch import dispatch
 from fishway.plan.assumptions import Assumptions
+from fishway.plan.estimates import Estimate
 from fishway.plan.optimize.repair_plan import plan_repairs
 from fishway.plan.ranking import rank_barriers
 from fishway.plan.scenario import run_scenario
@@ -122,19 +123,17 @@ def test_falls_that_pass_some_fish_count_but_are_nothing_to_repair(tasmania, gen
     assert plan["repair"] == plan["wanting_cost"] == []
 
 
-@pytest.mark.parametrize(
-    ("column", "potamodromous", "diadromous"),
-    [("pass_1", 57.646853, 67.898718), ("pass_2", 19.032949, 20.280831)],
-)
-def test_the_yamaskas_published_indices(database_url, generic, tmp_path, column, potamodromous, diadromous):
+def test_the_yamaskas_published_indices(database_url, generic, tmp_path):
     tree = reference_data("networks", "dci_yamaska", "expected_net.gpkg.zip")
     nodes = pyogrio.read_dataframe(tree, "net_nodes").to_crs(4326)
-    nodes[nodes["type"] == "barrier"][[column, "geometry"]].to_file(tmp_path / "barriers.gpkg")
+    barriers = nodes[nodes["type"] == "barrier"].assign(id=lambda rows: [f"B{row}" for row in rows.index])
+    barriers[["id", "pass_1", "geometry"]].to_file(tmp_path / "barriers.gpkg")
+    second = {barrier.id: Estimate(None, barrier.pass_2) for barrier in barriers.itertuples()}
     (outlet,) = nodes.geometry[nodes["type"] == "outlet"]
     with db.connect(database_url) as conn:
-        options = {"layer": "net_edges", "passability": column, "outlets": ((outlet.x, outlet.y),)}
+        options = {"layer": "net_edges", "passability": "pass_1", "outlets": ((outlet.x, outlet.y),)}
         imported(conn, database_url, generic, tree, tmp_path / "barriers.gpkg", **options)
-        figures = run_scenario(conn, generic).before["fish"]
-    assert [figures["dci_potamodromous"], figures["dci_diadromous"]] == pytest.approx(
-        [potamodromous, diadromous], abs=0.005
-    )
+        for estimates, published in (({}, [57.646853, 67.898718]), (second, [19.032949, 20.280831])):
+            figures = run_scenario(conn, generic, assumptions=Assumptions(estimates=estimates)).before["fish"]
+            indices = [figures["dci_potamodromous"], figures["dci_diadromous"]]
+            assert indices == pytest.approx(published, abs=0.005)

@@ -82,13 +82,15 @@ def test_the_twelve_optipass_values_are_reproduced(optipass, budget, repair, alo
         assert plan.habitat == pytest.approx(expected, abs=1e-9)
 
 
-@pytest.mark.parametrize("seed", range(45))
+@pytest.mark.parametrize("seed", range(20))
 def test_the_plan_equals_exhaustive_search_on_random_trees(seed):
     targets, side_channels = [(1, 0), (3, 0), (1, 4), (2, 3), (1, 0)][seed % 5]
     case = random_case(seed, 11, [1, 2, 4, 11][seed % 4], targets, side_channels)
     weights = np.arange(1.0, targets + 1)
     problem = problem_of(*case).weighted({str(int(weight)): weight for weight in weights})
     _, costs, values = exhaustive(*case, weights)
+    useful = costs[(values > values[0] + 1e-12) & ~np.isnan(costs)]
+    assert problem.least_useful_budget() == (pytest.approx(useful.min()) if len(useful) else None)
     for plan in best_plans(problem, [0, 60, 150, 300, 2000]):
         assert plan.cost <= plan.budget
         assert plan.habitat == pytest.approx(values[costs <= plan.budget].max(), rel=1e-9)

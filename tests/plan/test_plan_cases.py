@@ -10,6 +10,7 @@ from fishway.errors import UsageError
 from fishway.pipeline.dispatch import dispatch
 from fishway.plan.estimates import read_estimates
 from fishway.plan.optimize.repair_plan import plan_repairs
+from fishway.plan.places import as_stored
 from fishway.plan.ranking import rank_barriers
 from fishway.plan.scenario import run_scenario
 from fishway.sources.load import load_sources
@@ -87,6 +88,8 @@ def test_two_million_buys_no_highway_crossing_after_the_field_season(new_databas
         plan = plan_repairs(conn, cfg, species=["co"], budget=2e6)
         ranking = rank_barriers(conn, cfg, species=["co"]).set_index("aggregated_crossings_id")
         by_old_ids = run_scenario(conn, cfg, ["1800355", "1801122", "90000103", "1090000103"], species=["co"])
+        # Only a tracking list has Watson Creek's PSCIS id.
+        assert as_stored(conn, cfg, ["197974", "123770"]) == ["1090000076", "123770"]
     assert len(plan.repairs) and "Highway" not in set(plan.repairs.road_class)
     if_barriers = plan.summary["range"]["all_are_barriers"]
     assert if_barriers["habitat"] - if_barriers["habitat_before"] == pytest.approx(7, abs=1)

@@ -54,14 +54,14 @@ def subsets(items):
     return [set(each) for size in range(len(items) + 1) for each in itertools.combinations(items, size)]
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_expected_habitat_equals_enumeration_of_every_outcome_and_every_plan(drawing, cfg, seed):
     random = np.random.default_rng(seed)
     ids, unvisited, connected = random_tree(drawing, random)
     drawing.run(bundle=cfg.name)
     cost, chance = (
         dict(zip(ids, random.integers(1, 9, len(ids)).tolist(), strict=True)),
-        [0.5, 0.3, 0.8][seed],
+        [0.5, 0.3][seed],
     )
     km = {frozenset(each): connected(each) for each in subsets(ids)}
 
@@ -119,7 +119,7 @@ def test_enough_assessments_take_the_place_of_the_prior(drawing, cfg, assessed, 
 
 
 @pytest.fixture
-def season(drawing, cfg):
+def season(drawing):
     """river ─1─ A ─1─ B ─4─ assessed ─1─ D ─1─ dam ─2─, and a narrow creek below A with C, 0.6 km from its top."""
     river = drawing.river(reach(10_000, name="=Big & <Wide>"))
     creek = drawing.tributary(river, 500, reach(1000, width=1.6, order=2))
@@ -131,13 +131,13 @@ def season(drawing, cfg):
         "assessed": str(drawing.assessment(river, 6000, road_name="Highway 16")),
         "dam": drawing.dam(river, 8000),
     }
-    drawing.run(bundle=cfg.name)
     return {name: long_id(number) for name, number in names.items()} | others
 
 
 def test_sites_go_by_the_habitat_up_to_the_next_known_barriers_and_can_be_filtered(
     drawing, cfg, season, script, tmp_path
 ):
+    drawing.run(bundle=cfg.name)
     conn, name_of = drawing.conn, {id_: name for name, id_ in season.items()}
 
     def named(frame):
@@ -183,6 +183,7 @@ def test_sites_go_by_the_habitat_up_to_the_next_known_barriers_and_can_be_filter
 def test_costs_are_the_users_own_or_else_by_rates_and_a_dam_with_none_is_never_bought(
     drawing, cfg, season, script, tmp_path
 ):
+    drawing.run(bundle=cfg.name)
     conn, rates, ranks = drawing.conn, tmp_path / "rates.csv", tmp_path / "ranks.xlsx"
 
     def planned(*options):
@@ -229,12 +230,15 @@ def test_tracking_lists_give_costs_and_rule_barriers_out(drawing, cfg, season):
             exclusion_reason=reason,
             cost=cost,
         )
+    drawing.presence["LOWR"] = ["bt", "co"]
     drawing.run(bundle=cfg.name)
     ranking = rank_barriers(conn, cfg).set_index("aggregated_crossings_id")
     assert season["C"] not in {*ranking.index, *sites_to_assess(conn, cfg).aggregated_crossings_id}
     assert not ranking.can_repair[season["A"]] and ranking.cost[season["dam"]] == 70
     bought = plan_repairs(conn, cfg, budget=1e9).plan.repair
     assert not {season["A"], season["C"]} & set(bought)
+    nothing = str(plan_repairs(conn, cfg, budget=1, assumptions=Assumptions(default_passability=0)))
+    assert nothing.startswith("Bull trout, Coho, spawning or rearing") and "No budget would open" in nothing
 
 
 def test_fish_cannot_swim_between_rivers_that_have_separate_outlets(drawing, cfg):

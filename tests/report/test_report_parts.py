@@ -7,7 +7,9 @@ import pytest
 import shapely
 from PIL import ExifTags, Image
 
+from fishway.plan.facts import ASSESS_FIRST, CONFIRMED
 from fishway.report.default_aims import default_budget, default_goal
+from fishway.report.plan_maps import _points
 from fishway.report.site_photos import site_photos
 from fishway.report.static_map import Lines, Points, draw_map
 
@@ -23,6 +25,19 @@ def test_a_map_has_north_up_a_true_scale_escaped_labels_and_a_legend_of_what_is_
     assert places[:2] == [(30, 265), (530, 15)]
     assert "v5h125.0v-5" in page and ">1 km<" in page
     assert "&lt;b&gt;" in page and "Near" in page and "Far" not in page
+
+
+def test_a_barrier_that_wants_more_data_is_not_marked_as_unvisited():
+    barriers = pd.DataFrame(
+        {
+            "x": [1, 2, 3],
+            "y": 0,
+            "certainty": [ASSESS_FIRST, ASSESS_FIRST, CONFIRMED],
+            "assessed": [False, True, False],
+        }
+    )
+    unvisited, known, *_ = _points(barriers.head(0).assign(number=[]), barriers, radius=3)
+    assert (list(unvisited.xs), list(known.xs)) == ([1], [2, 3])
 
 
 def test_photos_come_from_a_sites_folders_one_of_each_view_and_without_their_place(tmp_path, caplog):

@@ -9,6 +9,7 @@ from PIL import Image
 
 from fishway import db
 from fishway.config import load_config
+from fishway.errors import UsageError
 from fishway.pipeline.dispatch import dispatch
 from fishway.plan.optimize.plot import draw_plan
 from fishway.plan.optimize.repair_plan import plan_repairs
@@ -16,7 +17,7 @@ from fishway.plan.site_list import sites_to_assess
 from fishway.report.plan_files import write_plan
 from fishway.report.watershed import build_report
 from fishway.sources.load import load_sources
-from support import run_script, scratch_database
+from support import scratch_database
 
 HOSTILE = "<script>alert(1)</script> {{ 7 * 7 }} & $x$"
 FORM = (
@@ -73,6 +74,7 @@ def test_a_plan_that_buys_nothing_is_reported_as_that(season):
     nothing = plan_repairs(conn, plan.area.cfg, ["SYAA"], ["co"], budget=0)
     text = text_of(build_report(conn, nothing))
     assert "No repair that opens habitat can be bought" in text and "Site memos" not in text
+    assert re.search(r"Opening any habitat by repairing barriers takes at least \$\d", text)
     assert "No goal was given" in text and not re.search(r"\b(nan|None)\b", text)
 
 
@@ -105,12 +107,15 @@ def test_the_plans_files_add_up_and_show_the_reaches_opened(season, tmp_path):
     assert {"repairs", "reaches_opened"} <= set(styled)
 
 
-def test_the_script_needs_no_option_and_keeps_a_file_that_it_did_not_write(season, tmp_path):
-    url, theirs = season[0], tmp_path / "ours.html"
+def test_the_script_needs_no_option_and_keeps_a_file_that_it_did_not_write(
+    season, script, tmp_path, monkeypatch
+):
+    conn, theirs = season[1], tmp_path / "ours.html"
     theirs.write_text("a season's notes")
-    refused = run_script("report_build.py", f"--out={theirs}", DATABASE_URL=url)
-    assert "REPLACE=all" in refused.stderr and theirs.read_text() == "a season's notes"
-    result = run_script("report_build.py", DATABASE_URL=url, LOG_DIR=tmp_path)
-    assert result.returncode == 0, result.stderr
+    with pytest.raises(UsageError, match="REPLACE=all"):
+        script("report_build.py", f"--out={theirs}", conn=conn)
+    assert theirs.read_text() == "a season's notes"
+    monkeypatch.setenv("LOG_DIR", str(tmp_path))
+    script("report_build.py", conn=conn)
     text = text_of((tmp_path / "report.html").read_text())
     assert "of a budget of $2,000,000" in text and "No budget was given" in text
