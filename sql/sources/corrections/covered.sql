@@ -5,7 +5,8 @@ meanings AS MATERIALIZED (
     WHERE EXISTS (SELECT FROM every_row WHERE NOT in_force AND origin_kind = 'file')
 )
 SELECT
-    origin, sheet, line, cells ->> 'watershed_group_code' AS wsg, covered_by, 'covered' AS fate,
+    origin, sheet, line, cells ->> 'watershed_group_code' AS wsg, 'covered' AS fate,
+    CASE WHEN starts_with(covered_by, sheet || ',') THEN 'a later ' ELSE '' END || covered_by AS covered_by,
     (SELECT 'row for ' || string_agg(name || ' ' || (cells ->> name), ', ') FROM unnest(%(key)s::text[]) name) AS subject
 FROM meanings
 WHERE NOT in_force AND origin_kind = 'file' AND meaning NOT IN (SELECT meaning FROM meanings WHERE in_force)
