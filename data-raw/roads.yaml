@@ -60,10 +60,13 @@ left_out:
   road_type_desc: snow ice road
   petrlm_development_road_type: wint
   track_classification: ferry route|yard|siding
-  railway: abandoned|razed|proposed|subway|platform
+  railway: abandoned|razed|dismantled|proposed|subway|platform
+
+# In a layer with `highway` and any of these, a line with no `highway` that is no railway is left out.
+other_features: [waterway, aerialway, barrier, man_made, power, natural, boundary]
 
 # A road is on a bridge if any of these holds.
 bridges:
   transport_line_structure_code: b|c|e|f|o|r|v
-  bridge: t|true|yes|1|1\.0|viaduct|trestle
+  bridge: t|true|yes|1|1\.0|viaduct|trestle|cantilever|covered|movable|boardwalk
   structtype: bridge.*

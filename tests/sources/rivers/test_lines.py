@@ -47,6 +47,11 @@ def with_z(lines, height=lambda x, y: 5 + y / 100 + abs(x) / 20):
         (with_z(backward(STEM, "low", "west")), {}, {"turned": 2}),
         (with_z(STEM, lambda x, y: -y / 100), {"outlets": (degrees(0, 0),)}, {}),
         (with_z(STEM, lambda x, y: -9999), {}, {}),
+        (
+            STEM | {"middle": shapely.GeometryCollection([shape(STEM["middle"]), shapely.Point(ORIGIN)])},
+            {},
+            {},
+        ),
         (STEM | {"east": [(800, 1000), (3, 1000)]}, {}, {"near miss": 1}),
         (STEM | {"middle": [(0, 2000), (0, 1002)]}, {}, {"near miss": 1}),
     ],
@@ -174,6 +179,64 @@ def test_nhdplus_hr_is_joined_to_its_tables_by_ids_of_14_digits(tmp_path):
     assert (low.upstream_area_km2, low.gradient, low.mad_m3s) == pytest.approx((10, 0.01, 2.8316846))
     assert reaches["55000900000003"].next_source_id == "55000900000002"
     assert repairs == {"coastline": 1, "no elevation": 1}
+
+
+def test_lines_with_only_their_ids_are_known_by_the_table_beside_them(tmp_path):
+    ids = 55000900000001.0 + np.arange(5)
+    path = write_lines(tmp_path / "NHDFlowline.fgb", STEM, nhdplusid=ids)
+    table = {"NHDPLUSID": ids, "FROMNODE": ids, "TONODE": [9, *ids[[0, 1, 0, 1]]], "AREASQKM": 2}
+    pd.DataFrame(table).to_csv(tmp_path / "NHDPlusFlowlineVAA.csv", index=False)
+    assert converted(path, tmp_path)[1]["55000900000001"].upstream_area_km2 == 10
+
+
+def test_a_ditch_that_is_off_nhdplus_network_takes_no_rivers_flow(tmp_path):
+    shapes, tables = tmp_path / "NHDSnapshot" / "Hydrography", tmp_path / "NHDPlusAttributes"
+    shapes.mkdir(parents=True)
+    tables.mkdir()
+    lines = STEM | {
+        "low": [(0, 1000), (-300, 500), (0, 0)],
+        "ditch": STEM["low"],
+        "drain": [(0, 3600), (0, 3500)],
+    }
+    directions = ["With Digitized"] * 5 + ["Uninitialized"] * 2
+    write_lines(shapes / "NHDFlowline.shp", lines, COMID=range(1, 8), FLOWDIR=directions)
+    table = {
+        "ComID": range(1, 6),
+        "FromNode": range(1, 6),
+        "ToNode": [9, 1, 2, 1, 2],
+        "StreamCalc": [2, 2, 1, 1, 1],
+    }
+    pyogrio.write_dataframe(pd.DataFrame(table), tables / "PlusFlowlineVAA.dbf", driver="ESRI Shapefile")
+    _, reaches, _ = converted(tmp_path, tmp_path)
+    assert reaches["2"].next_source_id == "1" and reaches["6"].is_side_channel
+    assert [reaches[name].stream_order for name in "12345"] == table["StreamCalc"]
+
+
+def test_a_line_drawn_over_part_of_another_is_counted_once(drawn):
+    _, reaches, _ = drawn(STEM | {"part": [(0, 1800), (0, 1200)]})
+    assert reaches["low"].upstream_km == pytest.approx(4.9, abs=0.006)
+
+
+@pytest.mark.parametrize("filler", [-9999, 0])
+def test_a_vertex_with_no_height_is_on_the_slope_between_its_neighbours(drawn, filler):
+    network, _, repairs = drawn(with_z(STEM) | {"middle": [(0, 2000, 25), (0, 1200, filler), (0, 1000, 15)]})
+    assert network.frame.has_gradients and not repairs
+    assert network.lines.vertices[2:5, 2] == pytest.approx([15, 17, 25])
+
+
+def test_a_dem_in_feet_and_another_projection_may_have_holes(drawn, tmp_path):
+    west, north = degrees(-2000, 5000)
+    feet = np.repeat(np.linspace(200, 140, 60)[:, None] / 0.3048, 50, axis=1)
+    feet[28:31] = -32768
+    cell = (north - degrees(-2000, -1000)[1]) / 60
+    corner = rasterio.Affine(0.001, 0, west, 0, -cell, north)
+    with rasterio.open(
+        tmp_path / "dem.tif", "w", "GTiff", 50, 60, 1, "EPSG:4326", corner, "float64", -32768
+    ) as dem:
+        dem.write(feet, 1)
+        dem.units = ["ft"]
+    network, reaches, _ = drawn({"all": [(0, y) for y in range(0, 4000, 100)]}, dem=tmp_path / "dem.tif")
+    assert network.frame.has_gradients and reaches["all"].gradient == pytest.approx(0.01, abs=0.0003)
 
 
 def test_nhn_lines_flow_as_their_direction_says_and_unknown_ones_drain(tmp_path):

@@ -11,6 +11,7 @@ from fishway.sources.load import load_sources
 from fishway.sources.rivers import import_network
 from fishway.sources.roads import meetings
 from fishway.sources.roads.building import build_crossings
+from fishway.sources.roads.road_files import read_roads
 from support import reference_data, run_script, scratch_database
 
 X, Y = 1_000_000, 1_000_000
@@ -156,6 +157,36 @@ def test_files_that_cannot_be_the_roads_are_refused_by_cause(conn, database_url,
         "crossings_build.py", "--roads", tmp_path / "unnamed.gpkg", "--layer=one", DATABASE_URL=database_url
     )
     assert result.stdout.startswith("1 crossings: 1 taken for culverts") and "Warning" not in result.stderr
+
+
+def test_only_the_roads_and_railways_of_an_openstreetmap_download_are_taken(tmp_path):
+    def read(path):
+        roads = read_roads([path], [], "EPSG:3005", shapely.box(X, Y - 99, X + 999, Y + 99), tmp_path)
+        return roads[["structured_name_1", "road_class", "is_bridge"]].to_numpy().tolist()
+
+    tags = {
+        "creek": {"waterway": "stream"},
+        "wires": {"other_tags": '"power"=>"line"'},
+        "bored": {"highway": "primary", "other_tags": '"layer"=>"-1","tunnel"=>"yes"'},
+        "span": {"highway": "primary", "other_tags": '"bridge"=>"yes"'},
+        "old grade": {"highway": "track", "other_tags": '"railway"=>"abandoned"'},
+        "main line": {"other_tags": '"railway"=>"rail"'},
+    }
+    path = saved(
+        tmp_path / "osm.gpkg", *((9, {"name": name} | each) for name, each in tags.items()), layer="lines"
+    )
+    stop = geopandas.GeoDataFrame({"highway": ["bus_stop"]}, geometry=[shapely.Point(X, Y)], crs=3005)
+    stop.to_file(path, layer="transport")
+    assert read(path) == [
+        ["span", "arterial", True],
+        ["old grade", "resource", False],
+        ["main line", "railway", False],
+    ]
+
+    old = geopandas.GeoDataFrame({"name": ["Chemin de la Côte"]}, geometry=[across(9)], crs=3005)
+    old.to_file(tmp_path / "old.shp", encoding="cp1252")
+    (tmp_path / "old.cpg").unlink()
+    assert read(tmp_path / "old.shp") == [["Chemin de la Côte", "other", False]]
 
 
 def test_each_earlier_id_goes_to_its_nearest_claimant_within_reach_and_to_no_other():

@@ -87,11 +87,14 @@ def _nhd(columns: LineColumns) -> dict[str, Column]:
         UNDERGROUND: is_kind("underground conduit", 420),
     }
     is_undirected = is_in(_words(columns, "flowdir"), ["uninitialized", "0"]) & np.isnan(nodes("fromnode"))
+    # A ditch that the publisher left off its network must not take a river's flow, nor change its order.
+    is_off_network = is_undirected & ~np.isnan(nodes("fromnode")).all()
     return {
         "first_node": nodes("fromnode"),
         "last_node": nodes("tonode"),
         "published_flow": np.where(is_undirected, UNKNOWN, AS_DRAWN),
-        "is_minor": columns.numbers("divergence") == 2,
+        "is_minor": (columns.numbers("divergence") == 2) | is_off_network,
+        "is_primary": (columns.numbers("streamcalc") > 0) | (columns.numbers("startflag") == 1),
         "left_out": _where(is_kind("coastline", 566), "coastline"),
         "edge_type": np.select(list(edge_types.values()), list(edge_types), STREAM),
         "feature_code": _where(np.isin(code, (46003, 46007)), INTERMITTENT),

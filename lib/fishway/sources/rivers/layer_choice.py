@@ -45,9 +45,9 @@ def river_layers(layers: list[Layer], wanted: str | None, path: Path) -> tuple[l
         names = [layer.name for layer in layers]
         raise UsageError(f"{path} has no layer {wanted}.{did_you_mean(wanted, names)}")
     for convention in PUBLISHED:
-        if found := [layer for layer in named if convention.fits(layer.fields) and _holds(layer, LINE_TYPES)]:
+        if found := [layer for layer in named if convention.fits(layer.fields) and holds(layer, LINE_TYPES)]:
             return found, convention
-    lines = [layer for layer in named if _holds(layer, LINE_TYPES)]
+    lines = [layer for layer in named if holds(layer, LINE_TYPES)]
     if not lines:
         raise UsageError(
             f"{path} holds no lines. Give a shapefile, GeoPackage, FileGDB, FlatGeobuf, GeoJSON or GeoParquet."
@@ -59,7 +59,7 @@ def river_layers(layers: list[Layer], wanted: str | None, path: Path) -> tuple[l
 
 def barrier_layer(layers: list[Layer], path: Path) -> Layer:
     """The layer of points that holds the barriers."""
-    points = [layer for layer in layers if _holds(layer, _POINT_TYPES)]
+    points = [layer for layer in layers if holds(layer, _POINT_TYPES)]
     if not points:
         raise UsageError(f"{path} holds no points. Give a layer of points, or a CSV or Excel file.")
     return _likeliest(points, _BARRIER_WORDS, "Save the barriers in a file of their own.")
@@ -76,7 +76,8 @@ def _likeliest(layers: list[Layer], words: re.Pattern[str], cure: str) -> Layer:
     return likely[0]
 
 
-def _holds(layer: Layer, types: tuple[int, ...]) -> bool:
+def holds(layer: Layer, types: tuple[int, ...]) -> bool:
+    """Whether any of the layer's first geometries is of one of these types."""
     if not layer.geometry:
         return False
     for batch in layer.batches([layer.geometry]):

@@ -90,3 +90,26 @@ def as_text(value: object) -> str | None:
     if isinstance(value, float):
         return None if np.isnan(value) else str(int(value)) if value.is_integer() else str(value)
     return None if value is None else str(value).replace("\0", "").strip() or None
+
+
+def storable(table: pa.Table) -> pa.Table:
+    """The columns that are numbers, text, flags or dates."""
+    unfit = (pa.types.is_nested, pa.types.is_binary, pa.types.is_large_binary)
+    return table.select(
+        [at for at, kind in enumerate(table.schema.types) if not any(test(kind) for test in unfit)]
+    )
+
+
+def one_table(tables: list[pa.Table]) -> pa.Table:
+    """Tiles may spell a column's name differently."""
+    spelling: dict[str, str] = {}
+    for table in tables:
+        spelling = {name.lower(): name for name in table.column_names} | spelling
+    if len(spelling) >= max(table.num_columns for table in tables):
+        tables = [
+            table.rename_columns([spelling[name.lower()] for name in table.column_names]) for table in tables
+        ]
+    try:
+        return pa.concat_tables(tables, promote_options="permissive")
+    except pa.ArrowException as error:
+        raise UsageError(f"The layers' columns do not agree: {error}. Merge them into one first.") from None

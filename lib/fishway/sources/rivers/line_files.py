@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyogrio
 import pyproj
 import shapely
 
@@ -18,12 +17,13 @@ from fishway.frame import Frame
 from fishway.network.lines import Lines, M, X, Y, Z
 from fishway.sources.read.file_layers import Layer
 from fishway.sources.read.projection import crs_of
-from fishway.sources.rivers.conventions import Convention
+from fishway.sources.rivers.conventions import PLAIN, Convention
 from fishway.sources.rivers.frame_choice import choose_frame
 from fishway.sources.rivers.import_options import ImportOptions
 from fishway.sources.rivers.layer_choice import LINE_TYPES, gis_layers, river_layers, shapes_of
-from fishway.sources.rivers.line_columns import LineColumns, plain_name, with_text_decoded
-from fishway.table import Column, Index, lookup, null_unless, starts_run
+from fishway.sources.rivers.line_columns import LineColumns, one_table, storable, with_text_decoded
+from fishway.sources.rivers.side_tables import convention_by_tables, side_tables, with_side_table
+from fishway.table import Column, Index, null_unless, starts_run
 
 log = logging.getLogger(__name__)
 
@@ -47,6 +47,8 @@ def read_lines(path: Path, workspace: Path, options: ImportOptions) -> UserLines
     """The rivers in a file, zip or folder. Zips are unpacked into `workspace`."""
     everything = gis_layers(path, workspace)
     layers, convention = river_layers(everything, options.layer, path)
+    if convention is PLAIN:
+        convention = convention_by_tables(everything, layers)
     LINES.check(sum(layer.rows or 0 for layer in layers), path.name)
     tables, vertices, sizes, rows, count = [], [], [], [], 0
     for layer in layers:
@@ -58,7 +60,7 @@ def read_lines(path: Path, workspace: Path, options: ImportOptions) -> UserLines
             vertices.append(_measured(parts, to_degrees, layer))
             sizes.append(shapely.get_num_coordinates(parts))
             rows.append(row + count)
-            tables.append(_storable(pa.Table.from_batches([batch]).drop_columns(layer.geometry)))
+            tables.append(storable(pa.Table.from_batches([batch]).drop_columns(layer.geometry)))
             count += batch.num_rows
             LINES.check(count, path.name)
     points = _joined(vertices)
@@ -68,9 +70,9 @@ def read_lines(path: Path, workspace: Path, options: ImportOptions) -> UserLines
     frame = choose_frame(name, convention.credit, points[:, X], points[:, Y])
     points[:, X], points[:, Y] = from_degrees(frame).transform(points[:, X], points[:, Y])
 
-    columns = LineColumns(with_text_decoded(_one_table(tables), layers[0].label), count, layers[0].label)
-    for side_table in _side_tables(convention, everything, layers):
-        columns = _with_side_table(columns, side_table, convention)
+    columns = LineColumns(with_text_decoded(one_table(tables), layers[0].label), count, layers[0].label)
+    for side_table in side_tables(convention, everything, layers):
+        columns = with_side_table(columns, side_table, convention)
     lines = Lines(points, np.concatenate([[0], np.cumsum(np.concatenate(sizes))]), frame.srid)
     return UserLines(convention, columns, frame, crs_of(layers[0]), lines, np.concatenate(rows))
 
@@ -91,6 +93,11 @@ def _to_degrees(layer: Layer) -> pyproj.Transformer:
 
 def _parts(shapes: Column, is_whole: bool) -> tuple[Column, Index]:
     """The single lines in the shapes, and the row of each. With `is_whole` a row's parts are chained into one."""
+    # Clipping leaves a line that also touches the edge as a collection, with a point in it.
+    for row in np.flatnonzero(shapely.get_type_id(shapes) == shapely.GeometryType.GEOMETRYCOLLECTION):
+        members = shapely.get_parts(shapely.get_parts(shapes[row]))
+        lines = members[shapely.get_type_id(members) == shapely.GeometryType.LINESTRING]
+        shapes[row] = shapely.multilinestrings(lines) if len(lines) else None
     shapes = null_unless(np.isin(shapely.get_type_id(shapes), LINE_TYPES), shapes)
     if is_whole:
         for row in np.flatnonzero(shapely.get_num_geometries(shapes) > 1):
@@ -149,60 +156,3 @@ def _joined(blocks: list[Column]) -> Column:
         whole[filled : filled + len(block)] = block
         filled += len(block)
     return whole
-
-
-def _storable(table: pa.Table) -> pa.Table:
-    """The columns that are numbers, text, flags or dates."""
-    unfit = (pa.types.is_nested, pa.types.is_binary, pa.types.is_large_binary)
-    return table.select(
-        [at for at, kind in enumerate(table.schema.types) if not any(test(kind) for test in unfit)]
-    )
-
-
-def _one_table(tables: list[pa.Table]) -> pa.Table:
-    """Tiles may spell a column's name differently."""
-    spelling: dict[str, str] = {}
-    for table in tables:
-        spelling = {name.lower(): name for name in table.column_names} | spelling
-    if len(spelling) >= max(table.num_columns for table in tables):
-        tables = [
-            table.rename_columns([spelling[name.lower()] for name in table.column_names]) for table in tables
-        ]
-    try:
-        return pa.concat_tables(tables, promote_options="permissive")
-    except pa.ArrowException as error:
-        raise UsageError(f"The layers' columns do not agree: {error}. Merge them into one first.") from None
-
-
-def _side_tables(convention: Convention, layers: list[Layer], rivers: list[Layer]) -> list[pa.Table]:
-    """The publisher's tables of further columns: layers, or dBase files in the shapefiles' download."""
-    # NHDPlus unzips to NHDSnapshot/Hydrography/NHDFlowline.shp, with its tables in folders beside NHDSnapshot.
-    folders = {layer.file.path.parent for layer in rivers if layer.file.suffix == ".shp"}
-    nearby = [file for folder in folders for file in folder.glob("*.dbf")]
-    nearby += [
-        file
-        for folder in folders
-        if folder.parent.name == "NHDSnapshot"
-        for file in folder.parents[1].glob("*/*.dbf")
-    ]
-    tables = []
-    for name in convention.side_tables:
-        own = [layer for layer in layers if plain_name(layer.name) == name]
-        found = [pa.Table.from_batches([batch]) for layer in own for batch in layer.batches(layer.fields)]
-        found += [pyogrio.read_arrow(file)[1] for file in sorted(nearby) if plain_name(file.stem) == name]
-        if found:
-            tables.append(with_text_decoded(_storable(_one_table(found)), name))
-    return tables
-
-
-def _with_side_table(columns: LineColumns, table: pa.Table, convention: Convention) -> LineColumns:
-    side = LineColumns(table, len(table), columns.label)
-    key = next((name for name in convention.id_columns if columns.find(name) and side.find(name)), None)
-    if not key:
-        return columns
-    rows = lookup(columns.texts(key), side.texts(key))
-    joined = columns.table
-    for name in table.column_names:
-        if not columns.find(name):
-            joined = joined.append_column(name, table[name].take(pa.array(rows, mask=rows < 0)))
-    return LineColumns(joined, columns.count, columns.label)

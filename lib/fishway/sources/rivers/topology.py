@@ -135,7 +135,10 @@ class Mender:
             "node"
         )
         self._note_joins("junction", noded, joins)
-        return noding.joined(noded, joins)
+        if not len(joins):
+            return noded
+        # A line that was drawn over part of another is the same as one of its stretches.
+        return self._without_duplicates(noding.joined(noded, joins))
 
     @staticmethod
     def _is_meeting(noded: Noded, degree: Index) -> Mask:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import shapely
 
 from fishway.errors import UsageError, did_you_mean
@@ -14,12 +15,16 @@ from fishway.sources.kinds import KINDS
 from fishway.sources.read.file_layers import Layer, open_layers
 from fishway.sources.read.projection import reprojected
 from fishway.sources.read.unpacking import GDAL_SUFFIXES, PARQUET_SUFFIXES, SourceFile, readable_files
+from fishway.sources.rivers.layer_choice import LINE_TYPES, holds
+from fishway.sources.rivers.line_columns import with_text_decoded
 from fishway.sources.roads.road_rules import RAILWAY, RAILWAYS_TABLE, ROADS_TABLE, rules
 
 log = logging.getLogger(__name__)
 
 # Above any id of the province's layers, whose tables these roads share.
 _FIRST_MADE_ID = 1_000_000_001
+# Where GDAL and QGIS put OpenStreetMap's tags that have no column, as "bridge"=>"yes","surface"=>"gravel".
+_OTHER_TAGS = "other_tags"
 
 
 def read_roads(
@@ -41,7 +46,9 @@ def read_roads(
     lacks_id = roads.road_id.isna()
     roads.loc[lacks_id, "road_id"] = _FIRST_MADE_ID + np.arange(lacks_id.sum())
     if count := int(roads.is_left_out.sum()):
-        log.info("Left out %s ferries, trails, tunnels and roads that are not in use.", f"{count:,}")
+        log.info(
+            "Left out %s ferries, trails, tunnels, roads not in use and lines that are no road.", f"{count:,}"
+        )
     return roads[~roads.is_left_out].astype({"road_id": "int64"}).reset_index(drop=True)
 
 
@@ -86,7 +93,9 @@ def _chosen(by_path: list[list[Layer]], names: Sequence[str]) -> list[Layer]:
 
 
 def _looks_like_roads(layer: Layer) -> bool:
-    return _is_named("roads", layer) or _is_named("railways", layer) or _province_table(layer) is not None
+    is_named = _is_named("roads", layer) or _is_named("railways", layer)
+    has_columns = _province_table(layer) is not None or "highway" in map(str.lower, layer.fields)
+    return (is_named or has_columns) and holds(layer, LINE_TYPES)
 
 
 def _is_named(kind: str, layer: Layer) -> bool:
@@ -104,17 +113,24 @@ def _lines(layer: Layer, crs: str, within: shapely.Geometry) -> pd.DataFrame:
     table = _province_table(layer)
     used = {*rules()["left_out"], *rules()["bridges"], *(KINDS[table].columns if table else ())}
     used |= {name for names in rules()["columns"].values() for name in names}
+    used |= {_OTHER_TAGS, *rules()["other_features"]}
     fields = {
         field.lower(): field for field in layer.fields if field.lower() in used and field != layer.geometry
     }
     frames = [pd.DataFrame(columns=[*fields, "geometry"])]
     for batch in layer.batches([*fields.values(), layer.geometry]):
         geometry = shapely.force_2d(reprojected(batch[layer.geometry], layer, crs))
-        if (shapely.get_dimensions(geometry[~shapely.is_missing(geometry)]) != 1).any():
+        if (shapely.get_dimensions(geometry[shapely.get_num_coordinates(geometry) > 0]) != 1).any():
             raise UsageError(f"{layer.label} holds points or polygons. Roads and railways must be lines.")
-        columns = {name: pd.array(batch[field].to_pylist(), dtype=object) for name, field in fields.items()}
+        decoded = with_text_decoded(pa.Table.from_batches([batch]), layer.label)
+        columns = {name: pd.array(decoded[field].to_pylist(), dtype=object) for name, field in fields.items()}
         frames.append(pd.DataFrame(columns | {"geometry": geometry})[shapely.intersects(within, geometry)])
-    return pd.concat(frames, ignore_index=True)
+    lines = pd.concat(frames, ignore_index=True)
+    if _OTHER_TAGS in lines:
+        tags = [dict(re.findall(r'"([^"]+)"=>"([^"]*)"', text)) for text in lines[_OTHER_TAGS].fillna("")]
+        for name in used.intersection(set().union(*tags)).difference(lines.columns):
+            lines[name] = pd.array([each.get(name) for each in tags], dtype=object)
+    return lines
 
 
 def _described(layer: Layer, lines: pd.DataFrame) -> pd.DataFrame:
@@ -128,7 +144,8 @@ def _described(layer: Layer, lines: pd.DataFrame) -> pd.DataFrame:
     ):
         road_class[:] = RAILWAY
     if "railway" in words:
-        road_class[(words.railway != "") & (words["class"] == "")] = RAILWAY
+        words.loc[words["class"] != "", "railway"] = ""  # a road on an old railway's bed is a road
+        road_class[words.railway != ""] = RAILWAY
     if table:
         described = lines.assign(table=table, road_id=lines.get(rules()["sources"][table]["id"]))
     else:
@@ -139,8 +156,16 @@ def _described(layer: Layer, lines: pd.DataFrame) -> pd.DataFrame:
         rank=list(rules()["sources"]).index(table or ROADS_TABLE),
         road_class=road_class,
         is_bridge=_any_matches(words, rules()["bridges"]),
-        is_left_out=_any_matches(words, rules()["left_out"]),
+        is_left_out=_any_matches(words, rules()["left_out"]) | _is_other_feature(lines, road_class),
     )
+
+
+def _is_other_feature(lines: pd.DataFrame, road_class: pd.Series) -> pd.Series:
+    """OpenStreetMap keeps streams, fences and power lines in one layer with its roads and railways."""
+    others = [name for name in rules()["other_features"] if name in lines]
+    if "highway" not in lines or not others:
+        return pd.Series(False, index=lines.index)
+    return (lines.highway.map(_word) == "") & (road_class != RAILWAY)
 
 
 def _as_province_rows(name: pd.Series, road_class: pd.Series, surface: pd.Series) -> pd.DataFrame:
