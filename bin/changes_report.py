@@ -42,8 +42,8 @@ def main() -> int:
 
     for path in args.out:
         as_files.check_destination(path, replace=args.replace)
-    cfg = chosen_config(args.config, args.schema)
     with db.connect() as conn:
+        cfg = chosen_config(args.config, args.schema, conn)
         changes = find_changes(conn, cfg, args.reference, args.wsgs, args.species, for_a_map=bool(args.out))
     for path in args.out:
         if args.dry_run:

@@ -17,8 +17,9 @@ def main() -> int:
     from fishway.files.terminal import some_of
     from fishway.store.bundle_choice import chosen_config
 
-    cfg, name = chosen_config(args.config, args.schema), args.name.strip().lower()
+    name = args.name.strip().lower()
     with db.connect() as conn:
+        cfg = chosen_config(args.config, args.schema, conn)
         groups = take_snapshot(conn, cfg, name, args.wsgs, replace=args.replace, dry_run=args.dry_run)
     print(f"{'Would keep' if args.dry_run else 'Kept'} {some_of(groups, 8)} in the schema {name}.")
     print(f"To see what has changed since: make changes REFERENCE=schema:{name}")

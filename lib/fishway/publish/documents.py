@@ -57,10 +57,20 @@ class Pointer(Stored):
     release: ReleaseId
     previous: ReleaseId | None = None
     is_rollback: bool = False
+    earlier: list[ReleaseId] = []  # served before `previous`, latest first, less those rolled back from
     dropped: list[str] = []  # groups of the previous release that the operator asked to drop
     accepted: Acceptance | None = None
     releases_url: str = keys.RELEASES  # relative to the pointer, so a reader needs only a base URL
     published_at: datetime | None = None
+
+    @property
+    def fallbacks(self) -> list[str]:
+        """The releases that it would be a rollback to serve again, latest first."""
+        return [self.previous, *self.earlier] if self.previous and not self.is_rollback else self.earlier
+
+    def is_rolled_back_by(self, name: str) -> bool:
+        """Whether promoting `name` is a rollback. Another environment's release is always a candidate."""
+        return (self.previous if name == keys.PREVIOUS else name) in self.fallbacks
 
 
 class BuildState(Stored):

@@ -92,6 +92,44 @@ def test_only_the_accepted_release_passes_and_a_rollback_always_does(store, scri
     assert releases.promote(production, "previous") == good
 
 
+def coho(accessible_km):
+    return SERVED | {("LOWR", "co"): (accessible_km, 40, 60, 50)}
+
+
+def test_a_rollback_may_go_back_several_releases_but_never_to_a_withdrawn_one_or_by_accident(
+    store, script, export_of, monkeypatch
+):
+    production = writer("production")
+    small = publish(production, export_of("small", SERVED, groups=["LOWR"]))
+    releases.promote(writer("ua"), "production")
+    good = publish(production, export_of("good", SERVED))
+    with pytest.raises(UsageError, match="stop serving UPPR"):
+        releases.promote(production, "ua")  # which has fallen behind, and serves production's `previous`
+
+    bad = publish(writer("ua"), export_of("bad", coho(120)))
+    releases.promote(production, bad, Consent(accept=bad))
+    publish(production, export_of("as bad", coho(121)))
+    assert script("release_verify.py", "--release", good)[0] == 0
+    with monkeypatch.context() as mistyped:
+        mistyped.setenv("GATE_LIMIT_KM", "five")
+        assert releases.promote(production, good) == serving(store)
+    with pytest.raises(FishwayError, match=f"ACCEPT={bad}"):
+        releases.promote(production, bad)
+
+    publish(production, export_of("mended", coho(199)))
+    with pytest.raises(UsageError, match="stop serving UPPR"):
+        releases.promote(production, small)
+    assert releases.promote(production, small, Consent(drop=["UPPR"])) == serving(store)
+
+
+def test_in_ua_the_km_are_verified_against_productions_whatever_ua_served_before(script, export_of):
+    good, ua = publish(writer("production"), export_of("good", SERVED)), writer("ua")
+    for words, km, expected in [("first", 120, 1), ("as bad", 121, 1), ("mended", 199, 0)]:
+        publish(ua, export_of(words, coho(km)))
+        status, output = script("release_verify.py", "--env=ua")
+        assert (status, f"beside production, which serves {good}" in output) == (expected, True)
+
+
 def test_a_stray_barrier_is_named_and_held_beside_a_release_that_8db07bb_published(
     store, script, new_database, tmp_path
 ):
@@ -128,5 +166,7 @@ def test_a_stray_barrier_is_named_and_held_beside_a_release_that_8db07bb_publish
     assert serving(store) == old
     script("release_promote.py", "--release", release, "--accept", release, *options, **settings)
     assert serving(store) == release
+    faults = store.json("latest.json")["accepted"]["faults"]
+    assert [fault for fault in faults if " km" not in fault] == [], "the upgrade itself loses nothing"
     assert re.findall(r"^## (\w+)", summary.read_text(), re.MULTILINE) == ["Stopped", "Stopped", "Accepted"]
     assert summary.read_text().count('definite barrier "Stray" added') == 3

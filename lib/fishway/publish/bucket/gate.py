@@ -2,7 +2,8 @@
 
 import logging
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -45,9 +46,13 @@ class Passage(NamedTuple):
 class Gate:
     """`explain` finds the causes. `summary` is a Markdown file that each verdict is added to."""
 
-    limits: Limits = field(default_factory=read_limits)
     explain: Callable[[Findings], Explanation] | None = None
     summary: Path | None = None
+
+    @cached_property
+    def limits(self) -> Limits:
+        """Read when first needed, so that a mistyped setting cannot hold up a rollback."""
+        return read_limits()
 
     def examine(
         self, bucket: Bucket, served: str | None, candidate: Contents, consent: Consent

@@ -57,12 +57,14 @@ class Site:
             if not self.pointer.previous:
                 raise UsageError(f"{self.base_url} has no previous release.")
             return self.pointer.previous
-        if name not in data_env.ENVIRONMENTS:
-            return name
+        return self.beside(name).pointer.release if name in data_env.ENVIRONMENTS else name
+
+    def beside(self, name: str) -> "Site":
+        """The site of the environment `name`, in the same bucket."""
         root = self.base_url
         for environment in data_env.ENVIRONMENTS:
             root = root.removesuffix(data_env.prefix(environment))
-        return Site(root, name).pointer.release
+        return Site(root, name)
 
     def url(self, key: str) -> str:
         if not keys.is_shared(key):

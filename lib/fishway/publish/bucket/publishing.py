@@ -13,6 +13,7 @@ from fishway.pipeline.inputs.run import read_run
 from fishway.publish import documents
 from fishway.publish.bucket import releases, safeguards
 from fishway.publish.bucket.gate import Gate
+from fishway.publish.bucket.gate_findings import read_limits
 from fishway.publish.bucket.public import NotFound, Site
 from fishway.publish.bucket.s3 import Writer
 from fishway.publish.bucket.safeguards import NO_CONSENT, Consent
@@ -43,11 +44,12 @@ def publish(
         allow_stale: Take stale groups as they are stored, and leave out missing ones.
         consent: What the operator has allowed: groups to go, synthetic streams, or one release to pass.
         started: When the job began. If the pointer has moved since, as by a rollback, nothing is published.
-        gate: The limits, and how to report. By default the limits are the settings', and no causes are given.
+        gate: How to report. By default no causes are given.
         season: The costs, plan and crews' notes of the map's files (default: no plan, and no notes).
     """
     environment = writer.environment
     url = data_env.database_url(environment)
+    read_limits()  # a mistyped limit is refused before the export
     # Before the snapshot is taken, so that a slow run cannot replace a later model with an earlier one.
     before = releases.served(writer)
     safeguards.check_unmoved(environment, before.pointer, started, "If you still mean to, publish again.")

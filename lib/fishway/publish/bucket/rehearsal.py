@@ -1,14 +1,15 @@
 """Publish, verify, promote and roll back, with the real scripts, on a bucket that lasts for one run."""
 
 import os
+import runpy
 import secrets
 import shlex
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from unittest import mock
 
 from psycopg import sql
 
@@ -90,7 +91,11 @@ def _run(environment: str | None, script: str, *args: str) -> None:
     named = {"DATA_ENV": environment} if environment else {}
     print("\n$", *(f"{key}={value}" for key, value in named.items()), script, shlex.join(args), flush=True)
     path = Path(sys.argv[0]).resolve().with_name(script)  # the scripts are installed side by side
-    if status := subprocess.run([sys.executable, path, *args], env=os.environ | named).returncode:
+    # In this process, since starting each script afresh would take most of the time.
+    with mock.patch.dict(os.environ, named), mock.patch.object(sys, "argv", [str(path), *args]):
+        status = runpy.run_path(str(path))["main"]()
+    sys.stdout.flush()
+    if status:
         raise FishwayError(f"The rehearsal failed: {script} exited with status {status}.")
 
 

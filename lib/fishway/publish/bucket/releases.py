@@ -23,6 +23,7 @@ from fishway.publish.documents import MANIFEST, Acceptance, BuildState, Manifest
 log = logging.getLogger(__name__)
 
 PINS = "_internal/pins/"
+MOST_FALLBACKS = 50
 
 
 @dataclass(frozen=True)
@@ -137,7 +138,7 @@ def promote(
         name: The release's id, an environment that serves it, or `previous`.
         consent: What the operator has allowed: groups to go, synthetic streams, or one release to pass.
         started: When this was asked for. If the pointer has moved since, `previous` has changed its meaning.
-        gate: The limits, and how to report. By default the limits are the settings', and no causes are given.
+        gate: How to report. By default no causes are given.
     """
     environment, before, is_previous = writer.environment, served(writer), name.strip() == keys.PREVIOUS
     gate = gate or Gate()
@@ -145,16 +146,20 @@ def promote(
         cure = "Name the release that you want; see: make releases"
         safeguards.check_unmoved(environment, before.pointer, started, cure)
     release, pointer = resolve(writer, name, before), before.pointer
-    is_rollback = pointer is not None and release == pointer.previous and not pointer.is_rollback
-    state, findings = _build_state(writer, release), None
+    is_rollback = pointer is not None and pointer.is_rolled_back_by(name.strip())
+    state, findings, dropped = _build_state(writer, release), None, []
     if release != before.release:
         manifest = documents.read_manifest(writer, release)
         safeguards.check_synthetic(environment, manifest.synthetic, consent)
         if not is_previous and not is_rollback:
             findings = gate.examine(writer, before.release, Contents(release, manifest, writer), consent)
+        elif pointer and release != pointer.previous:
+            dropped = _groups_rolled_back(
+                writer, pointer.release, Contents(release, manifest, writer), consent
+            )
     with claims.using(writer, release):
         verify(writer, release)
-        passage = gate.judge(environment, findings, consent)
+        passage = gate.judge(environment, findings, consent) if findings else Passage(dropped)
         if is_previous and not is_rollback:  # it returns to the release that it was rolled back from
             passage = Passage(accepted=acceptance(writer, release))
         if is_previous and is_rollback:
@@ -183,6 +188,15 @@ def pin(writer: Writer, name: str, *, remove: bool = False) -> str:
             documents.read_manifest(writer, release)
             writer.put(f"{PINS}{release}.json", Stored().encoded())
     return release
+
+
+def _groups_rolled_back(bucket: Bucket, served_now: str, older: Contents, consent: Consent) -> list[str]:
+    """A rollback beyond `previous` is not gated, but must still ask before it loses a group."""
+    try:
+        groups = documents.read_manifest(bucket, served_now).groups
+    except FishwayError:  # its damage may be the very reason for the rollback
+        return []
+    return safeguards.check_groups(bucket.environment, groups, older.manifest.groups, consent, older.release)
 
 
 def _release_id(bucket: Bucket, digest: str) -> str:
@@ -229,6 +243,7 @@ def _moved(writer: Writer, release: str, before: Served, passage: Passage, *, is
         release=release,
         previous=before.release,
         is_rollback=is_rollback,
+        earlier=_earlier(before.pointer, release, is_rollback=is_rollback),
         dropped=list(passage.dropped),
         accepted=passage.accepted,
         releases_url=posixpath.join(*[".."] * depth, keys.RELEASES),
@@ -239,6 +254,14 @@ def _moved(writer: Writer, release: str, before: Served, passage: Passage, *, is
     except Conflict:
         return False
     return True
+
+
+def _earlier(outgoing: Pointer | None, release: str, *, is_rollback: bool) -> list[str]:
+    """A rollback withdraws every release that was served since the one that it returns to."""
+    fallbacks = outgoing.fallbacks if outgoing else []
+    if is_rollback and release in fallbacks:
+        fallbacks = fallbacks[fallbacks.index(release) :]
+    return [each for each in fallbacks if each != release][:MOST_FALLBACKS]
 
 
 def _confirm(bucket: Bucket, release: str) -> None:

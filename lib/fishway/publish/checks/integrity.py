@@ -1,11 +1,12 @@
 """Whether every byte of a release is as published, and it passes the gate's test."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 from functools import cache, partial
 
-from fishway import keys
+from fishway import data_env, keys
 from fishway.errors import FishwayError, UsageError
 from fishway.publish import documents
 from fishway.publish.bucket.gate_findings import (
@@ -17,11 +18,12 @@ from fishway.publish.bucket.gate_findings import (
     read_limits,
     some_faults,
 )
-from fishway.publish.bucket.public import NotFound, Site
+from fishway.publish.bucket.public import HttpError, NotFound, Site
 from fishway.publish.checks.verdicts import Result, Skipped, attempt
 from fishway.publish.documents import Artifact
 
 MAX_HASH_HOURS = 24 * 366
+REHEARSAL = "ua"
 
 
 def check_release(
@@ -41,6 +43,7 @@ def check_release(
     if hash_hours is not None and not 0 <= hash_hours <= MAX_HASH_HOURS:
         raise UsageError(f"--hash-hours is from 0 to {MAX_HASH_HOURS:,}.")
     is_settled = not release and hash_hours is not None and _unmoved_for(site, timedelta(hours=hash_hours))
+    is_rollback = _is_rollback(site, release) if release else False
     release = site.resolve(release) if release else site.pointer.release
     manifest = documents.read_manifest(site, release)
     yield Result("passed", "manifest", f"its digest is that of release {release}")
@@ -49,7 +52,17 @@ def check_release(
     else:
         for name, artifact in manifest.artifacts.items():
             yield attempt(f"hash: {name}", _intact, site, keys.in_release(release, name), artifact)
-    yield from _gate_checks(site, Contents(release, manifest, site), limits)
+    if is_rollback:
+        yield Result("skipped", "the gate's test", "to serve this release would be a rollback")
+    else:
+        yield from _gate_checks(site, Contents(release, manifest, site), limits)
+
+
+def _is_rollback(site: Site, name: str) -> bool:
+    try:
+        return site.pointer.is_rolled_back_by(name)
+    except NotFound:  # nothing is served
+        return False
 
 
 def _unmoved_for(site: Site, period: timedelta) -> bool:
@@ -79,17 +92,33 @@ def _held_against_the_last(site: Site, candidate: Contents, limits: Limits) -> F
     return hold_against(earlier, candidate, limits, pointer.dropped if is_served else ())
 
 
+def _held_against_production(site: Site, candidate: Contents, limits: Limits) -> Findings | None:
+    """ua rehearses production, so its km are held to production's, unless production has since moved on."""
+    if not site.base_url.endswith(data_env.prefix(REHEARSAL)) or candidate.release != site.pointer.release:
+        return None
+    with suppress(HttpError):  # production serves nothing, or is not to be read from here
+        live, rehearsed_at = site.beside(data_env.PRODUCTION).pointer, site.pointer.published_at
+        is_older = live.published_at and rehearsed_at and live.published_at < rehearsed_at
+        if is_older or live.release == candidate.release:
+            served = Contents(live.release, documents.read_manifest(site, live.release), site)
+            if {*served.manifest.groups} & {*candidate.manifest.groups}:
+                return hold_against(served, candidate, limits, ())
+    return None
+
+
 def _gate_checks(site: Site, candidate: Contents, limits: Limits) -> Iterator[Result]:
     findings = cache(partial(_held_against_the_last, site, candidate, limits))
     accepted = site.pointer.accepted if candidate.release == site.pointer.release else None
 
     def verdict(part: str, within: str) -> str:
-        found = findings()
+        production = _held_against_production(site, candidate, limits) if part == "moved" else None
+        found = production or findings()
+        since = f"{'beside production, which serves' if production else 'since'} {found.served_release}"
         if part == "shrunken" and found.dropped:
             raise Skipped(f"it was asked to drop {', '.join(found.dropped)}")
         if not (faults := getattr(found, part)):
-            return f"{within}since {found.served_release}"
-        detail = f"since {found.served_release}: {some_faults(faults, '; ')}"
+            return f"{within}{since}"
+        detail = f"{since}: {some_faults(faults, '; ')}"
         if accepted:
             return f"accepted on {accepted.accepted_at:%Y-%m-%d}, {detail}"
         raise FishwayError(detail)
