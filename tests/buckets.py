@@ -31,14 +31,22 @@ class Store:
 
     def __init__(self):
         self.s3, self.name, self.url = client(), os.environ["S3_BUCKET"], os.environ["DATA_BASE_URL"]
+        self._bodies = {}  # by ETag, which is a hash of the bytes
 
     def listing(self, prefix=""):
+        return {item["Key"]: item["LastModified"] for item in self._objects(prefix)}
+
+    def _objects(self, prefix):
         pages = self.s3.get_paginator("list_objects_v2").paginate(Bucket=self.name, Prefix=prefix)
-        return {item["Key"]: item["LastModified"] for page in pages for item in page.get("Contents", [])}
+        return [item for page in pages for item in page.get("Contents", [])]
 
     def snapshot(self, prefix=""):
         """Every object's time of writing and bytes, so that even a rewrite of the same bytes shows."""
-        return {key: (written, self.read(key)) for key, written in self.listing(prefix).items()}
+        objects = self._objects(prefix)
+        for item in objects:
+            if item["ETag"] not in self._bodies:
+                self._bodies[item["ETag"]] = self.read(item["Key"])
+        return {item["Key"]: (item["LastModified"], self._bodies[item["ETag"]]) for item in objects}
 
     def read(self, key):
         return self.s3.get_object(Bucket=self.name, Key=key)["Body"].read()

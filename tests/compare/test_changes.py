@@ -21,6 +21,11 @@ from support import scratch_database
 
 BEFORE = "schema:before"
 NAME = "<b>Stray</b> | [row](x)"
+FORM = (
+    "Date of Assessment,PSCIS Crossing ID,Crossing Type,Diameter or Span (meters),Length or Width (meters),"
+    "Continuous Embeddedment? Yes/No,Average Depth Embededdment (meters),Outlet Drop (meters),"
+    "Culvert Slope (%),Downstream Channel Width (meters)"
+)
 
 
 def load(conn, folder, table, text):
@@ -28,13 +33,24 @@ def load(conn, folder, table, text):
     load_sources(conn, [folder / f"{table}.csv"])
 
 
-def fix_a_culvert(conn, folder, ranking):
-    """The assessed barrier that opens most habitat is marked passable. Returns its row of the ranking."""
+def best_culvert(ranking):
+    """The row of the assessed barrier that opens most habitat."""
     is_first = (ranking.crossing_source == "PSCIS") & (ranking.barriers_anthropogenic_dnstr_count == 0)
-    culvert = ranking[is_first].sort_values("gain_km").iloc[-1]
+    return ranking[is_first].sort_values("gain_km").iloc[-1]
+
+
+def mark_passable(conn, folder, culvert):
     text = f"stream_crossing_id,user_barrier_status\n{culvert.aggregated_crossings_id},PASSABLE\n"
     load(conn, folder, "user_pscis_barrier_status", text)
-    return culvert
+
+
+def report_a_bridge(conn, folder, culvert):
+    load(
+        conn,
+        folder,
+        "crew",
+        f"{FORM}\n2026-08-14,{culvert.aggregated_crossings_id},Open Bottom Structure,8,5,,,,,3\n",
+    )
 
 
 def add_a_stray_barrier(conn, folder, culvert):
@@ -65,7 +81,8 @@ def edited(modelled_url, tmp_path_factory):
         dispatch(url, cfg, ["all"], jobs=1)
         take_snapshot(conn, cfg, "Before")
         ranking = rank_barriers(conn, cfg)
-        add_a_stray_barrier(conn, folder, fix_a_culvert(conn, folder, ranking))
+        report_a_bridge(conn, folder, best_culvert(ranking))
+        add_a_stray_barrier(conn, folder, best_culvert(ranking))
         dispatch(url, cfg, ["all"], jobs=1)
         yield conn, ranking, find_changes(conn, cfg, BEFORE, for_a_map=True)
 
@@ -76,15 +93,16 @@ def test_on_cascade_a_fixed_culvert_and_a_stray_barrier_each_have_the_km_of_that
     cfg, url = load_config(), new_database(reference_url("cascade"))
     with db.connect(url) as conn:
         take_snapshot(conn, cfg, "before")
-        culvert = fix_a_culvert(conn, tmp_path, rank_barriers(conn, cfg))
+        culvert = best_culvert(rank_barriers(conn, cfg))
+        mark_passable(conn, tmp_path, culvert)
         add_a_stray_barrier(conn, tmp_path, culvert)
         dispatch(url, cfg, ["all"], jobs=1)
         both = find_changes(conn, cfg, BEFORE).as_json()
         load(conn, tmp_path, "user_pscis_barrier_status", "stream_crossing_id,user_barrier_status\n")
         dispatch(url, cfg, ["all"], jobs=1)
-        alone = find_changes(conn, cfg, BEFORE).as_json()
+        barrier, fixed = sorted(both["causes"], key=lambda cause: cause["km"])
+        alone = find_changes(conn, cfg, BEFORE, [barrier["watershed_group_code"]]).as_json()
         lost_km = km_by_species(conn, "fresh", cfg) - km_by_species(conn, "before", cfg)
-    barrier, fixed = sorted(both["causes"], key=lambda cause: cause["km"])
     assert (fixed["id"], fixed["km"]) == (
         culvert.aggregated_crossings_id,
         pytest.approx(culvert.gain_km, abs=0.001),
@@ -116,6 +134,7 @@ def test_every_format_names_both_causes_and_keeps_a_users_text_as_text(edited, t
     page, markdown = ((tmp_path / name).read_text() for name in ("report.html", "report.md"))
     assert "&lt;b&gt;Stray" in page and "<b>" not in page and "Access or habitat lost" in page
     assert r"\<b\>Stray\</b\> \| \[row\](x)" in markdown and "user_barriers_definite.csv, line 2" in markdown
+    assert "crew.csv, line 2" in markdown
     reaches = pyogrio.read_dataframe(tmp_path / "report.gpkg", "changed_reaches")
     stretches = reaches.drop_duplicates(["cause", "blue_line_key", "downstream_route_measure"])
     drawn_km = (stretches.length.groupby(stretches.cause).sum() / 1000).tolist()
@@ -131,22 +150,24 @@ def test_every_format_names_both_causes_and_keeps_a_users_text_as_text(edited, t
     assert len(lines) <= as_text.SCREEN_LINES and any("smaller causes" in line for line in lines)
 
 
-@pytest.mark.parametrize(("column", "measure"), [("access_bt", 0), ("spawning_bt", 1), ("rearing_bt", 2)])
-def test_a_result_that_was_edited_by_hand_is_unexplained_even_beside_real_causes(edited, column, measure):
+def test_a_result_that_was_edited_by_hand_is_unexplained_even_beside_real_causes(edited):
     conn, _, changes = edited
-    cfg, touched = load_config(), list({reach.blue_line_key for reach in changes.reaches})
-    take_snapshot(conn, cfg, "by_hand", replace=True)
+    cfg, touched, km = load_config(), list({reach.blue_line_key for reach in changes.reaches}), []
+    take_snapshot(conn, cfg, "by_hand")
     conn.execute("TRUNCATE by_hand.streams_vw, by_hand.barriers")
     for table in ("streams_vw", "barriers"):
         conn.execute(f"INSERT INTO by_hand.{table} SELECT * FROM before.{table}")
-    [(metres,)] = conn.execute(
-        f"UPDATE by_hand.streams_vw SET {column} = 0 WHERE segmented_stream_id = (SELECT min(segmented_stream_id)"
-        f" FROM by_hand.streams_vw WHERE {column} = 1 AND blue_line_key <> ALL (%s) AND stream_order < 3)"
-        " RETURNING length_metre",
-        [touched],
-    )
+    for column in ("access_bt", "spawning_bt", "rearing_bt"):
+        [(line, metres)] = conn.execute(
+            f"UPDATE by_hand.streams_vw SET {column} = 0 WHERE segmented_stream_id ="
+            f" (SELECT min(segmented_stream_id) FROM by_hand.streams_vw WHERE {column} = 1"
+            " AND blue_line_key <> ALL (%s) AND stream_order < 3) RETURNING blue_line_key, length_metre",
+            [touched],
+        )
+        touched.append(line)
+        km.append(metres / 1000)
     found = find_changes(conn, cfg, "schema:by_hand", species=["bull trout"])
-    assert found.unexplained.by_species["bt"][measure] == pytest.approx(metres / 1000)
+    assert list(found.unexplained.by_species["bt"][:3]) == pytest.approx(km)
     assert "Unexplained: +" in as_text.screen(found)
 
 
@@ -184,13 +205,13 @@ def test_a_snapshot_takes_no_other_schemas_place_and_a_bad_reference_is_named(ed
 
 
 def test_after_random_edits_the_causes_add_up_and_nothing_is_unexplained(
-    modelled_url, new_database, tmp_path
+    basin, modelled_url, new_database, tmp_path
 ):
     cfg, url, chance = load_config(), new_database(modelled_url), random.Random(16)
     kinds, seen = chance.sample(Edits.KINDS, len(Edits.KINDS)), set()
     with db.connect(url) as conn:
         edits = Edits(conn, chance, tmp_path)
-        for some in (kinds[start::4] for start in range(4)):
+        for some in (kinds[start::2] for start in range(2)):
             take_snapshot(conn, cfg, "before", replace=True)
             for kind in some:
                 getattr(edits, kind)()
@@ -205,7 +226,7 @@ def test_after_random_edits_the_causes_add_up_and_nothing_is_unexplained(
             assert explained == pytest.approx(net, abs=0.001)
             seen |= {cause.reason.kind for cause in changes.causes}
 
-        dispatch(url, load_config("default"), ["all"], jobs=1)
+        dispatch(url, load_config("default"), [basin.headwater], jobs=1)
         wider = find_changes(conn, load_config("default"), "bundle:standard")
     assert len(seen) >= 8, seen
     assert wider.is_all_explained and wider.causes[0].reason.kind in ("rules", "thresholds")

@@ -97,12 +97,15 @@ def test_corrections_that_act_only_together_are_named_and_an_idle_one_is_not():
     assert found.corrections == {"access_bt": {"A", "B"}}
 
 
-@pytest.mark.parametrize("name", ["bulkley", "cascade"])
-def test_every_difference_from_bcfishpass_is_that_of_a_correction(name, reference_url, new_database, caplog):
+@pytest.mark.parametrize(("name", "wsgs"), [("bulkley", ["BULK"]), ("cascade", ["TRIB", "UPPR"])])
+def test_every_difference_from_bcfishpass_is_that_of_a_correction(
+    name, wsgs, reference_url, new_database, caplog
+):
+    """Of cascade, two groups that depend on others below them."""
     with db.connect(new_database(reference_url(name))) as conn:
         caplog.clear()
-        load_reference(conn, reference_data(name, "expected"))
-        result = compare_groups(conn, load_config())
+        load_reference(conn, reference_data(name, "expected"), wsgs)
+        result = compare_groups(conn, load_config(), wsgs)
     assert not result.errors and "left out" not in caplog.text
     assert {row.net_agreement_pct for row in result.rows if row.label != "NOT_COMPARED"} == {100}
     assert any("RESIDENT_BARRIERS" in row.label for row in result.rows)

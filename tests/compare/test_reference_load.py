@@ -12,7 +12,8 @@ from fishway.compare.agreement import compare_segments
 from fishway.compare.references import find_reference
 from fishway.compare.snapshot import load_reference, loaded_groups
 from fishway.errors import UsageError
-from support import reference_data, run_script, scratch_database
+from script_outcomes import run_in_process
+from support import reference_data, scratch_database
 
 TABLES = {
     "streams": [
@@ -165,9 +166,11 @@ def test_a_bad_file_is_refused_by_its_cause_and_the_old_snapshot_stays(conn, tmp
 def test_the_script_loads_a_path_with_spaces(conn, url, tmp_path):
     folder = tmp_path / "last week's {copy}"
     folder.mkdir()
-    result = run_script("reference_load.py", as_published(folder, streams()), "--wsgs=lowr", DATABASE_URL=url)
+    result = run_in_process(
+        "reference_load.py", as_published(folder, streams()), "--wsgs=lowr", DATABASE_URL=url
+    )
     assert (result.returncode, result.stdout) == (0, "LOWR: 200 reference segments\n"), result.stderr
-    assert "UPPR" in run_script("reference_load.py", folder, "--wsgs=all", DATABASE_URL=url).stdout
+    assert "UPPR" in run_in_process("reference_load.py", folder, "--wsgs=all", DATABASE_URL=url).stdout
 
 
 def test_kilometres_of_bcfishpass_results_equal_those_recorded_with_them(conn):

@@ -14,7 +14,8 @@ from fishway.compare.step import comparison_step
 from fishway.config import load_config
 from fishway.embedded.postgres import free_port
 from fishway.errors import UsageError
-from support import run_script, scratch_database
+from script_outcomes import run_in_process
+from support import scratch_database
 
 SAVED = "schema:saved"
 
@@ -192,7 +193,7 @@ def test_the_geopackage_keeps_other_layers_and_is_left_alone_while_open(conn, ws
 )
 def test_a_malformed_reference_fails_the_comparison(conn, url, wsg, change, complaint):
     conn.execute(change)
-    result = run_script("wsg_compare.py", f"--wsg={wsg}", f"--reference={SAVED}", DATABASE_URL=url)
+    result = run_in_process("wsg_compare.py", f"--wsg={wsg}", f"--reference={SAVED}", DATABASE_URL=url)
     assert (result.returncode, complaint in result.stderr) == (2, True), result.stderr
 
 
@@ -248,14 +249,14 @@ def test_fail_under_sets_the_exit_status_and_nothing_is_written_to_the_database(
     change_reference(conn, wsg)
     read_only = f"{url}?options=-c%20default_transaction_read_only%3Don"
     options = [f"--wsg={wsg.lower()}", "--reference=Schema:SAVED"]
-    passing = run_script("wsg_compare.py", *options, "--fail-under=10", DATABASE_URL=read_only)
+    passing = run_in_process("wsg_compare.py", *options, "--fail-under=10", DATABASE_URL=read_only)
     assert (passing.returncode, "UNEXPLAINED" in passing.stdout) == (0, True), passing.stderr
-    failing = run_script("wsg_compare.py", *options, "--fail-under=99.5%", DATABASE_URL=read_only)
+    failing = run_in_process("wsg_compare.py", *options, "--fail-under=99.5%", DATABASE_URL=read_only)
     assert (failing.returncode, f"{wsg} bt: mapping_code agrees on" in failing.stderr) == (3, True)
 
 
 def test_a_threshold_cannot_pass_for_want_of_a_reference(url, wsg):
-    result = run_script("wsg_compare.py", "--wsg", wsg, "--fail-under=99", DATABASE_URL=url)
+    result = run_in_process("wsg_compare.py", "--wsg", wsg, "--fail-under=99", DATABASE_URL=url)
     assert (result.returncode, "Comparison skipped" in result.stderr) == (2, True)
 
 

@@ -5,7 +5,7 @@ from fishway import db
 from fishway.config import load_config
 from fishway.pipeline.dispatch import dispatch
 from fishway.publish.bucket.conditions import present_conditions
-from support import run_script
+from script_outcomes import run_in_process
 
 FIELD_SEASON = """
     INSERT INTO bcfishpass.user_pscis_barrier_status (stream_crossing_id, user_barrier_status)
@@ -125,8 +125,8 @@ def test_a_crews_point_and_an_added_dam_change_with_their_rows_as_in_the_model(
 
 def test_a_daily_leg_with_no_database_warns_and_publishes_nothing(store):
     settings = {"DATA_ENV": "dev", "PRODUCTION_DATABASE_URL": "postgresql://127.0.0.1:1/unused"}
-    leg = run_script("conditions_publish.py", "--if-configured", **settings)
+    leg = run_in_process("conditions_publish.py", "--if-configured", **settings)
     assert leg.returncode == 0
     assert "Warning: Environment dev: DEV_DATABASE_URL is not set" in leg.stderr
-    assert run_script("conditions_publish.py", **settings).returncode == 2
+    assert run_in_process("conditions_publish.py", **settings).returncode == 2
     assert store.listing() == {}

@@ -11,12 +11,12 @@ from fishway.publish import documents
 from fishway.publish.bucket import photos, policies, releases, s3
 from fishway.publish.bucket.retention import Retention, prune
 from fishway.publish.bucket.safeguards import Consent
-from support import run_script
+from script_outcomes import run_in_process
 
 
 def credentials_of(environment):
     """Has the server issue credentials that are bound by the policy that the script prints."""
-    printed = run_script("bucket_policy.py", DATA_ENV=environment).stdout
+    printed = run_in_process("bucket_policy.py", DATA_ENV=environment).stdout
     issued = client("sts").assume_role(
         RoleArn="arn:minio:iam:::role/unused",
         RoleSessionName=environment,
