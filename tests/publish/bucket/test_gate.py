@@ -7,7 +7,7 @@ import re
 import pytest
 
 import released
-from buckets import publish, writer
+from buckets import publish, summary, write_export, writer
 from fishway import db
 from fishway.config import load_config
 from fishway.errors import FishwayError, UsageError
@@ -122,6 +122,15 @@ def test_a_rollback_may_go_back_several_releases_but_never_to_a_withdrawn_one_or
     assert releases.promote(production, small, Consent(drop=["UPPR"])) == serving(store)
 
 
+def test_a_season_of_repairs_is_not_held_up(store, tmp_path):
+    for barriers, free_km in [(100, 50), (60, 90)]:
+        files = {
+            "crossing_gains.csv": b"row\n" * barriers,
+            "summary.csv": summary({("LOWR", "co"): (200, 40, 60, free_km)}),
+        }
+        assert publish(writer("production"), write_export(tmp_path / str(barriers), files)) == serving(store)
+
+
 def test_in_ua_the_km_are_verified_against_productions_whatever_ua_served_before(script, export_of):
     good, ua = publish(writer("production"), export_of("good", SERVED)), writer("ua")
     for words, km, expected in [("first", 120, 1), ("as bad", 121, 1), ("mended", 199, 0)]:
@@ -156,7 +165,7 @@ def test_a_stray_barrier_is_named_and_held_beside_a_release_that_8db07bb_publish
     assert (cause["what"], report["unexplained"]) == ('definite barrier "Stray" added', {})
     assert old in report["reference"] and cause["km"] < -5
 
-    summary, options = tmp_path / "summary", ["--allow-synthetic", f"--summary={tmp_path}/summary"]
+    page, options = tmp_path / "summary", ["--allow-synthetic", f"--summary={tmp_path}/summary"]
     with pytest.raises(FishwayError, match=r'(?s)"Stray" added.*user_barriers_definite\.csv, line 2') as stop:
         script("data_publish.py", *options, **settings)
     (release,) = re.findall(r"ACCEPT=(\S+)", str(stop.value))
@@ -168,5 +177,5 @@ def test_a_stray_barrier_is_named_and_held_beside_a_release_that_8db07bb_publish
     assert serving(store) == release
     faults = store.json("latest.json")["accepted"]["faults"]
     assert [fault for fault in faults if " km" not in fault] == [], "the upgrade itself loses nothing"
-    assert re.findall(r"^## (\w+)", summary.read_text(), re.MULTILINE) == ["Stopped", "Stopped", "Accepted"]
-    assert summary.read_text().count('definite barrier "Stray" added') == 3
+    assert re.findall(r"^## (\w+)", page.read_text(), re.MULTILINE) == ["Stopped", "Stopped", "Accepted"]
+    assert page.read_text().count('definite barrier "Stray" added') == 3

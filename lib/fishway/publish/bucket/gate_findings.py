@@ -13,6 +13,7 @@ from fishway.errors import FishwayError, UsageError
 from fishway.publish.documents import Artifact, Manifest, Reader
 
 SUMMARY = "summary.csv"
+GAINS = "crossing_gains.csv"  # it has rows only for barriers, so repairs are meant to shrink it
 MAX_SHRINK_PCT = 10.0
 FAULTS_SHOWN = 6
 # Repairs are meant to add to it, so only a loss of it counts.
@@ -145,6 +146,8 @@ def _shrunken(earlier: Manifest, later: Manifest, max_pct: float) -> list[str]:
     is_packed_alike = len(versions) == 1
     found = []
     for name, then in _data_files(earlier).items():
+        if name == GAINS:
+            continue
         now = later.artifacts.get(name, then)
         sizes = [("rows", then.rows, now.rows)] if is_packed_alike or not name.endswith(".pmtiles") else []
         sizes += [("bytes", then.size_bytes, now.size_bytes)] if is_packed_alike else []
