@@ -11,7 +11,7 @@ import argparse
 import re
 from dataclasses import fields
 
-from fishway import cli, settings
+from fishway import cli
 
 
 def parse_args() -> argparse.Namespace:
@@ -67,7 +67,7 @@ def main() -> int:
     args = parse_args()
 
     from fishway import db
-    from fishway.sources.rivers import ImportOptions, import_network
+    from fishway.sources.rivers import ImportOptions, default_repairs_file, import_network
     from fishway.sources.rivers.import_options import parse_outlets
     from fishway.sources.rivers.import_report import import_text
 
@@ -76,7 +76,7 @@ def main() -> int:
     args.barriers, args.dem = (cli.path(text) if text else None for text in (args.barriers, args.dem))
     given = {field.name: getattr(args, field.name) for field in fields(ImportOptions)}
     options = ImportOptions(**{name: value for name, value in given.items() if value is not None})
-    repairs = cli.path(args.repairs) if args.repairs else settings.log_dir() / "import_repairs.gpkg"
+    repairs = cli.path(args.repairs) if args.repairs else default_repairs_file()
     with db.connect() as conn:
         result = import_network(
             conn, args.path, options, repairs_file=repairs, replace=args.replace, dry_run=args.dry_run

@@ -1,5 +1,6 @@
 """The files, downloads and edits that source rows come from."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -97,21 +98,54 @@ def is_within(name: str, path: str) -> bool:
 
 def changed_files(conn: db.Connection) -> list[str]:
     """The paths of loaded files whose content on disk is not what was loaded. One that is gone is not listed."""
-    may_read = (
-        "SELECT has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'SELECT')"
-        " FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace"
-        " WHERE nspname = 'fishway' AND relname = 'origins'"
-    )
-    if not db.value(conn, may_read):
+    if not _may_read(conn, "origins"):
         return []
     loaded = "SELECT DISTINCT origin, checksum, stamp FROM fishway.origins WHERE kind = 'file' AND checksum IS NOT NULL"
-    changed = set()
-    for name, checksum, stamp in conn.execute(loaded):
-        with suppress(OSError):  # a file that cannot be read is as good as gone
-            path = _on_disk(name)
-            if path and (now := _stamp(path)) != stamp and _checksum(path, now) != checksum:
-                changed.add(str(path))
-    return sorted(changed)
+    return sorted({path for row in conn.execute(loaded) if (path := _if_changed(*row))})
+
+
+def note_converted(
+    conn: db.Connection, origin: str, target: str, variable: str, paths: Sequence[Path]
+) -> None:
+    """Record the files that `make target` was given as `variable`, and turned into the rows of `origin`."""
+    conn.execute(db.query("sources/load/origins/converted_files"))
+    conn.execute(
+        "DELETE FROM fishway.converted_files WHERE target = %s AND variable = %s", [target, variable]
+    )
+    for path in (path.resolve() for path in paths if path.is_file() or path.suffix.lower() == ".gdb"):
+        stamp = _stamp(path)
+        conn.execute(
+            "INSERT INTO fishway.converted_files VALUES (%s, %s, %s, %s, %s, %s)",
+            [origin, target, variable, str(path), _checksum(path, stamp), stamp],
+        )
+
+
+def changed_conversions(conn: db.Connection) -> list[tuple[str, str]]:
+    """As `changed_files`, for those of `note_converted` whose rows still stand: each path with its Make target."""
+    if not (_may_read(conn, "converted_files") and _may_read(conn, "origins")):
+        return []
+    standing = (
+        "SELECT target, path, checksum, stamp FROM fishway.converted_files c"
+        " WHERE EXISTS (SELECT FROM fishway.origins o WHERE starts_with(o.origin, c.origin))"
+    )
+    return sorted({(path, target) for target, *row in conn.execute(standing) if (path := _if_changed(*row))})
+
+
+def _may_read(conn: db.Connection, table: str) -> bool:
+    statement = (
+        "SELECT has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'SELECT')"
+        " FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace"
+        " WHERE nspname = 'fishway' AND relname = %s"
+    )
+    return bool(db.value(conn, statement, [table]))
+
+
+def _if_changed(name: str, checksum: str, stamp: str) -> str | None:
+    with suppress(OSError):  # a file that cannot be read is as good as gone
+        path = _on_disk(name)
+        if path and (now := _stamp(path)) != stamp and _checksum(path, now) != checksum:
+            return str(path)
+    return None
 
 
 def _on_disk(name: str) -> Path | None:

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from fishway import db
+from fishway import db, settings
 from fishway.errors import UsageError
 from fishway.files import drafts
 from fishway.frame import Frame, read_frame, record_frame
 from fishway.sources.extensions import require_current_ltree
-from fishway.sources.ledger import registry
+from fishway.sources.ledger import origins, registry
 from fishway.sources.ledger.registry import Loaded
 from fishway.sources.ledger.upgrade import upgrade_registry
 from fishway.sources.load import local_path
@@ -26,7 +26,7 @@ from fishway.sources.rivers.line_files import read_lines
 from fishway.sources.rivers.repairs import LAYER, Repairs
 from fishway.table import Table, is_null, objects
 
-__all__ = ["ImportOptions", "Imported", "import_network"]
+__all__ = ["ImportOptions", "Imported", "default_repairs_file", "import_network"]
 
 log = logging.getLogger(__name__)
 
@@ -71,7 +71,8 @@ def import_network(
     try:
         source = local_path(path)
         if repairs_file:
-            drafts.check_replaceable(repairs_file, LAYER, [source, options.barriers], replace)
+            may_replace = replace or repairs_file == default_repairs_file()
+            drafts.check_replaceable(repairs_file, LAYER, [source, options.barriers], may_replace)
         repairs = Repairs()
         network, listed, snap_m = _read(source, options, repairs)
         with conn.transaction(force_rollback=dry_run):
@@ -89,6 +90,10 @@ def import_network(
             tables = storing.store_sources(conn, network, barriers)
             storing.store_account(conn, network, barriers, repairs)
             takeover.save_record(conn, record)
+            origins.note_converted(conn, storing.ORIGIN, "import", "SRC", [source])
+            if options.barriers or not listed_in:
+                lists = [options.barriers] if options.barriers else []
+                origins.note_converted(conn, storing.ORIGIN, "import", "BARRIERS", lists)
             if repairs_file and not dry_run:
                 repairs.write(repairs_file, network.frame)
     except UsageError as error:
@@ -107,6 +112,11 @@ def import_network(
         removed,
         tables,
     )
+
+
+def default_repairs_file() -> Path:
+    """Where the repairs go if no file is named. Like all default output, it is simply replaced."""
+    return settings.log_dir() / "import_repairs.gpkg"
 
 
 def _read(source: Path, options: ImportOptions, repairs: Repairs) -> tuple[Network, Table | None, float]:

@@ -18,7 +18,7 @@ import shapely
 from fishway import db, frame
 from fishway.errors import UsageError
 from fishway.sources.kinds import KINDS, STREAMS
-from fishway.sources.ledger import registry
+from fishway.sources.ledger import origins, registry
 from fishway.sources.load import SourceFile, load_sources
 from fishway.sources.roads import meetings
 from fishway.sources.roads.road_files import read_bridges, read_roads
@@ -78,6 +78,7 @@ def build_crossings(
         # Another origin's roads only label its crossings, so there is no reason to remove them.
         load_sources(conn, _road_files(lines, crs, workspace), replace=["none"])
         load_sources(conn, [_crossings_file(found, crs, workspace)], replace=replace)
+        origins.note_converted(conn, ORIGIN, "crossings", "ROADS", [*roads, *bridges])
         now = _earlier_crossings(conn)
     was_removed = earlier.is_standing & ~earlier.index.isin(now.index[now.is_standing])
     return Built(
