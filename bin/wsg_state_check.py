@@ -14,7 +14,7 @@ from dataclasses import asdict
 
 from fishway import cli, db, settings
 from fishway.pipeline.state import WsgState, wsg_states
-from fishway.sources.ledger.origins import changed_files
+from fishway.sources.ledger.origins import changed_conversions, changed_files
 from fishway.store.bundle_choice import chosen_config
 
 log = logging.getLogger("fishway")
@@ -33,7 +33,7 @@ def main() -> int:
     species = cli.comma_list(args.species or settings.get("SPECIES") or "")
     with db.connect() as conn:
         states = list(wsg_states(conn, cfg, wsgs, species=species).values())
-        changed = changed_files(conn)
+        changed, converted = changed_files(conn), changed_conversions(conn)
     if args.json:
         print(json.dumps([asdict(state) for state in states], indent=1, default=str))
     elif args.all:
@@ -43,6 +43,8 @@ def main() -> int:
     sys.stdout.flush()
     for path in changed:
         log.warning("%s has changed since it was loaded. Run: make load SRC=%s", path, shlex.quote(path))
+    for path, target in converted:
+        log.warning("%s has changed since `make %s` read it. Run that again.", path, target)
     return 0 if all(state.is_current for state in states) else 1
 
 

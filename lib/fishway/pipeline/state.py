@@ -47,7 +47,7 @@ class WsgState:
         if not self.sources:
             return ""
         streams = self.sources[STREAMS.qualified]["origin"]
-        return f"bundle {self.bundle}, {streams}, inputs {self.fingerprint}"
+        return ", ".join(filter(None, [f"bundle {self.bundle}", streams, f"inputs {self.fingerprint}"]))
 
 
 class Stored(NamedTuple):
