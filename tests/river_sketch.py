@@ -31,7 +31,9 @@ def degrees(x, y):
 
 
 def write_lines(path, lines, crs=SRID, layer=None, **columns):
-    frame = geopandas.GeoDataFrame({"id": list(lines), **columns}, geometry=list(map(shape, lines.values())), crs=SRID)
+    frame = geopandas.GeoDataFrame(
+        {"id": list(lines), **columns}, geometry=list(map(shape, lines.values())), crs=SRID
+    )
     frame.to_crs(crs).to_file(path, layer=layer)
     return path
 

@@ -67,7 +67,14 @@ class Frame:
 
 # Its bounds are generous: they only have to catch swapped columns and lost minus signs.
 ATLAS = Frame(
-    "British Columbia", 3005, -144, 45, -106, 65, "Freshwater Atlas, Province of British Columbia", is_atlas=True
+    "British Columbia",
+    3005,
+    -144,
+    45,
+    -106,
+    65,
+    "Freshwater Atlas, Province of British Columbia",
+    is_atlas=True,
 )
 
 

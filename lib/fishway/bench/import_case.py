@@ -30,7 +30,9 @@ def import_lines(rig: Rig, size: int) -> Report:
     started = time.perf_counter()
     pyogrio.read_arrow(path)
     floor = Floor(time.perf_counter() - started, path.stat().st_size)
-    report = Report(f"{count:,} generated lines; the floor is reading their file", floor, count == TARGET_LINES)
+    report = Report(
+        f"{count:,} generated lines; the floor is reading their file", floor, count == TARGET_LINES
+    )
     report.runs("import", [many], _TARGET_SECONDS)
     report.size("peak memory", many.own_bytes, _TARGET_MB)
     report.runs("import of a fifth as many", [few])

@@ -52,7 +52,9 @@ def rows_by_id(crossings: Table, visits: Table) -> dict[str, int]:
     visits = visits.assign(row=lookup(visits.aggregated_crossings_id, crossings.aggregated_crossings_id))
     visits = visits.take(visits.row >= 0)
     found = {
-        visit.crew_reference: visit.row for visit in visits.rows() if len(visit.crew_reference or "") > _PSCIS_DIGITS
+        visit.crew_reference: visit.row
+        for visit in visits.rows()
+        if len(visit.crew_reference or "") > _PSCIS_DIGITS
     }
     for reference, row in list(found.items()):
         if re.fullmatch("[0-9]{7,8}", reference):  # a modelled crossing's, even if the model lacks that

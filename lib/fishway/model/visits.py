@@ -19,6 +19,7 @@ from fishway.table import (
     is_null,
     lookup,
     marked,
+    null_unless,
     objects,
     ranks,
 )
@@ -112,7 +113,7 @@ def _as_visits(records: Table) -> Table:
         channel_width_m=records.downstream_channel_width,
         score=np.rint(records.final_score),
         habitat_value=statuses.in_capitals(records.habitat_value),
-        fix=np.where(is_in(fix, _FIXES), fix, None),
+        fix=null_unless(is_in(fix, _FIXES), fix),
     )
     # A record's status is that of the repair, if there was one after its assessment.
     days = zip(records.assessment_date.tolist(), records.completion_date.tolist(), strict=True)
@@ -201,7 +202,7 @@ def _crossings(cfg: Config, sites: list[Site], latest: Table, of_province: Table
         pscis_road_name=np.where(has_crew, latest.road_name, records.road_name),
         pscis_stream_name=np.where(has_crew, latest.stream_name, records.stream_name),
         # This column is published, and a crew's comment is not.
-        pscis_assessment_comment=np.where(is_crews, None, records.assessment_comment),
+        pscis_assessment_comment=null_unless(~is_crews, records.assessment_comment),
         pscis_assessment_date=latest.assessment_date,
         pscis_final_score=np.where(has_crew, latest.score, np.rint(records.final_score)),
         host=np.array([site.spot.host for site in sites], dtype=int),

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from fishway import db
 from fishway.config import Config
@@ -50,9 +50,9 @@ class Basis(Stored):
     gap_m: float
     confluence_m: float
     srid: int = ATLAS.srid
-    groups: dict[str, GroupBasis] = {}
-    side_channel_barriers: list[dict[str, Any]] = []
-    start_points: list[dict[str, Any]] = []
+    groups: dict[str, GroupBasis] = Field(default_factory=dict)
+    side_channel_barriers: list[dict[str, Any]] = Field(default_factory=list)
+    start_points: list[dict[str, Any]] = Field(default_factory=list)
 
 
 def bundle_basis(cfg: Config) -> Basis:

@@ -179,7 +179,9 @@ def _broken(
     for check in checks:
         if not check.applies(frame):
             continue
-        rule = Rule(check.query, check.problem.format(frame=frame.name), check.cure, check.named_by, check.stops_a_run)
+        rule = Rule(
+            check.query, check.problem.format(frame=frame.name), check.cure, check.named_by, check.stops_a_run
+        )
         joined = {name: relation(name) for name in check.joins.split() if name in readable}
         for name in check.tables.split():
             if name in tables and len(joined) == len(check.joins.split()):

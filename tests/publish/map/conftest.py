@@ -57,7 +57,11 @@ def valley(sites):
 
 @pytest.fixture(scope="module")
 def _tab():
-    flags = ["--enable-unsafe-swiftshader", "--disable-gpu-compositing", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+    flags = [
+        "--enable-unsafe-swiftshader",
+        "--disable-gpu-compositing",
+        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    ]
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=flags)
         yield Viewer(browser.new_page(reduced_motion="reduce"))

@@ -23,7 +23,7 @@ def field_conditions(conn: db.Connection, run: Run) -> dict[str, dict[str, Any]]
     """Each such crossing's `barrier_status` and `pscis_status`, under every id that a release may have for it."""
     if not {VISITS.name, TRACKED.name} & run.catalogue.columns.keys():
         return {}
-    conditions = {}
+    conditions: dict[str, dict[str, Any]] = {}
     for wsg in _groups(conn, run):
         inputs, _ = read_inputs(conn, run, wsg, PHASES["crossings"].reads)
         made = crossings(run.group(wsg), **inputs)

@@ -75,7 +75,9 @@ class CrossingHabitat:
 
     def _by_subject(self, km: Column) -> Lengths:
         km = km.reshape(len(self.members), -1)
-        rows = zip(self.members, km.round(_DECIMALS).tolist(), (km > 0).any(axis=1).tolist(), strict=True)
+        rows = zip(
+            self.members, km.round(_DECIMALS).tolist(), np.count_nonzero(km > 0, axis=1).tolist(), strict=True
+        )
         return {
             x: [None if math.isnan(each) else each for each in row] for x, row, has_any in rows if has_any
         }

@@ -33,7 +33,9 @@ _INPUTS = {
 }
 
 
-def coverage_faults(conn: db.Connection, catalogue: Catalogue, cfg: Config, frame: Frame) -> Iterator[Finding]:
+def coverage_faults(
+    conn: db.Connection, catalogue: Catalogue, cfg: Config, frame: Frame
+) -> Iterator[Finding]:
     """What the run groups lack for this bundle, and the fixes that match nothing."""
     output = cfg.schema
     species_given = bool(settings.get("SPECIES")) or not cfg.needs_presence
@@ -68,9 +70,12 @@ def coverage_faults(conn: db.Connection, catalogue: Catalogue, cfg: Config, fram
             yield from _uncovered(conn, catalogue, run, species_given)
     if not frame.is_atlas:
         try:
-            check_sources_suffice(conn, read_run(conn, cfg, cli.comma_list(settings.get("SPECIES") or ""), replace=True))
+            species = cli.comma_list(settings.get("SPECIES") or "")
+            check_sources_suffice(conn, read_run(conn, cfg, species, replace=True))
         except UsageError as error:
-            yield from (Finding.of_refusal("the network", UsageError(line)) for line in str(error).splitlines())
+            yield from (
+                Finding.of_refusal("the network", UsageError(line)) for line in str(error).splitlines()
+            )
 
 
 def _uncovered(

@@ -98,7 +98,9 @@ def _shape_faults(
             yield fault("geom has no projection.", cure)
         elif srid not in (None, frame.srid) and table.schema != "cabd":
             cure = f"ALTER TABLE {table.qualified} ALTER geom TYPE geometry USING ST_Transform(geom, {frame.srid});"
-            yield fault(f"geom is in EPSG:{srid}, not in {'BC Albers' if frame.is_atlas else frame.crs}.", cure)
+            yield fault(
+                f"geom is in EPSG:{srid}, not in {'BC Albers' if frame.is_atlas else frame.crs}.", cure
+            )
 
 
 def _search_faults(conn: db.Connection, table: SourceTable) -> Iterator[Finding]:

@@ -118,10 +118,9 @@ def _written_geometry(sheet: Sheet, row: Row, frame: Frame) -> tuple[Any, int] |
         return None
     import shapely
 
-    if text:
-        geometry = _parsed(text)
-    else:
-        geometry = shapely.Point([_coordinate(sheet, row, axis, frame) for axis in X_Y])
+    geometry = (
+        _parsed(text) if text else shapely.Point([_coordinate(sheet, row, axis, frame) for axis in X_Y])
+    )
     if geometry.is_empty:
         return None
     x, y = shapely.get_coordinates(geometry)[0]

@@ -91,7 +91,7 @@ def _joined(*pieces: bytes | pa.Array) -> pa.Array:
     return pc.binary_join_element_wise(*pieces, b"")
 
 
-def _varints(numbers: Index, counts: Index | None = None) -> pa.Array:
+def _varints(numbers: np.ndarray, counts: Index | None = None) -> pa.Array:
     """Seven bits to a byte, with the top bit set on all but a number's last. An item has `counts` numbers."""
     sizes = np.ones(len(numbers), dtype=np.int32)
     longest = max(1, (int(numbers.max(initial=0)).bit_length() + 6) // 7)
