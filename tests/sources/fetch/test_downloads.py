@@ -173,6 +173,8 @@ def test_every_table_that_the_model_reads_is_derived_or_listed_with_a_credit_and
         "fwa_stream_networks_order_parent",
         "fwa_streams_watersheds_lut",
         "user_barrier_points",
+        "user_assessments",
+        "user_tracked_structures",
     ]
     assert all(all(credit.values()) for credit in published_files.credits(published_files.sources()))
 
