@@ -20,7 +20,11 @@ DRAINS_TO = {"low": None, "middle": "low", "top": "middle", "east": "low", "west
 @pytest.fixture
 def drawn(tmp_path):
     def run(lines, columns=None, **options):
-        return converted(write_lines(tmp_path / "creek.gpkg", lines, **columns or {}), tmp_path, **options)
+        shapes, path = list(map(shape, lines.values())), tmp_path / "creek.parquet"  # the quickest format
+        geopandas.GeoDataFrame({"id": list(lines), **(columns or {})}, geometry=shapes, crs=SRID).to_parquet(
+            path
+        )
+        return converted(path, tmp_path, **options)
 
     return run
 

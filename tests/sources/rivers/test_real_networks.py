@@ -68,8 +68,8 @@ def test_the_tsolum_gives_its_orders_with_or_without_its_columns(real, tmp_path)
     assert np.array_equal(reaches.stream_order, published("STREAM_ORDER"))
     geopandas.GeoDataFrame(
         geometry=without_m(shapely.from_wkb(network.lines.to_ewkb())), crs=network.frame.crs
-    ).to_file(tmp_path / "bare.gpkg")
-    bare, _, _ = converted(tmp_path / "bare.gpkg", tmp_path)
+    ).to_parquet(tmp_path / "bare.parquet")
+    bare, _, _ = converted(tmp_path / "bare.parquet", tmp_path)
     is_main = ~bare.reaches.is_side_channel & ~np.isin(published("EDGE_TYPE"), (1100, 1150, 1300, 1350))
     assert (
         is_main.sum() > 870
@@ -111,8 +111,8 @@ def test_the_bulkley_as_bare_lines_is_as_accessible_as_on_the_atlas(reference_ur
     lines = without_m(streams.geometry.values)
     shuffled = np.random.default_rng(1).permutation(lines)
     # The bundle asks for widths, which have no say in access.
-    geopandas.GeoDataFrame({"wide": 5}, range(len(lines)), geometry=shuffled, crs=3005).to_file(
-        tmp_path / "bare.gpkg"
+    geopandas.GeoDataFrame({"wide": 5}, range(len(lines)), geometry=shuffled, crs=3005).to_parquet(
+        tmp_path / "bare.parquet"
     )
     place = "ST_X(ST_Transform(geom, 4326)) AS longitude, ST_Y(ST_Transform(geom, 4326)) AS latitude"
     passability = "(passability_status_code <> 1)::int AS passability"
@@ -130,7 +130,7 @@ def test_the_bulkley_as_bare_lines_is_as_accessible_as_on_the_atlas(reference_ur
                 (tmp_path / name).write_bytes(b"".join(rows))
     with db.connect(database_url) as conn:
         import_network(
-            conn, tmp_path / "bare.gpkg", ImportOptions(barriers=tmp_path / "falls.csv", width="wide")
+            conn, tmp_path / "bare.parquet", ImportOptions(barriers=tmp_path / "falls.csv", width="wide")
         )
         load_sources(
             conn, [tmp_path / "user_observations.csv"], ["bt", "ch", "co", "ct", "dv", "pk", "rb", "sk", "st"]

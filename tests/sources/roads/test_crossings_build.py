@@ -12,7 +12,7 @@ from fishway.sources.rivers import import_network
 from fishway.sources.roads import meetings
 from fishway.sources.roads.building import build_crossings
 from fishway.sources.roads.road_files import read_roads
-from support import reference_data, run_script, scratch_database
+from support import reference_data, scratch_database
 
 X, Y = 1_000_000, 1_000_000
 
@@ -142,7 +142,7 @@ def test_a_road_of_a_worse_source_beside_a_better_ones_is_the_same_crossing(conn
     assert crossings(conn, "ARRAY[transport_line_id, ften_road_section_lines_id]") == {100: [7, 1]}
 
 
-def test_files_that_cannot_be_the_roads_are_refused_by_cause(conn, database_url, tmp_path):
+def test_files_that_cannot_be_the_roads_are_refused_by_cause(conn, tmp_path, script, caplog):
     geopandas.GeoSeries([shapely.Point(X, Y)], crs=3005).to_file(tmp_path / "points.gpkg")
     for layer in ("one", "two"):
         saved(tmp_path / "unnamed.gpkg", (100, {}), layer=layer)
@@ -153,10 +153,9 @@ def test_files_that_cannot_be_the_roads_are_refused_by_cause(conn, database_url,
     ]:
         with pytest.raises(UsageError, match=cause):
             build_crossings(conn, [path])
-    result = run_script(
-        "crossings_build.py", "--roads", tmp_path / "unnamed.gpkg", "--layer=one", DATABASE_URL=database_url
-    )
-    assert result.stdout.startswith("1 crossings: 1 taken for culverts") and "Warning" not in result.stderr
+    printed = script("crossings_build.py", "--roads", tmp_path / "unnamed.gpkg", "--layer=one", conn=conn)
+    assert printed.startswith("1 crossings: 1 taken for culverts")
+    assert "WARNING" not in caplog.text
 
 
 def test_only_the_roads_and_railways_of_an_openstreetmap_download_are_taken(tmp_path):

@@ -1,0 +1,1 @@
+from in_process import script  # noqa: F401
