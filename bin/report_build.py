@@ -56,7 +56,9 @@ def main() -> int:
     with db.connect() as conn:
         cfg = chosen_config(args.config, args.schema, conn)
         plan, budget_note = plan_to_report(conn, cfg, args)
-        page = build_report(conn, plan, photos=args.photos, budget_note=budget_note)
+        page = build_report(
+            conn, plan, photos=args.photos, budget_note=budget_note, allow_stale=args.allow_stale
+        )
     if budget_note:
         log.info("The budget is %s. BUDGET=N or GOAL=PCT sets your own.", plan.money(plan.plan.budget))
     if args.dry_run:

@@ -19,6 +19,7 @@ from fishway.plan.scenario import run_scenario
 from fishway.plan.site_list import sites_to_assess
 from fishway.publish.export import map_data
 from fishway.publish.export.selection import snapshot
+from fishway.report.area_sites import read_area_sites
 
 START_POINTS = "crossings_sidechannel_upstream_startpoints"
 
@@ -189,7 +190,11 @@ def test_only_groups_whose_habitat_counts_must_be_modelled(drawing, three_groups
     assert planned.plan.repair == [long_id(lower), long_id(middle)]
 
     drawing.rerun("LOWR", bundle=cfg.name)
+    for_a_report = plan_repairs(conn, cfg, ["LOWR"], budget=1, assumptions=Assumptions(1))
+    assert read_area_sites(conn, for_a_report, allow_stale=True).left_out == ["UPPR"]
+    assert read_area_sites(conn, plan_repairs(conn, cfg, ["LOWR"], budget=0)).left_out == []
     for ask in (
+        lambda: read_area_sites(conn, for_a_report),
         lambda: rank_barriers(conn, cfg, ["LOWR"]),
         lambda: run_scenario(conn, cfg, [str(lower)]),
         lambda: plan_repairs(conn, cfg, above=str(lower), budget=1),

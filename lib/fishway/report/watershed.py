@@ -31,7 +31,12 @@ _GROUPS_NAMED = 4
 
 
 def build_report(
-    conn: db.Connection, plan: RepairPlan, *, photos: Path | None = None, budget_note: str = ""
+    conn: db.Connection,
+    plan: RepairPlan,
+    *,
+    photos: Path | None = None,
+    budget_note: str = "",
+    allow_stale: bool = False,
 ) -> str:
     """The report on a plan and its area, as a page of HTML that needs no other file.
 
@@ -39,12 +44,13 @@ def build_report(
         plan: From `plan_repairs`. If it has no goal, the next band of status is shown as one.
         photos: A folder that holds a folder of photos for each site, named by one of its ids.
         budget_note: A sentence on how the budget was chosen.
+        allow_stale: Leave out, and name, groups above the sites that are stale or not modelled. Else it refuses.
     """
     area, status = plan.area, plan.summary["status"]
     goal_pct, goal_note = plan.goal_pct, ""
     if goal_pct is None:
         goal_pct, goal_note = default_goal(status["status_pct_before"] or 0)
-    sites = read_area_sites(conn, plan)
+    sites = read_area_sites(conn, plan, allow_stale=allow_stale or bool(plan.stale))
     place = _place(conn, plan)
     maps = plan_maps(conn, plan, sites.crossings)
     rates = dict(plan.rates.assumptions()) if plan.rates else {}
