@@ -80,11 +80,12 @@ def test_an_environment_never_borrows_a_database_and_sharing_one_is_warned_of(mo
     assert "UA_DATABASE_URL and PRODUCTION_DATABASE_URL name the same database" in caplog.text
 
 
-def modules_where(matches):
+def modules_where(matches, words):
+    """Only a module that has one of the `words` is parsed."""
     return {
         str(path.relative_to(ROOT))
         for path in [*ROOT.glob("lib/**/*.py"), *ROOT.glob("bin/*.py")]
-        if any(matches(node) for node in ast.walk(ast.parse(path.read_text())))
+        if re.search(words, text := path.read_text()) and any(map(matches, ast.walk(ast.parse(text))))
     }
 
 
@@ -102,7 +103,8 @@ def test_one_module_alone_can_write_to_the_bucket():
             or (isinstance(node, ast.Constant) and str(node.value).startswith("/vsis3"))
         )
 
-    assert modules_where(reaches_s3) == {"lib/fishway/publish/bucket/s3.py"}
+    words = r"boto|[sS]3|minio|_object|upload"
+    assert modules_where(reaches_s3, words) == {"lib/fishway/publish/bucket/s3.py"}
     for path in [*ROOT.glob("bin/*.sh"), *ROOT.glob("mk/*"), ROOT / "Makefile"]:
         assert not re.search(r"aws s3|rclone|s3cmd", path.read_text()), path
 
@@ -113,4 +115,4 @@ def test_one_module_alone_knows_the_prefix():
             ("environments/", "/environments")
         )
 
-    assert modules_where(spells_the_prefix) == {"lib/fishway/data_env.py"}
+    assert modules_where(spells_the_prefix, "environments") == {"lib/fishway/data_env.py"}
