@@ -1,3 +1,4 @@
+import gc
 import os
 from contextlib import ExitStack
 from functools import cache
@@ -13,14 +14,24 @@ for name in list(os.environ):
         del os.environ[name]
 # A malformed mirror is refused before any request, so no test can reach the public sources.
 os.environ["SOURCES_MIRROR"] = "unset-in-tests"
-os.environ |= {"FISHWAY_ENV_FILE": os.devnull, "AWS_EC2_METADATA_DISABLED": "true"}
+os.environ |= {
+    "FISHWAY_ENV_FILE": os.devnull,
+    "AWS_EC2_METADATA_DISABLED": "true",
+    "OPENBLAS_NUM_THREADS": "1",
+}
 
-from fishway import db  # noqa: E402
+from fishway import cli, db  # noqa: E402
 from fishway.config import load_config  # noqa: E402
 from fishway.pipeline.dispatch import dispatch  # noqa: E402
 from fishway.sources.load import load_sources  # noqa: E402
 from fishway.synthetic import write_basin  # noqa: E402
 from support import reference_data, scratch_database  # noqa: E402
+
+
+def pytest_collection_finish():
+    """Tests run as the scripts do, and the collector need not scan every library and test again and again."""
+    cli.tune_process()
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True, scope="session")
