@@ -13,8 +13,10 @@ import pytest
 from psycopg.conninfo import make_conninfo
 
 from fishway import db
+from fishway.config import load_config
 from fishway.embedded import postgres
 from fishway.source_tables import SOURCE_TABLES
+from fishway.sources.audit.database import check_database
 from fishway.sources.load import load_sources
 from support import scratch_database
 
@@ -119,8 +121,8 @@ def template_url(request, basin, loaded_url):
         yield url
 
 
-@pytest.fixture
-def existing(template_url):
+@contextmanager
+def copy_with_a_reader(template_url):
     role, password = f"reader_{secrets.token_hex(4)}", secrets.token_hex(8)
     with scratch_database(template_url) as url, db.connect(url) as admin:
         database = admin.info.dbname
@@ -134,6 +136,19 @@ def existing(template_url):
         yield Existing(url, role, make_conninfo(url, user=role, password=password))
     with db.connect(f"{url.rpartition('/')[0]}/postgres") as admin:
         admin.execute(f"DROP ROLE {role}")
+
+
+@pytest.fixture
+def existing(template_url):
+    with copy_with_a_reader(template_url) as copy:
+        yield copy
+
+
+@pytest.fixture(scope="module")
+def usual_findings(template_url):
+    """What the check tells a reader of the database as it is."""
+    with copy_with_a_reader(template_url) as copy, db.connect(copy.url) as connection:
+        return check_database(connection, load_config())
 
 
 @pytest.fixture

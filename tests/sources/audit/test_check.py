@@ -19,15 +19,14 @@ CFG = load_config()
 
 
 @pytest.fixture
-def findings_after(admin, reader):
+def findings_after(admin, reader, usual_findings):
     """What the check reports after some statements that it did not report before."""
-    before = check_database(reader, CFG)
-    assert not any(finding.stops_a_run for finding in before)
+    assert not any(finding.stops_a_run for finding in usual_findings)
 
     def findings(*statements):
         for statement in statements:
             admin.execute(statement)
-        return [finding for finding in check_database(reader, CFG) if finding not in before]
+        return [finding for finding in check_database(reader, CFG) if finding not in usual_findings]
 
     return findings
 
@@ -43,8 +42,8 @@ def assert_reported(findings, expected):
     assert found == expected
 
 
-def test_a_sound_database_lacks_only_what_the_basin_does(reader):
-    assert all(re.match("(missing|empty); ", finding.problem) for finding in check_database(reader, CFG))
+def test_a_sound_database_lacks_only_what_the_basin_does(usual_findings):
+    assert all(re.match("(missing|empty); ", finding.problem) for finding in usual_findings)
 
 
 def test_every_mix_up_of_units_is_listed_at_once(findings_after):

@@ -121,6 +121,19 @@ def fetched(fetched_url):
         yield connection
 
 
+@pytest.fixture
+def untouched(upstream, published):
+    """The fetched database itself, for tests that only read it."""
+    with db.connect(upstream.fetched_url) as connection:
+        connection.execute("SET default_transaction_read_only = on")
+        yield connection
+
+
+def all_but(*datasets):
+    """What to skip, since every table that a fetch loads takes time."""
+    return set(catalogue.datasets()) - {catalogue.REFERENCE, *datasets}
+
+
 def column(conn, statement):
     return sorted(value for (value,) in conn.execute(statement))
 
@@ -145,31 +158,31 @@ def observation_count(conn):
     return db.value(conn, "SELECT count(*) FROM bcfishobs.observations")
 
 
-def test_a_group_brings_those_below_it_and_their_neighbours(upstream, fetched):
+def test_a_group_brings_those_below_it_and_their_neighbours(upstream, untouched):
     assert account.of_groups(upstream.fetched.groups).splitlines() == [
         "Groups: SYAB",
         "Below: SYAA",
         "Neighbours upstream: SYAC, SYAF, SYAG",
         "Neighbours over a ridge: SYAD",
     ]
-    assert stream_groups(fetched) == sorted(upstream.fetched.groups.codes) != upstream.basin.groups
-    assert column(fetched, "TABLE fishway.context_groups") == ["SYAC", "SYAD", "SYAF", "SYAG"]
+    assert stream_groups(untouched) == sorted(upstream.fetched.groups.codes) != upstream.basin.groups
+    assert column(untouched, "TABLE fishway.context_groups") == ["SYAC", "SYAD", "SYAF", "SYAG"]
     assert upstream.warnings == []
 
 
-def test_the_drainage_of_the_whole_province_is_recorded(upstream, fetched):
+def test_the_drainage_of_the_whole_province_is_recorded(upstream, untouched):
     drains_into, pairs = upstream.basin.drains_into, set()
     for group in drains_into:
         lower = group
         while lower := drains_into.get(lower):
             pairs.add((group, lower))
-    assert set(fetched.execute("TABLE fishway.published_drainage")) == pairs
-    assert column(fetched, "SELECT watershed_group_code FROM fishway.published_outlets") == sorted(
+    assert set(untouched.execute("TABLE fishway.published_drainage")) == pairs
+    assert column(untouched, "SELECT watershed_group_code FROM fishway.published_outlets") == sorted(
         drains_into
     )
 
 
-def test_every_table_has_the_rows_that_were_published_for_it(upstream, fetched):
+def test_every_table_has_the_rows_that_were_published_for_it(upstream, untouched):
     def rows_of(path):
         return (
             pq.read_table(path).to_pylist()
@@ -190,7 +203,7 @@ def test_every_table_has_the_rows_that_were_published_for_it(upstream, fetched):
         name = source.table.partition(".")[2]
         if name not in given:
             continue
-        count, rows = db.value(fetched, f"SELECT count(*) FROM {source.table}"), given[name]
+        count, rows = db.value(untouched, f"SELECT count(*) FROM {source.table}"), given[name]
         if source.dataset == "roads" and source.by_group:  # chosen by nearness to the streams
             assert min(len(rows), 1) <= count <= len(rows), name
             continue
@@ -201,7 +214,7 @@ def test_every_table_has_the_rows_that_were_published_for_it(upstream, fetched):
                 if row.get(GROUP) in groups.codes or row.get("linear_feature_id") in features
             ]
         assert count == len(rows), name
-    assert catalogue.sources().keys() - table_versions(fetched).keys() == {"bcfishpass.streams_vw"}
+    assert catalogue.sources().keys() - table_versions(untouched).keys() == {"bcfishpass.streams_vw"}
 
 
 def test_a_dry_run_says_what_is_due_and_changes_nothing(fetched, conn, published, folder):
@@ -270,25 +283,25 @@ def test_neighbours_take_the_dam_over_the_ridge_and_are_modelled_only_once_named
     dammed = f"SELECT watershed_group_code FROM fresh.crossings_vw WHERE dam_id = '{RIDGE_DAM}'"
     assert sorted(modelled()) == ["SYAA", ASKED]
     assert column(fetched, dammed) == []
-    fetch_sources(fetched, ["SYAD"])
+    fetch_sources(fetched, ["SYAD"], skip=["roads"])
     assert sorted(modelled()) == ["SYAA", ASKED, "SYAC", "SYAD"]
     assert column(fetched, dammed) == ["SYAD"]
     without_area = (
         "SELECT watershed_group_code FROM fresh.streams_vw GROUP BY 1 HAVING count(upstream_area_ha) = 0"
     )
     assert column(fetched, without_area) == []
-    fetch_sources(fetched, [ASKED])
+    fetch_sources(fetched, [ASKED], skip=all_but("atlas"))
     assert not {"SYAC", "SYAD"} & set(column(fetched, "TABLE fishway.context_groups"))
 
 
-def test_each_files_address_version_and_size_are_recorded(fetched, published):
+def test_each_files_address_version_and_size_are_recorded(untouched, published):
     statement = "SELECT url, version, size_bytes, row_count FROM fishway.downloads WHERE table_name = %s"
-    assert fetched.execute(statement, ["bcfishobs.observations"]).fetchall() == [
+    assert untouched.execute(statement, ["bcfishobs.observations"]).fetchall() == [
         (
             published.url + OBSERVATIONS,
             remote.stamp(published.url + OBSERVATIONS).version,
             len(published.files[OBSERVATIONS]),
-            observation_count(fetched),
+            observation_count(untouched),
         )
     ]
 
@@ -315,7 +328,9 @@ def test_only_what_moved_is_reported_and_fetched(fetched, published):
     assert {version.state for version in check_versions(recorded_versions(fetched))} == {"current"}
 
 
-def test_the_province_fetched_after_one_group_is_what_a_load_of_the_same_data_gives(upstream, fetched, conn):
+def test_the_province_fetched_after_one_group_is_what_a_load_gives_and_a_dropped_table_comes_back(
+    upstream, fetched, conn
+):
     fetch_sources(fetched, ["all"])
     load_sources(conn, [path for path in upstream.basin.folder.iterdir() if "_order_" not in path.name])
     for table in SOURCE_TABLES.values():
@@ -333,6 +348,13 @@ def test_the_province_fetched_after_one_group_is_what_a_load_of_the_same_data_gi
             ]
             rows = f"SELECT ROW({', '.join(values)})::text FROM {table.qualified}"
             assert column(fetched, rows) == column(conn, rows), table.name
+
+    crossings = "SELECT modelled_crossing_id FROM bcfishpass.modelled_stream_crossings"
+    before = column(fetched, crossings)
+    fetched.execute("DROP TABLE bcfishpass.modelled_stream_crossings")
+    for wsgs in ([ASKED], ["all"]):
+        fetch_sources(fetched, wsgs, skip=all_but("atlas", "modelled_crossings"))
+    assert column(fetched, crossings) == before
 
 
 def test_a_source_that_stays_down_leaves_the_database_as_it_was(fetched, published):
@@ -353,7 +375,7 @@ def test_a_file_that_cannot_be_loaded_is_not_recorded_as_fetched(fetched, publis
     before = recorded_versions(fetched)
     published.files[OBSERVATIONS] = parquet_bytes(pa.table({"renamed": range(1000)}))
     with pytest.raises(UsageError, match="has no column observation_key"):
-        fetch_sources(fetched, [ASKED])
+        fetch_sources(fetched, [ASKED], skip=all_but("observations"))
     assert recorded_versions(fetched) == before
 
 
@@ -368,7 +390,7 @@ def test_every_missing_file_is_named_before_anything_is_downloaded(conn, publish
 
 def test_missing_roads_are_only_a_warning(fetched, published, caplog):
     del published.files[ROADS]
-    fetch_sources(fetched, [ASKED])
+    fetch_sources(fetched, [ASKED], skip=all_but("roads"))
     assert "transport_line.parquet: the server answered 404" in caplog.text
 
 
@@ -376,9 +398,9 @@ def test_a_source_that_has_shrunk_sharply_is_loaded_only_by_force(fetched, publi
     before = observation_count(fetched)
     keep_rows(published, OBSERVATIONS, slice(0, 3))
     with pytest.raises(FishwayError, match=f"has 3 rows, where the loaded version had {before}"):
-        fetch_sources(fetched, [ASKED])
+        fetch_sources(fetched, [ASKED], skip=all_but("observations"))
     assert observation_count(fetched) == before
-    fetch_sources(fetched, [ASKED], force=True)
+    fetch_sources(fetched, [ASKED], force=True, skip=all_but("observations"))
     assert observation_count(fetched) == 3
 
 
@@ -386,21 +408,11 @@ def test_streams_that_were_deleted_in_sql_are_named_and_come_back_on_request(ups
     fetched.execute(
         "DELETE FROM whse_basemapping.fwa_stream_networks_sp WHERE watershed_group_code = %s", [ASKED]
     )
-    fetch_sources(fetched, [ASKED])
+    fetch_sources(fetched, [ASKED], skip=all_but("atlas"))
     assert ASKED not in stream_groups(fetched)
     assert f"fetch with REPLACE={ASKED}" in caplog.text
-    fetch_sources(fetched, [ASKED], replace=[ASKED])
+    fetch_sources(fetched, [ASKED], replace=[ASKED], skip=all_but("atlas"))
     assert stream_groups(fetched) == sorted(upstream.fetched.groups.codes)
-
-
-def test_a_table_that_was_dropped_comes_back_for_each_group_that_is_fetched(upstream, fetched):
-    crossings = "SELECT modelled_crossing_id FROM bcfishpass.modelled_stream_crossings"
-    fetch_sources(fetched, ["all"])
-    before = column(fetched, crossings)
-    fetched.execute("DROP TABLE bcfishpass.modelled_stream_crossings")
-    fetch_sources(fetched, [ASKED])
-    fetch_sources(fetched, ["all"])
-    assert column(fetched, crossings) == before
 
 
 def test_the_users_rows_lie_over_a_change_upstream_until_replace_says_otherwise(fetched, published, tmp_path):
@@ -414,8 +426,9 @@ def test_the_users_rows_lie_over_a_change_upstream_until_replace_says_otherwise(
         b"stream_crossing_id,user_barrier_status\n7,BARRIER\n8,BARRIER\n"
     )
     statuses = "SELECT stream_crossing_id || user_barrier_status FROM bcfishpass.user_pscis_barrier_status"
+    skip = all_but("fixes", "channel_width")
     for options, edited_widths in [({"force": True}, 1), ({"replace": ["all"]}, 0)]:
-        fetch_sources(fetched, [ASKED], **options)
+        fetch_sources(fetched, [ASKED], skip=skip, **options)
         assert column(fetched, statuses) == ["7PASSABLE", "8BARRIER", "9POTENTIAL"]
         assert db.value(fetched, f"SELECT count(*) FROM {widths} WHERE channel_width = 7.77") == edited_widths
     with pytest.raises(UsageError, match="REPLACE names SYAH, which this fetch does not load"):
@@ -425,7 +438,7 @@ def test_the_users_rows_lie_over_a_change_upstream_until_replace_says_otherwise(
 def test_a_table_that_fishway_did_not_load_is_never_replaced(fetched, published):
     fetched.execute("CREATE TABLE bcfishobs.own AS SELECT * FROM bcfishobs.observations LIMIT 1")
     fetched.execute("DROP TABLE bcfishobs.observations; ALTER TABLE bcfishobs.own RENAME TO observations")
-    fetch_sources(fetched, [ASKED], force=True)
+    fetch_sources(fetched, [ASKED], force=True, skip=all_but("observations", "cabd"))
     assert observation_count(fetched) == 1
     assert OBSERVATIONS not in published.paths_got()
 
@@ -441,14 +454,9 @@ def test_a_fetch_adds_to_plain_fwapg_what_it_lacks(fetched_url, fetched, publish
 def test_run_groups_are_bcfishpasss_and_those_asked_for_by_name(upstream, conn, published):
     mouth, *_, last = upstream.basin.groups
     published.files[METHOD] = f"watershed_group_code,model\n{last},cw\n".encode()
-    only_needed = {source.dataset for source in catalogue.sources().values()} - {
-        "atlas",
-        "fixes",
-        "reference",
-    }
-    fetch_sources(conn, [ASKED], skip=only_needed)
+    fetch_sources(conn, [ASKED], skip=all_but("atlas", "fixes"))
     assert run_groups(conn) == [mouth, ASKED, last]
-    fetch_sources(conn, ["all"], skip=only_needed)
+    fetch_sources(conn, ["all"], skip=all_but("atlas", "fixes"))
     assert stream_groups(conn) == upstream.basin.groups
     assert run_groups(conn) == [mouth, ASKED, last]
 
@@ -456,7 +464,7 @@ def test_run_groups_are_bcfishpasss_and_those_asked_for_by_name(upstream, conn, 
 def test_bcfishpasss_own_fix_files_pass_the_row_count(fetched, published):
     for path in reference_data("fixes").glob("*.csv"):
         published.files[f"{REPOSITORY}/{COMMIT}/data/{path.name}"] = path.read_bytes()
-    fetch_sources(fetched, [ASKED])
+    fetch_sources(fetched, [ASKED], skip=all_but("fixes"))
     assert db.value(fetched, "SELECT count(*) FROM bcfishpass.wsg_species_presence") == 246
 
 
@@ -482,11 +490,11 @@ def test_a_full_disk_is_found_before_the_downloads_begin(conn, published, monkey
     assert OBSERVATIONS not in published.paths_got()
 
 
-def test_a_host_that_is_down_is_never_taken_to_be_unchanged(fetched, waits):
+def test_a_host_that_is_down_is_never_taken_to_be_unchanged(untouched, waits):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         url = f"http://127.0.0.1:{deaf.getsockname()[1]}/{COMMIT}"
-        versions = check_versions([entry | {"url": url} for entry in recorded_versions(fetched)])
+        versions = check_versions([entry | {"url": url} for entry in recorded_versions(untouched)])
     assert {version.state for version in versions} == {"unreachable"}
     assert len(waits) <= remote.CONNECTIONS * remote.ATTEMPTS
 
@@ -547,7 +555,7 @@ def test_the_check_does_not_ask_for_the_groups_below_a_neighbour(fetched):
 def test_the_check_names_the_users_unmatched_fixes_and_not_the_provinces(fetched, published):
     path = f"{REPOSITORY}/{COMMIT}/data/cabd_exclusions.csv"
     published.files[path] += b"00000000-0000-0000-0000-00000000000a,dams,,,,\n"
-    fetch_sources(fetched, [ASKED])
+    fetch_sources(fetched, [ASKED], skip=all_but("fixes"))
     fetched.execute("INSERT INTO bcfishpass.cabd_exclusions (cabd_id) VALUES ('mistyped')")
     findings = check_database(fetched, load_config())
     [problem] = [finding.problem for finding in findings if "match nothing" in finding.problem]
