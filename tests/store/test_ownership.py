@@ -56,7 +56,9 @@ def test_the_last_release_s_schema_is_stale_until_the_first_bundle_dispatched_ta
     segments = "SELECT count(*) FROM fresh.streams_vw WHERE watershed_group_code = 'SYAC'"
     kept = db.value(conn, segments)
     run(database_url, STANDARD, ["SYAA"])
-    assert [state.state for state in wsg_states(conn, STANDARD).values()] == ["current", "stale", "stale"]
+    states = list(wsg_states(conn, STANDARD).values())
+    assert [state.state for state in states] == ["current", "stale", "stale"]
+    assert {state.reason for state in states[1:]} == {"the model version changed"}
     assert db.value(conn, segments) == kept > 0
     other = load_config("bcfishpass")
     for use in (

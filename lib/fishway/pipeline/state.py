@@ -170,6 +170,10 @@ def stage_faults(conn: db.Connection, run: Run, stage: str, wsgs: list[str]) -> 
     slices = stored_slices(conn, run, stage, wsgs)
     faults = {wsg: Fault("missing", NEVER_RUN) for wsg in wsgs if wsg not in slices}
     faults |= _edits(conn, run.cfg.schema, stage, slices)
+    # An upgrade empties some tables and starts to watch the others, which is nobody's edit.
+    for wsg, stored in slices.items():
+        if stage != "totals" and stored.inputs["model_version"] != str(fingerprints.MODEL_VERSION):
+            faults[wsg] = Fault("stale", "the model version changed")
     whole = [wsg for wsg in slices if wsg not in faults]
     for wsg, now in _digests_now(conn, run, stage, whole).items():
         before = slices[wsg].inputs
