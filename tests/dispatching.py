@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import time
 from contextlib import contextmanager, suppress
@@ -48,6 +49,9 @@ def is_gone(process):
 def started(command, **settings):
     """A process in a group of its own, as a shell would start it. It does not outlive the test."""
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "start_new_session": True}
+    # Tests started in the background ignore Ctrl-C, and a child would inherit that, though not a handler.
+    if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+        signal.signal(signal.SIGINT, lambda *_: None)
     with psutil.Popen(command, env=os.environ | settings, **options) as process:
         try:
             yield process
