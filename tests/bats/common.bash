@@ -18,12 +18,18 @@ with psycopg.connect(sys.argv[1], autocommit=True) as conn:
         print(*row, sep="|")' "$@"
 }
 
-# new_database [URL] prints the URL of a new database on the embedded server: empty, or a copy of URL.
+# The embedded server's URL, asked for once in a run.
+server_url() {
+    local kept=$BATS_RUN_TMPDIR/server_url
+    [[ -s $kept ]] || fishway_make db-url >"$kept"
+    cat "$kept"
+}
+
+# Prints the URL of a new, empty database on the embedded server.
 new_database() {
-    local server name template=${1:-template1}
-    server=$(fishway_make db-url)
-    name="bats_$$_$RANDOM$RANDOM"
-    sql "$server" "CREATE DATABASE $name TEMPLATE ${template##*/}"
+    local server name="bats_$$_$RANDOM$RANDOM"
+    server=$(server_url)
+    sql "$server" "CREATE DATABASE $name"
     echo "${server%/*}/$name"
 }
 

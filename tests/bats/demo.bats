@@ -3,7 +3,7 @@ load common
 
 @test "make demo models the synthetic basin in its own database, whatever the settings name, and can run again" {
     export LOG_DIR="$BATS_TEST_TMPDIR/my logs"
-    server=$(fishway_make db-url)
+    server=$(server_url)
     demo="${server%/*}/demo"
     sql "$server" "DROP DATABASE IF EXISTS demo WITH (FORCE)"
     sql "$server" "CREATE DATABASE demo"

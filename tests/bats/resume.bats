@@ -40,15 +40,12 @@ file_is_whole() {
     diff <(cut -d, -f1-10 "$FILE") <(cut -d, -f1-10 "$BATS_FILE_TMPDIR/first.csv")
 }
 
-@test "a current model with a current file runs nothing, and FORCE=0 does not force" {
+@test "a current model runs nothing with a current file (FORCE=0 does not force), and only the comparison with none" {
     before=$(segments)
     ln "$FILE" "$BATS_TEST_TMPDIR/same"
     dispatch_does cached cached FORCE=0
-    [[ $(segments) == "$before" && $FILE -ef $BATS_TEST_TMPDIR/same ]]
-}
+    [[ $FILE -ef $BATS_TEST_TMPDIR/same ]]
 
-@test "a current model with no file runs only the comparison" {
-    before=$(segments)
     rm "$FILE"
     dispatch_does cached ran
     [[ $(segments) == "$before" ]]
