@@ -64,10 +64,10 @@ def comma_list(text: str) -> list[str]:
     return list(dict.fromkeys(word for word in re.split(r"[,;\s]+", text) if word))
 
 
-def path(text: str) -> Path:
+def path(text: Path | str) -> Path:
     """A file or folder that the user typed. Make hands `~` on as it is."""
-    if urls.is_url(text):
-        raise UsageError(f"{urls.label(text)} is a URL, where a file or folder on this machine is needed.")
+    if urls.is_url(str(text)):  # never repeated, since it may hold a password
+        raise UsageError("What you gave is a URL, where a file or folder on this machine is needed.")
     return Path(os.path.expanduser(text))  # noqa: PTH111 (Path.expanduser raises on `~plan.csv`)
 
 

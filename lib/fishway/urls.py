@@ -4,6 +4,7 @@ import re
 from urllib.parse import urlsplit
 
 _SCHEME = re.compile(r"\s*([A-Za-z][A-Za-z0-9+.-]{1,30})://")
+_ADDRESS = re.compile(r"\s*[A-Za-z][\w+.-]+:/|\s*PG:|.*://|.*\bpassword\s*=", re.IGNORECASE | re.DOTALL)
 # Up to the last @ of the line, since a password can hold @, / and spaces. A path loses the second slash.
 # The example in our own advice is left readable.
 _LOGIN = re.compile(r"(\b[A-Za-z][A-Za-z0-9+.-]{1,30}:/{1,2})(?!user:password@host:)[^\s:@/]{0,200}:.*@")
@@ -14,7 +15,8 @@ _KEYWORD = re.compile(
 
 
 def is_url(text: str) -> bool:
-    return _SCHEME.match(text) is not None
+    """Whether it is a URL, even one that has lost a slash, or a database's connection string."""
+    return _ADDRESS.match(text) is not None
 
 
 def label(url: str) -> str:

@@ -197,7 +197,7 @@ def test_barrier_points_that_a_migration_stored_are_adopted_and_kept(empty, tmp_
 )
 def test_a_url_is_refused_without_being_repeated(loaded, url):
     for command in (load_sources, unload_sources):
-        with pytest.raises(UsageError, match="not a URL") as error:
+        with pytest.raises(UsageError, match="is a URL") as error:
             command(loaded, [url])
         assert "s3" not in str(error.value)
 

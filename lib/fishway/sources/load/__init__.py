@@ -1,7 +1,6 @@
 """Loading files into PostGIS under the real table names, all or nothing."""
 
 import logging
-import re
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -76,7 +75,7 @@ def load_sources(
         What was done to each table that the load touched, changed or not.
     """
     try:
-        sources = [path if isinstance(path, SourceFile) else SourceFile(local_path(path)) for path in paths]
+        sources = [path if isinstance(path, SourceFile) else SourceFile(cli.path(path)) for path in paths]
         consent = Consent.of(replace)
         with tempfile.TemporaryDirectory(prefix="fishway-") as workspace:
             supplies, missing_columns = take_inventory(sources, Path(workspace))
@@ -99,13 +98,6 @@ def load_sources(
                 return results
     except UsageError as error:
         raise UsageError(f"{str(error).strip()} Nothing was loaded.") from None
-
-
-def local_path(path: Path | str) -> Path:
-    """A path as the user typed it. A URL is refused, and never repeated, since it may hold a password."""
-    if re.match(r"\s*[A-Za-z][\w+.-]+:/|\s*PG:|.*://|.*\bpassword\s*=", str(path), re.IGNORECASE | re.DOTALL):
-        raise UsageError("SRC is a file, a zip or a folder, not a URL. Download or export the data first.")
-    return cli.path(str(path))
 
 
 def with_consequences(

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from fishway import db
+from fishway import cli, db
 from fishway.errors import UsageError, did_you_mean
 from fishway.sources import load
 from fishway.sources.kinds import KINDS, Kind
@@ -57,7 +57,7 @@ def withdraw_origins(conn: db.Connection, kind: Kind, leaving: list[Origin]) -> 
 
 
 def _named(path: Path | str, recorded: list[Origin]) -> list[Origin]:
-    given = load.local_path(path)
+    given = cli.path(path)
     # A file in a folder is recorded under the folder's real path, even if the file is a link.
     forms = {str(given.resolve()), str(given.parent.resolve() / given.name)}
     forms.add(str(path))  # rows that a command made are recorded under a name, such as "crossings from roads"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from fishway import db, settings
+from fishway import cli, db, settings
 from fishway.errors import UsageError
 from fishway.files import drafts
 from fishway.frame import Frame, read_frame, record_frame
@@ -15,7 +15,6 @@ from fishway.sources.extensions import require_current_ltree
 from fishway.sources.ledger import origins, registry
 from fishway.sources.ledger.registry import Loaded
 from fishway.sources.ledger.upgrade import upgrade_registry
-from fishway.sources.load import local_path
 from fishway.sources.rivers import storing, takeover
 from fishway.sources.rivers.barrier_list import read_barriers
 from fishway.sources.rivers.barrier_places import place_barriers, require_some_placed
@@ -69,7 +68,7 @@ def import_network(
         dry_run: Undo it all at the end, and write no file.
     """
     try:
-        source = local_path(path)
+        source = cli.path(path)
         if repairs_file:
             may_replace = replace or repairs_file == default_repairs_file()
             drafts.check_replaceable(repairs_file, LAYER, [source, options.barriers], may_replace)
