@@ -111,10 +111,7 @@ def _survey_some_groups(conn: db.Connection, run: Run, wsgs: list[str]) -> bool:
         return False
     log.debug("Surveying the streams of %s", ", ".join(wsgs))
     _delete(conn, name, ["wsg_lines", "wsg_network"], wsgs)
-    query = _survey_query(run, "some_groups", "watershed_group_code = ANY (%(wsgs)s)")
-    _allow_loops(conn, False)
-    outlines: dict[str, str] = dict(conn.execute(query, {"wsgs": wsgs, "srid": run.frame.srid}).fetchall())
-    _allow_loops(conn, True)
+    outlines = dict(_fill(conn, run, "some_groups", wsgs))
     return outlines == {wsg: outline for wsg, outline, _, _ in before}
 
 
@@ -128,9 +125,7 @@ def _survey_everywhere(conn: db.Connection, run: Run) -> None:
     log.debug("Deriving the drainage between groups from the streams")
     name = run.cfg.schema
     _on_each(conn, "DELETE FROM {}", name, layout.SURVEY_TABLES)
-    _allow_loops(conn, False)
-    found = conn.execute(_survey_query(run, "everywhere", "true"), {"srid": run.frame.srid}).fetchall()
-    _allow_loops(conn, True)
+    found = _fill(conn, run, "everywhere", run.loaded)
     lines = sorted({line for line, _ in found})
     # Taken before the features are read, so that an edit in between is noticed next time.
     digests = _meeting_digests(conn, run, run.loaded, lines)
@@ -154,9 +149,15 @@ def _survey_observations(conn: db.Connection, run: Run, wsgs: list[str]) -> None
         _on_each(conn, "ANALYZE {}", run.cfg.schema, ["leading_observations"])
 
 
-def _survey_query(run: Run, file: str, is_wanted: str) -> sql.Composed:
-    summary = filled(run, "pipeline/survey/summary", is_wanted=sql.SQL(is_wanted))
-    return filled(run, f"pipeline/survey/{file}", summary=summary, fills=filled(run, "pipeline/survey/fills"))
+def _fill(conn: db.Connection, run: Run, file: str, wsgs: list[str]) -> list[tuple[Any, ...]]:
+    """Fill the survey's tables for these groups by one of the queries that do, and return its rows."""
+    features, fills = (filled(run, f"pipeline/survey/{part}") for part in ("sound_features", "fills"))
+    summary = filled(run, "pipeline/survey/summary", sound_features=features)
+    query = filled(run, f"pipeline/survey/{file}", summary=summary, fills=fills)
+    _allow_loops(conn, False)
+    rows = conn.execute(query, {"wsgs": wsgs, "srid": run.frame.srid}).fetchall()
+    _allow_loops(conn, True)
+    return rows
 
 
 def _allow_loops(conn: db.Connection, are_allowed: bool) -> None:

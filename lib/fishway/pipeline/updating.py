@@ -2,14 +2,17 @@
 
 import logging
 import time
+from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import psycopg
 
 from fishway import cli, db, waits
+from fishway.pipeline.inputs.modelled import modelled_groups
 from fishway.pipeline.inputs.run import Run
+from fishway.pipeline.schedule import in_one_task
 from fishway.pipeline.state import (
-    NEVER_RUN,
     Fault,
     model_faults,
     read_fingerprints,
@@ -72,36 +75,40 @@ class Update:
     def update_barriers(self) -> None:
         """Of the groups asked for, and of all that they drain through."""
         self.stale_barriers = self._faults("barriers", self.involved)
-        awaited = {lower for wsg in self.results for lower in self.run.below[wsg]}
+        modelled = modelled_groups(self.conn, self.run.cfg.schema) if self.stale_barriers else []
+        sure = self.forced | (self.stale_barriers.keys() & self.results.keys()).difference(modelled)
+        self.barriers_put_off = in_one_task(sure, self.results, self.run.below, self.workers.jobs)
         tasks = []
         for wsg, fault in self.stale_barriers.items():
             if wsg in self.results:
                 self.results[wsg].reason = f"{fault.reason}, to no effect on the model"
-            # If no other group waits for them and the model is sure to follow, one reading serves both.
-            if wsg not in awaited and fault.reason in (_FORCED.reason, NEVER_RUN):
-                self.barriers_put_off.add(wsg)
-            else:
+            if wsg not in self.barriers_put_off:
                 tasks.append(Task(self.run, "barriers", wsg, may_amend=fault.may_amend))
         self._defer_indexes("barriers", list(self.stale_barriers))
-        for lower, error in self._perform(tasks).items():
-            for wsg in self.results:
-                if wsg == lower or lower in self.run.below[wsg]:
-                    self._fail(wsg, f"the barriers of {lower} failed: {error}")
+        for lower, error in self._perform(tasks):
+            self._fail_with_barriers(lower, error)
 
     def update_models(self) -> None:
         """Of the groups asked for."""
-        sound = self._sound()
-        faults = self._faults("model", [wsg for wsg in sound if wsg not in self.barriers_put_off])
-        faults |= {wsg: self.stale_barriers[wsg] for wsg in sound if wsg in self.barriers_put_off}
+        faults = self._faults("model", self._sound())
         tasks = []
         for wsg, fault in faults.items():
             is_from_own_barriers = fault.reason == f"barriers changed in {wsg}" and wsg in self.stale_barriers
             first_cause = self.stale_barriers[wsg] if is_from_own_barriers else fault
             self.results[wsg].model, self.results[wsg].reason = "ran", first_cause.reason
-            with_barriers = wsg in self.barriers_put_off
-            tasks.append(Task(self.run, "model", wsg, may_amend=fault.may_amend, with_barriers=with_barriers))
+            task = Task(
+                self.run,
+                "model",
+                wsg,
+                may_amend=fault.may_amend,
+                with_barriers=wsg in self.barriers_put_off,
+                after=frozenset(self.barriers_put_off.intersection(self.run.below[wsg])),
+            )
+            tasks.append(task)
         self._defer_indexes("model", list(faults))
-        for wsg, error in self._perform(tasks).items():
+        for wsg, error in self._perform(tasks, lambda task: self.results[task.wsg].model != "failed"):
+            if wsg in self.barriers_put_off and stage_faults(self.conn, self.run, "barriers", [wsg]):
+                self._fail_with_barriers(wsg, error)
             self._fail(wsg, error)
 
     def update_totals(self) -> None:
@@ -113,7 +120,7 @@ class Update:
         faults = stage_faults(self.conn, self.run, "totals", [wsg for wsg in modelled if wsg not in ran])
         amended = self._amend_totals([wsg for wsg, fault in faults.items() if fault.may_amend])
         tasks = [Task(self.run, "totals", wsg) for wsg in (*ran, *faults) if wsg not in amended]
-        for lower, error in self._perform(tasks).items():
+        for lower, error in self._perform(tasks):
             needing = [lower] if lower in self.results else self.results.keys() & self.run.above[lower]
             for wsg in needing:
                 self._fail(wsg, f"the upstream totals of {lower} failed: {error}")
@@ -133,7 +140,7 @@ class Update:
             result.compare = "ran" if is_wanted else "cached"
             if is_wanted:
                 tasks.append(Task(self.run, COMPARE, wsg, comparison))
-        for wsg, error in self._perform(tasks).items():
+        for wsg, error in self._perform(tasks):
             self.results[wsg].compare = "failed"
             self.results[wsg].reason += f"; the comparison failed: {error}"
 
@@ -159,25 +166,29 @@ class Update:
     def _defer_indexes(self, stage: str, wsgs: list[str]) -> None:
         upkeep.defer_spatial_indexes(self.conn, self.run.cfg.schema, stage, sum(map(self._size, wsgs)))
 
-    def _perform(self, tasks: list[Task]) -> dict[str, str]:
-        """Do the tasks, largest first, and return the error of each group that failed."""
-        tasks = sorted(tasks, key=lambda task: (-self._size(task.wsg), task.wsg))
+    def _perform(
+        self, tasks: list[Task], is_wanted: Callable[[Task], bool] = lambda _: True
+    ) -> Iterator[tuple[str, str]]:
+        """Do the tasks, and yield each group that fails with its error.
+
+        Those that most others wait for go first, and otherwise the largest.
+        """
+        followers = Counter(lower for task in tasks for lower in task.after)
+        tasks = sorted(tasks, key=lambda task: (-followers[task.wsg], -self._size(task.wsg), task.wsg))
         if tasks and tasks[0].stage != COMPARE:
             self._warn_of_shortfalls()
-        errors = {}
         with self.journal.following(tasks) as ended:
-            for task, outcome in self.workers.perform_all(tasks):
+            for task, outcome in self.workers.perform_all(tasks, is_wanted):
                 if task.comparison:
                     _save(task.comparison, task.wsg, outcome)
                 else:
                     self._after_writing(task, outcome)
                 ended(task, outcome)
-                if outcome.error:
-                    errors[task.wsg] = outcome.error
                 if result := self.results.get(task.wsg):
                     result.seconds = round(result.seconds + outcome.seconds, 3)
+                if outcome.error:
+                    yield task.wsg, outcome.error
         self.vacuum.after_stage()
-        return errors
 
     def _after_writing(self, task: Task, outcome: Outcome) -> None:
         if outcome.was_locked_out:
@@ -198,6 +209,11 @@ class Update:
 
     def _sound(self) -> list[str]:
         return [wsg for wsg, result in self.results.items() if result.model != "failed"]
+
+    def _fail_with_barriers(self, lower: str, error: str) -> None:
+        for wsg in self.results:
+            if wsg == lower or lower in self.run.below[wsg]:
+                self._fail(wsg, f"the barriers of {lower} failed: {error}")
 
     def _fail(self, wsg: str, reason: str) -> None:
         self.results[wsg].model, self.results[wsg].reason = "failed", reason

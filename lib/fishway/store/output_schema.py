@@ -180,7 +180,7 @@ def _delete_results(conn: db.Connection, schema: str) -> None:
     barriers = sql.Identifier(schema, "barriers")
     conn.execute(sql.SQL("DELETE FROM {} WHERE {}").format(barriers, layout.is_built_barrier()))
     others = [table for table in _RESULT_TABLES if table != "barriers"]
-    _on_each(conn, "TRUNCATE {}", schema, [*others, "wsg_state", "correction_fates"])
+    _on_each(conn, "TRUNCATE {}", schema, [*others, "wsg_state", "correction_fates", "judged_rows"])
 
 
 def watched_tables(conn: db.Connection, schema: str) -> set[str]:

@@ -1,15 +1,18 @@
--- One pass over the streams fills the survey's tables, and returns the lines where groups can meet.
+-- Fills the survey's tables, and returns the lines where groups can meet.
 -- Groups meet on the codes that they share, and on those that begin a root code.
 WITH {summary},
 shared_lines AS MATERIALIZED (SELECT blue_line_key FROM summary GROUP BY 1 HAVING min(wsg) <> max(wsg)),
 shared_keys AS MATERIALIZED (SELECT waterbody_key FROM waterbodies GROUP BY 1 HAVING count(*) > 1),
 shared_codes AS MATERIALIZED (SELECT wscode FROM lines GROUP BY 1 HAVING min(wsg) <> max(wsg)),
 ways_down AS MATERIALIZED (
-    SELECT DISTINCT wsg, subpath(wscode::ltree, 0, depth)::text COLLATE "C" AS wscode
-    FROM roots, generate_series(1, nlevel(wscode::ltree) - 1) AS depth
+    SELECT DISTINCT wsg, subpath(wscode::ltree, 0, depth::int)::text COLLATE "C" AS wscode
+    FROM roots, unnest(string_to_array(wscode, '.')) WITH ORDINALITY AS labels (label, depth)
+    WHERE depth < nlevel(wscode::ltree)
 ),
 meeting_lines AS MATERIALIZED (
-    SELECT * FROM lines WHERE wscode IN (SELECT wscode FROM shared_codes UNION SELECT wscode FROM ways_down)
+    -- Through an array, which the planner takes to be short, as this is.
+    SELECT * FROM lines
+    WHERE wscode IN (SELECT unnest(ARRAY(SELECT wscode FROM shared_codes UNION SELECT wscode FROM ways_down)))
 ),
 meeting_codes AS MATERIALIZED (SELECT wsg, wscode FROM meeting_lines UNION SELECT * FROM ways_down),
 {fills},

@@ -5,21 +5,22 @@ fill_lines AS (
 ),
 fill_network AS (
     INSERT INTO {schema}.wsg_network
-    SELECT wsg, features, coalesce(codes, '{{}}'), extent
-    FROM (
-        SELECT wsg, sum(features) AS features, ST_SetSRID(ST_Extent(extent::geometry)::geometry, %(srid)s) AS extent
-        FROM summary GROUP BY 1
-    ) groups
+    SELECT wsg, features, coalesce(codes, '{{}}'), ST_SetSRID(extent::geometry, %(srid)s)
+    FROM groups
     LEFT JOIN (SELECT wsg, array_agg(wscode::ltree) AS codes FROM roots GROUP BY 1) r USING (wsg)
 ),
 -- A group can come to meet another only by a change in these facts: a code that is new to it and that another
 -- group has, or drains through, either is a root code or extends a tributary of a code where they meet already.
 facts AS (
-    SELECT wsg, concat_ws(' ', 'line', blue_line_key, wscode, is_malformed) AS fact FROM lines
-    WHERE is_malformed OR (wsg, wscode) IN (SELECT * FROM meeting_codes) OR (wsg, parent) IN (SELECT * FROM meeting_codes)
+    -- Joins, since an IN under an OR can be planned to read all the codes again for each line.
+    SELECT l.wsg, concat_ws(' ', 'line', blue_line_key, l.wscode, is_malformed) AS fact
+    FROM lines l
+    LEFT JOIN meeting_codes own ON (own.wsg, own.wscode) = (l.wsg, l.wscode)
+    LEFT JOIN meeting_codes below ON (below.wsg, below.wscode) = (l.wsg, l.parent)
+    WHERE is_malformed OR own.wsg IS NOT NULL OR below.wsg IS NOT NULL
     UNION ALL SELECT wsg, concat_ws(' ', 'root', blue_line_key, wscode) FROM lines JOIN roots USING (wsg, wscode)
     UNION ALL SELECT DISTINCT wsg, 'shared ' || blue_line_key FROM summary JOIN shared_lines USING (blue_line_key)
     UNION ALL SELECT wsg, 'waterbody ' || waterbody_key FROM waterbodies JOIN shared_keys USING (waterbody_key)
-    UNION ALL SELECT DISTINCT wsg, 'loaded' FROM summary
+    UNION ALL SELECT wsg, 'loaded' FROM groups
 ),
 outlines AS (SELECT wsg, sum(hashtextextended(fact, 0))::text AS outline FROM facts GROUP BY 1)

@@ -11,7 +11,7 @@ shared_keys AS MATERIALIZED (
     GROUP BY 1 HAVING min(watershed_group_code) <> max(watershed_group_code)
 ),
 meeting_codes AS MATERIALIZED (
-    SELECT watershed_group_code COLLATE "C", wscode FROM {schema}.wsg_meeting_codes
+    SELECT watershed_group_code COLLATE "C" AS wsg, wscode FROM {schema}.wsg_meeting_codes
     WHERE watershed_group_code = ANY (%(wsgs)s)
 ),
 {fills}

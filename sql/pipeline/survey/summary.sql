@@ -1,21 +1,24 @@
 -- What each group holds. A root code is one whose parent stream is not in the group.
+-- The groups are summed up one at a time, which keeps each sort small.
 summary AS MATERIALIZED (
-    SELECT
-        wsg, blue_line_key, wscode, count(*) AS features, min(downstream_route_measure) AS measure_min,
-        max(upstream_route_measure) AS measure_max, bool_or(is_malformed) AS is_malformed, ST_Extent(box) AS extent,
-        array_agg(waterbody_key) FILTER (WHERE waterbody_key IS NOT NULL) AS waterbodies
-    FROM (
+    SELECT wsg COLLATE "C", by_line.*
+    FROM unnest(%(wsgs)s::text[]) AS wsg, LATERAL (
         SELECT
-            watershed_group_code COLLATE "C" AS wsg, blue_line_key, wscode_ltree::text COLLATE "C" AS wscode,
-            downstream_route_measure, upstream_route_measure, NOT localcode_ltree <@ wscode_ltree AS is_malformed,
-            waterbody_key, postgis_getbbox(geom)::geometry AS box
-        FROM {fwa_stream_networks_sp} s
-        -- A broken feature should fail its own group, not the survey of them all.
-        WHERE (watershed_group_code, blue_line_key, downstream_route_measure, upstream_route_measure) IS NOT NULL
-            AND {is_wanted}
-        OFFSET 0  -- so that whole geometries are never sorted or spilled
-    ) narrow
-    GROUP BY 1, 2, 3
+            blue_line_key, wscode_ltree::text COLLATE "C" AS wscode, min(downstream_route_measure) AS measure_min,
+            max(upstream_route_measure) AS measure_max, bool_or(NOT localcode_ltree <@ wscode_ltree) AS is_malformed
+        FROM ({sound_features}) s
+        GROUP BY blue_line_key, wscode_ltree
+    ) by_line
+),
+groups AS MATERIALIZED (
+    SELECT wsg COLLATE "C", whole.*
+    FROM unnest(%(wsgs)s::text[]) AS wsg, LATERAL (
+        SELECT
+            count(*) AS features, ST_Extent(postgis_getbbox(geom)::geometry) AS extent,
+            array_agg(waterbody_key) FILTER (WHERE waterbody_key IS NOT NULL) AS waterbodies
+        FROM ({sound_features}) s
+    ) whole
+    WHERE features > 0
 ),
 lines AS MATERIALIZED (
     SELECT wsg, blue_line_key, wscode, is_malformed, left(wscode, -strpos(reverse(wscode) || '.', '.')) AS parent
@@ -25,4 +28,6 @@ roots AS MATERIALIZED (
     SELECT DISTINCT wsg, wscode FROM lines
     WHERE NOT EXISTS (SELECT FROM lines p WHERE p.wsg = lines.wsg AND p.wscode = lines.parent)
 ),
-waterbodies AS MATERIALIZED (SELECT DISTINCT wsg, unnest(waterbodies) AS waterbody_key FROM summary)
+waterbodies AS MATERIALIZED (
+    SELECT wsg, waterbody_key FROM groups, LATERAL (SELECT DISTINCT unnest(waterbodies) AS waterbody_key) keys
+)

@@ -1,5 +1,5 @@
 SELECT
-    u.origin, u.sheet, u.line, 'passability of ' || u.cabd_id AS subject,
+    u.origin, u.sheet, u.line, u.row_key, 'passability of ' || u.cabd_id AS subject,
     coalesce(b.watershed_group_code, nearest.watershed_group_code) AS wsg,
     CASE
         WHEN p.cabd_id IS NULL THEN 'no_such_record'

@@ -1,5 +1,5 @@
 SELECT
-    u.origin, u.sheet, u.line, u.blue_line_key, u.measure_min, u.measure_max, u.wsg,
+    u.origin, u.sheet, u.line, u.row_key, u.blue_line_key, u.measure_min, u.measure_max, u.wsg,
     'start point of crossing ' || u.aggregated_crossings_id AS subject,
     CASE
         WHEN misplaced IS NOT NULL THEN misplaced

@@ -1,4 +1,4 @@
-SELECT u.origin, u.sheet, u.line, o.watershed_group_code AS wsg, 'observation ' || u.observation_key AS subject,
+SELECT u.origin, u.sheet, u.line, u.row_key, o.watershed_group_code AS wsg, 'observation ' || u.observation_key AS subject,
     CASE
         WHEN o.observation_key IS NULL AND NOT EXISTS (
             SELECT FROM fishway.excluded_records r WHERE r.observation_key = u.observation_key AND followed_to IS NOT NULL

@@ -1,5 +1,5 @@
 SELECT
-    u.origin, u.sheet, u.line, u.stream_crossing_id, 'link of assessment ' || u.stream_crossing_id AS subject,
+    u.origin, u.sheet, u.line, u.row_key, u.stream_crossing_id, 'link of assessment ' || u.stream_crossing_id AS subject,
     coalesce(s.watershed_group_code, c.watershed_group_code, nearest.watershed_group_code, u.watershed_group_code) AS wsg,
     CASE
         WHEN p.stream_crossing_id IS NULL AND u.stream_crossing_id >= 1000000000 THEN 'not_an_assessment'

@@ -1,6 +1,6 @@
 WITH crew AS MATERIALIZED ({crew_points})
 SELECT
-    u.origin, u.sheet, u.line, u.visit_id,
+    u.origin, u.sheet, u.line, u.row_key, u.visit_id,
     concat('the visit to ', coalesce(u.crew_reference, u.stream_crossing_id::text, u.stream_name, 'a site'), ' of ', u.assessment_date)
         AS subject,
     coalesce(placed.watershed_group_code, CASE WHEN is_by_a_stream THEN nearest.watershed_group_code END) AS wsg,

@@ -5,7 +5,7 @@ WITH stretches AS (
     FROM ({own}) u
 )
 SELECT
-    u.origin, u.sheet, u.line, u.blue_line_key, u.species_code, extent.measure_min, extent.measure_max,
+    u.origin, u.sheet, u.line, u.row_key, u.blue_line_key, u.species_code, extent.measure_min, extent.measure_max,
     coalesce(extent.wsg, u.watershed_group_code) AS wsg, 'spawning or rearing' AS blank,
     format('%%s habitat on line %%s from %%s to %%s m', u.species_code, u.blue_line_key, round(bottom), round(top)) AS subject,
     CASE

@@ -1,5 +1,5 @@
 SELECT
-    u.origin, u.sheet, u.line, coalesce(m.watershed_group_code, u.watershed_group_code) AS wsg,
+    u.origin, u.sheet, u.line, u.row_key, coalesce(m.watershed_group_code, u.watershed_group_code) AS wsg,
     'modelled crossing ' || u.modelled_crossing_id AS subject,
     CASE
         WHEN m.modelled_crossing_id IS NULL THEN 'no_such_record'

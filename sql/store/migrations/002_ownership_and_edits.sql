@@ -57,6 +57,21 @@ CREATE TABLE {schema}.correction_fates (
 );
 COMMENT ON TABLE {schema}.correction_fates IS 'Your own fix rows that had no effect, or a surprising one';
 
+CREATE TABLE {schema}.judged_rows (
+    source_table text NOT NULL,
+    watershed_group_code text NOT NULL,
+    marks bigint[] NOT NULL,
+    PRIMARY KEY (source_table, watershed_group_code)
+);
+COMMENT ON TABLE {schema}.judged_rows IS 'A cache: the fix rows whose fates are listed, by the group that they were found in';
+
+-- Each point near a group asks which other groups it may lie in.
+CREATE INDEX ON {schema}.wsg_network USING gist (extent);
+
+-- Fix rows name crossings by these.
+CREATE INDEX ON {schema}.crossings (modelled_crossing_id);
+CREATE INDEX ON {schema}.crossings (user_crossing_misc_id) WHERE user_crossing_misc_id IS NOT NULL;
+
 -- Every dispatch looks for barriers that were typed into this table, to move them to their source table.
 CREATE INDEX barriers_own_idx ON {schema}.barriers (barrier_source)
 WHERE barrier_source <> ALL (
@@ -140,4 +155,7 @@ CREATE TABLE {schema}.crossing_visits (
 );
 CREATE INDEX ON {schema}.crossing_visits (watershed_group_code);
 CREATE INDEX ON {schema}.crossing_visits (aggregated_crossings_id);
+CREATE INDEX ON {schema}.crossing_visits (stream_crossing_id);
+CREATE INDEX ON {schema}.crossing_visits (site_number);
+CREATE INDEX ON {schema}.crossing_visits (crew_reference);
 COMMENT ON TABLE {schema}.crossing_visits IS 'Every record of a visit to a crossing. It holds crews'' names and comments';

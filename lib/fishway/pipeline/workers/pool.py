@@ -6,8 +6,7 @@ import os
 import secrets
 import signal
 import threading
-from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ProcessPoolExecutor, wait
 from contextlib import suppress
 
@@ -27,27 +26,39 @@ class Workers:
         self.name = f"fishway worker {secrets.token_hex(4)}"
         self._pool: ProcessPoolExecutor | None = None
 
-    def perform_all(self, tasks: list[Task]) -> Iterator[tuple[Task, Outcome]]:
-        """Start the tasks in order, and yield each as it ends."""
-        if self.works_in_place(tasks):
-            yield from ((task, perform(self.conn, task)) for task in tasks)
-            return
-        waiting, running, suspects = deque(tasks), dict[Future[Outcome], Task](), list[Task]()
-        while waiting or running:
+    def perform_all(
+        self, tasks: list[Task], is_wanted: Callable[[Task], bool]
+    ) -> Iterator[tuple[Task, Outcome]]:
+        """Start the tasks in order, each once those that it follows have ended, and yield each as it ends.
+
+        One that is not wanted when its turn comes is passed over.
+        """
+        in_place = self.works_in_place(tasks)
+        waiting, running, suspects = list(tasks), dict[Future[Outcome], Task](), list[Task]()
+        while (waiting := list(filter(is_wanted, waiting))) or running or suspects:
+            unfinished = {task.wsg for task in (*waiting, *running.values(), *suspects)}
+            ready = [task for task in waiting if unfinished.isdisjoint(task.after)]
             # One more than there are workers, so that none idles while the dispatcher is busy.
-            while waiting and len(running) <= self.jobs:
-                task = waiting.popleft()
-                running[self.submit(task)] = task
+            starting = {task.wsg: task for task in ready[: 1 if in_place else self.jobs + 1 - len(running)]}
+            waiting = [task for task in waiting if task.wsg not in starting]
+            if in_place:
+                yield ready[0], perform(self.conn, ready[0])
+                continue
+            running |= {self.submit(task): task for task in starting.values()}
+            if not running:
+                yield self._perform_alone(suspects.pop(0))
+                continue
             for future in self.wait_for_one(list(running)):
                 task = running.pop(future)
                 if isinstance(future.exception(), BrokenExecutor):
                     suspects.append(task)
                 else:
                     yield task, future.result()
-        # A worker died with these under way. Alone, each shows whether it was the cause.
-        for task in suspects:
-            (future,) = self.wait_for_one([self.submit(task)])
-            yield task, Outcome("its worker was killed twice") if future.exception() else future.result()
+
+    def _perform_alone(self, task: Task) -> tuple[Task, Outcome]:
+        """A worker died while this was under way. Alone, it shows whether it was the cause."""
+        (future,) = self.wait_for_one([self.submit(task)])
+        return task, Outcome("its worker was killed twice") if future.exception() else future.result()
 
     def works_in_place(self, tasks: list[Task]) -> bool:
         """Whether the dispatcher does these tasks itself."""

@@ -30,6 +30,7 @@ class Task:
     comparison: Comparison | None = None
     may_amend: bool = False  # try first to change only some of the slice's rows
     with_barriers: bool = False  # for a model: run the group's barriers first, from the same reading
+    after: frozenset[str] = frozenset()  # groups whose tasks, handed out with this one, must end first
 
     @property
     def stages(self) -> list[str]:

@@ -1,7 +1,7 @@
 """Setting each of the user's own rows beside what the model stored."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections import defaultdict
+from typing import Any, NamedTuple
 
 from psycopg import sql
 from psycopg.rows import dict_row
@@ -18,7 +18,15 @@ from fishway.pipeline.inputs.run import Run
 from fishway.source_tables import SOURCE_TABLES
 from fishway.sources.corrections.fate import Fate, place_of, worded, wordings
 from fishway.sources.corrections.fate_queries import filled
-from fishway.sources.corrections.settled import Basis, settled_groups, unchanged_tables
+from fishway.sources.corrections.judged_rows import (
+    NOT_OWN,
+    NOWHERE,
+    JudgedRows,
+    current_marks,
+    row_key,
+    still_judged,
+)
+from fishway.sources.corrections.settled import Basis, settled_groups
 from fishway.sources.corrections.unplaced import NOT_PLACED, REASONS, why_not_placed
 from fishway.sources.kinds import KINDS, METHOD, PRESENCE, Kind
 
@@ -38,42 +46,73 @@ _JUDGED_BY_GROUP = (
 )
 
 
+class Judgement(NamedTuple):
+    """The fates of the user's rows, with what they rest on."""
+
+    fates: list[Fate]
+    rows: JudgedRows
+    basis: Basis
+
+
 def judge(
-    conn: db.Connection, run: Run, tables: dict[str, bool], earlier: list[Fate], before: Basis, now: Basis
-) -> list[Fate]:
+    conn: db.Connection, run: Run, tables: dict[str, bool], earlier: Judgement, now: Basis
+) -> Judgement:
     """The fate of each of the user's rows that had no effect or a surprising one, or is still to be modelled.
 
     Args:
         run: A surveyed run.
         tables: The qualified names of the source tables that hold rows of the user's, and whether those
             have more than one origin.
-        earlier: The fates that were judged on the basis `before`. Those that still hold are kept.
+        earlier: What still holds of this is kept, and only the other rows are judged.
+        now: What the fates rest on from here on.
     """
-    settled, unchanged = settled_groups(conn, run, before, now), unchanged_tables(before, now)
-    is_all_settled = settled == set(run.loaded) and before["sources"] == now["sources"]
-    parameters = _parameters(run, now)
+    settled, parameters = settled_groups(conn, run, earlier.basis, now), _parameters(run, now)
+    kept: JudgedRows = {}
+    judged: JudgedRows = defaultdict(set)
     rows: list[tuple[str, Row]] = []
-    fates = []
     for kind in KINDS.values():
-        if kind.qualified not in tables or not db.table_exists(conn, kind.schema, kind.name):
+        is_judged = kind.qualified in tables and (kind.is_fix or kind is _ASSESSMENTS)
+        if not is_judged or not db.table_exists(conn, kind.schema, kind.name):
             continue
-        its_fates = [fate for fate in earlier if fate.source_table == kind.name]
-        if is_all_settled and kind.qualified in unchanged:
-            fates += its_fates
-            continue
-        skipped = settled if kind.qualified in unchanged and kind.name in _JUDGED_BY_GROUP else set()
-        fates += [fate for fate in its_fates if fate.watershed_group_code in skipped]
-        given = parameters | {"skipped": sorted(skipped)}
-        rows += [(kind.name, row) for row in _own_rows(conn, run, kind, tables[kind.qualified], given)]
+        marks = current_marks(conn, kind)
+        its_settled = settled if kind.name in _JUDGED_BY_GROUP else set()
+        kept |= still_judged(earlier.rows, kind.name, set(marks.values()), its_settled)
+        keys = _keys_to_judge(kind.name, marks, earlier.rows, kept)
+        found = _own_rows(conn, run, kind, tables[kind.qualified], parameters | {"keys": keys})
+        for row in found:
+            judged[kind.name, row["wsg"] or NOWHERE].add(marks[row["row_key"]])
+        judged[kind.name, NOT_OWN] = {marks[key] for key in set(keys) - {row["row_key"] for row in found}}
+        rows += [(kind.name, row) for row in found]
+    fates = [fate for fate in earlier.fates if (fate.source_table, fate.watershed_group_code) in kept]
+    for place, its_marks in kept.items():
+        judged[place] |= its_marks
+    return Judgement(list(dict.fromkeys(fates + _fates(conn, run, rows, earlier, now))), dict(judged), now)
+
+
+def _keys_to_judge(table: str, marks: dict[int, int], before: JudgedRows, kept: JudgedRows) -> list[int]:
+    """The rows of one key can lie in several groups, and are judged together if any of those has changed."""
+    known = set[int]().union(*(found for (name, _), found in kept.items() if name == table))
+    known.difference_update(
+        *(found for place, found in before.items() if place[0] == table and place not in kept)
+    )
+    return [key for key, mark in marks.items() if mark not in known]
+
+
+def _fates(
+    conn: db.Connection, run: Run, rows: list[tuple[str, Row]], earlier: Judgement, now: Basis
+) -> list[Fate]:
+    """Of those rows that have one, each given with its table's name."""
     behind = set(now["behind"])
     for _, row in rows:
         row["fate"] = _in_its_group(run, row, behind)
 
     # While a group's barriers stay as they are, its assessments need not be matched once more.
-    same = {wsg for wsg, mark in now["barriers"].items() if before.get("barriers", {}).get(wsg) == mark}
+    same = {
+        wsg for wsg, mark in now["barriers"].items() if earlier.basis.get("barriers", {}).get(wsg) == mark
+    }
     known = {
         (fate.source_table, fate.subject): fate
-        for fate in earlier
+        for fate in earlier.fates
         if fate.fate in REASONS and fate.watershed_group_code in same
     }
     unplaced = [
@@ -81,6 +120,7 @@ def judge(
     ]
     why_not_placed(conn, run, unplaced)
 
+    fates = []
     defects = {each.name: each.defect for each in defect_switches.every()}
     for table, row in rows:
         if row["fate"] == NOT_PLACED and (old := known.get((table, row["subject"]))):
@@ -93,19 +133,14 @@ def judge(
 
 def _own_rows(
     conn: db.Connection, run: Run, kind: Kind, has_several_origins: bool, parameters: dict[str, Any]
-) -> Iterator[Row]:
-    """Each own row of a table outside the `skipped` groups, with any fate that the stored results give it."""
-    names = [query_name(kind)] if kind.is_fix or kind is _ASSESSMENTS else []
-    if kind.is_fix and has_several_origins:
-        names.append("covered")
+) -> list[Row]:
+    """Each own row of a table that has one of the `keys`, with any fate that the stored results give it."""
+    if not parameters["keys"]:
+        return []
+    names = [query_name(kind), "covered"] if kind.is_fix and has_several_origins else [query_name(kind)]
     given = parameters | {"table": kind.qualified, "key": list(kind.key), "unread": _unread(kind)}
-    for name in names:
-        statement = sql.SQL(
-            "SELECT * FROM ({}\n) judged WHERE wsg IS NULL OR wsg <> ALL (%(skipped)s::text[])"
-        )
-        yield from conn.cursor(row_factory=dict_row).execute(
-            statement.format(_filled(run, kind, name)), given
-        )
+    cursor = conn.cursor(row_factory=dict_row)
+    return [row for name in names for row in cursor.execute(_filled(run, kind, name), given)]
 
 
 def _unread(kind: Kind) -> list[str]:
@@ -120,8 +155,12 @@ def query_name(kind: Kind) -> str:
 
 
 def _filled(run: Run, kind: Kind, name: str) -> sql.Composed:
-    names = {"schema": sql.Identifier(run.cfg.schema), "table": sql.Identifier(kind.schema, kind.name)}
-    names["ids"] = sql.Identifier(run.cfg.schema, "crossing_ids_vw")
+    names = {
+        "schema": sql.Identifier(run.cfg.schema),
+        "table": sql.Identifier(kind.schema, kind.name),
+        "key": row_key(kind),
+        "ids": sql.Identifier(run.cfg.schema, "crossing_ids_vw"),
+    }
     return filled(run.catalogue, f"sources/corrections/{name}", names)
 
 
@@ -152,7 +191,7 @@ def _in_its_group(run: Run, row: Row, behind: set[str]) -> str | None:
     wsg, fate = row["wsg"], row["fate"]
     if wsg and wsg not in run.loaded:
         return "group_not_loaded" if fate in _UNMATCHED or fate is None else fate
-    if not wsg or (fate and not wordings()[fate].get("needs_model", True)) or row.get("is_setting"):
+    if not wsg or (fate and not wordings()[fate].get("needs_model", True)) or row.get("never_waits"):
         return fate
     if wsg not in run.methods:
         return "group_not_run"

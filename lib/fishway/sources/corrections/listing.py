@@ -14,9 +14,10 @@ from fishway.errors import FishwayError
 from fishway.pipeline.inputs.run import read_run
 from fishway.pipeline.preparation import surveyed
 from fishway.sources.corrections.fate import Fate, wordings
+from fishway.sources.corrections.judged_rows import read_judged_rows, write_judged_rows
 from fishway.sources.corrections.settled import Basis, read_basis
 from fishway.store import output_schema
-from fishway.store.locks import lock_for_transaction
+from fishway.store.locks import holding
 
 log = logging.getLogger(__name__)
 
@@ -88,35 +89,49 @@ def _refresh(conn: db.Connection, cfg: Config) -> bool:
     signal = (
         f"{cfg.name} {cfg.digest} {db.value(conn, db.query('sources/corrections/signal', schema=cfg.schema))}"
     )
-    judged = json.loads(output_schema.recorded(conn, cfg.schema, "fates_signal") or "{}")
-    if judged.get("signal") != signal:
-        _judge_again(conn, cfg, signal, judged)
+    if _recorded_basis(conn, cfg.schema).get("signal") != signal:
+        with holding(conn, cfg.schema, TABLE):
+            _judge_again(conn, cfg, signal)
     return True
 
 
-def _judge_again(conn: db.Connection, cfg: Config, signal: str, basis_before: Basis) -> None:
-    table, basis = sql.Identifier(cfg.schema, TABLE), Basis()
-    before, fates = _stored(conn, cfg.schema), []
-    tables: dict[str, bool] = dict(
-        conn.execute(db.query("sources/corrections/tables_with_own_rows")).fetchall()
-    )
-    if tables:
-        from fishway.sources.corrections.judging import judge  # needs numpy, which an idle dispatch does not
+def _recorded_basis(conn: db.Connection, schema_name: str) -> Basis:
+    return json.loads(output_schema.recorded(conn, schema_name, "fates_signal") or "{}")
 
+
+def _judge_again(conn: db.Connection, cfg: Config, signal: str) -> None:
+    from fishway.sources.corrections import judging  # an idle dispatch has no use for it
+
+    listed = _stored(conn, cfg.schema)
+    before = judging.Judgement(
+        list(listed), read_judged_rows(conn, cfg.schema), _recorded_basis(conn, cfg.schema)
+    )
+    now = judging.Judgement([], {}, {})
+    if tables := dict(conn.execute(db.query("sources/corrections/tables_with_own_rows")).fetchall()):
         run = surveyed(conn, read_run(conn, cfg))
         basis = read_basis(conn, run)
         with db.snapshot(conn):
-            fates = judge(conn, run, tables, list(before), basis_before, basis)
-    # By subject, so that a row is not news again for having waited for its group in between.
-    noted_at = {(fate.source_table, fate.subject): time for fate, time in before.items()}
-    now = datetime.now(UTC)
+            now = judging.judge(conn, run, tables, before, basis)
     with conn.transaction():
-        lock_for_transaction(conn, cfg.schema, TABLE)
-        conn.execute(sql.SQL("DELETE FROM {}").format(table))
-        with conn.cursor().copy(sql.SQL("COPY {} ({}, noted_at) FROM STDIN").format(table, _COLUMNS)) as copy:
-            for fate in fates:
+        _write_fates(conn, cfg.schema, listed, now.fates)
+        write_judged_rows(conn, cfg.schema, before.rows, now.rows)
+        output_schema.record(conn, cfg.schema, "fates_signal", json.dumps(now.basis | {"signal": signal}))
+
+
+def _write_fates(
+    conn: db.Connection, schema_name: str, listed: dict[Fate, datetime], fates: list[Fate]
+) -> None:
+    """Only the rows of the groups whose fates differ from those `listed`."""
+    changed = {fate.watershed_group_code or "" for fate in listed.keys() ^ set(fates)}
+    # By subject, so that a row is not news again for having waited for its group in between.
+    noted_at = {(fate.source_table, fate.subject): time for fate, time in listed.items()}
+    table, now = sql.Identifier(schema_name, TABLE), datetime.now(UTC)
+    statement = sql.SQL("DELETE FROM {} WHERE coalesce(watershed_group_code, '') = ANY (%s)")
+    conn.execute(statement.format(table), [sorted(changed)])
+    with conn.cursor().copy(sql.SQL("COPY {} ({}, noted_at) FROM STDIN").format(table, _COLUMNS)) as copy:
+        for fate in fates:
+            if (fate.watershed_group_code or "") in changed:
                 copy.write_row([*fate, noted_at.get((fate.source_table, fate.subject), now)])
-        output_schema.record(conn, cfg.schema, "fates_signal", json.dumps(basis | {"signal": signal}))
 
 
 def _stored(conn: db.Connection, schema_name: str) -> dict[Fate, datetime]:

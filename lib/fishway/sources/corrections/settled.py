@@ -1,4 +1,4 @@
-"""Which fates need not be judged again: those of unchanged tables, in groups where nothing has changed."""
+"""The groups in which nothing has changed since the fates were last judged."""
 
 from typing import Any
 
@@ -24,7 +24,6 @@ def read_basis(conn: db.Connection, run: Run) -> Basis:
     return {
         "bundle": f"{run.cfg.name} {run.cfg.digest} {run.assumed_species} {run.loaded} {run.neighbours_only}",
         "sources": run.catalogue.signals,
-        "tables": dict(conn.execute(db.query("sources/corrections/table_signals")).fetchall()),
         "barriers": stored["barriers"],
         "model": stored["model"],
         "behind": dict.fromkeys(sorted(behind), True),
@@ -45,8 +44,3 @@ def settled_groups(conn: db.Connection, run: Run, before: Basis, now: Basis) -> 
             return set()
         settled -= touched.near
     return settled
-
-
-def unchanged_tables(before: Basis, now: Basis) -> set[str]:
-    """The qualified names of the tables whose rows and origins are as they were."""
-    return {table for table, signal in now["tables"].items() if before.get("tables", {}).get(table) == signal}

@@ -13,9 +13,13 @@ LEFT JOIN LATERAL (
         SELECT 5, crossing.geom, aggregated_crossings_id
         FROM {schema}.crossing_visits v JOIN {schema}.crossings crossing USING (aggregated_crossings_id)
         WHERE u.stream_crossing_id > 999999 AND (
-            u.stream_crossing_id IN (v.site_number, crossing.modelled_crossing_id + 1000000000)
+            v.site_number = u.stream_crossing_id
             OR v.crew_reference IN (u.stream_crossing_id::text, (u.stream_crossing_id - 1000000000)::text)
         )
+        UNION ALL
+        SELECT 5, crossing.geom, aggregated_crossings_id
+        FROM {schema}.crossing_visits v JOIN {schema}.crossings crossing USING (aggregated_crossings_id)
+        WHERE u.stream_crossing_id > 999999 AND crossing.modelled_crossing_id = u.stream_crossing_id - 1000000000
         UNION ALL
         SELECT 6, geom, NULL FROM {user_assessments} v WHERE v.stream_crossing_id = u.stream_crossing_id
     ) r

@@ -108,7 +108,8 @@ $$;
 
 -- Each row of a fix table with its file and line, and besides them the rows that are covered.
 -- Rows are matched by content, so the answer is right straight after an edit in SQL.
-CREATE FUNCTION fishway.fix_rows(source_table text)
+-- For only some keys, give them, and the addresses of the table's rows that have them.
+CREATE FUNCTION fishway.fix_rows(source_table text, keys bigint[] DEFAULT NULL, addresses tid[] DEFAULT NULL)
 RETURNS TABLE (
     origin_kind text, origin text, sheet text, line integer, loaded_at timestamptz, in_force boolean,
     covered_by text, cells jsonb
@@ -134,16 +135,19 @@ BEGIN
                 first_value(CASE WHEN o.kind <> 'sql' THEN concat_ws(', line ', r.sheet, r.line) END) OVER by_key AS top
             FROM fishway.origins o
             JOIN fishway.origin_rows r USING (origin_id)
-            WHERE o.table_name = $1
+            WHERE o.table_name = $1 AND ($3 IS NULL OR r.key = ANY ($3))
             WINDOW by_key AS (PARTITION BY r.key ORDER BY o.load_order DESC, o.origin_id DESC)
         ),
-        stored AS (SELECT cells, jsonb_strip_nulls(cells - $2) AS content FROM (SELECT %s(t) AS cells FROM %s t OFFSET 0) s)
+        stored AS (
+            SELECT cells, jsonb_strip_nulls(cells - $2) AS content
+            FROM (SELECT %s(t) AS cells FROM %s t WHERE $4 IS NULL OR t.ctid = ANY ($4) OFFSET 0) s
+        )
         SELECT coalesce(c.kind, 'sql'), c.origin, c.sheet, c.line, c.loaded_at, s.cells IS NOT NULL,
             CASE WHEN s.cells IS NULL THEN coalesce(CASE WHEN NOT c.is_top THEN c.top END, 'an edit in SQL') END,
             coalesce(s.cells, c.cells)
         FROM (SELECT * FROM claimed WHERE kind <> 'sql' AND cells IS NOT NULL) c
         FULL JOIN stored s ON s.content = CASE WHEN c.is_top THEN c.content END
     $query$, CASE WHEN 'geom' = ANY (loaded_columns) THEN 'fishway.cells' ELSE 'to_jsonb' END, to_regclass(source_table))
-    USING source_table, added_columns;
+    USING source_table, added_columns, keys, addresses;
 END
 $$;
