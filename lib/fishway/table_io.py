@@ -21,6 +21,7 @@ _COPY_HEADER, _COPY_TRAILER, _NULL = b"PGCOPY\n\xff\r\n\0" + bytes(8), b"\xff" *
 _FIRST_DAY = date(2000, 1, 1)
 _ROWS_AT_ONCE = 4096  # the server stores one block while the next is encoded
 _SAMPLE = 64
+_FEW_PATTERNS = 100  # of nulls in a block. Rows with the same ones are quicker to cut together
 _size = struct.Struct("!i").pack
 
 Encoder = Callable[[Any], Any]
@@ -41,6 +42,9 @@ def _decoded(values: tuple[Any, ...], oid: int) -> Column:
     kind = _TYPE_NAMES.get(oid)
     if oid == _TEXT.array_oid:
         return objects(value if value is None else tuple(value) for value in values)
+    if oid == _TEXT.oid:
+        # Equal texts share one object, which makes every later copy and lookup of them quicker.
+        return np.fromiter(map({}.setdefault, values, values), dtype=object, count=len(values))
     if kind is None:
         return np.fromiter(values, dtype=object, count=len(values))
     if kind in _INTEGERS:
@@ -116,6 +120,10 @@ def _number_fields(table: Table, kinds: dict[str, str], field_count: int) -> lis
 
     matrix, fields = records.view(np.uint8).reshape(len(table), -1), np.empty(len(table), dtype=object)
     patterns, pattern = np.unique(_as_rows(np.packbits(nulls, axis=1)), return_inverse=True)
+    if len(patterns) > _FEW_PATTERNS:
+        is_kept = ~nulls[:, field_of_byte]
+        data, ends = matrix[is_kept].tobytes(), np.cumsum(is_kept.sum(axis=1)).tolist()
+        return [data[start:end] for start, end in zip([0, *ends], ends, strict=False)]
     for each in range(len(patterns)):
         rows = np.flatnonzero(pattern == each)
         fields[rows] = _as_rows(matrix[rows].compress(~nulls[rows[0]][field_of_byte], axis=1)).astype(object)

@@ -278,3 +278,11 @@ def test_a_failed_group_keeps_its_rows_and_stops_only_the_groups_that_drain_thro
     assert {result.wsg for result in results if result.model == "failed"} == {broken, *above(url, broken)}
     assert {result.model for result in results} == {"ran", "failed"}
     assert stored_rows(url) == before
+
+
+def test_a_model_that_fails_in_a_first_run_still_leaves_its_barriers_for_the_groups_above(url, basin):
+    broken = next(wsg for wsg in basin.groups[1:] if above(url, wsg))
+    execute(url, "DELETE FROM fresh.wsg_state; DELETE FROM fresh.barriers")
+    execute(url, f"ALTER TABLE fresh.streams ADD CHECK (watershed_group_code <> '{broken}') NOT VALID")
+    results = dispatch(url, load_config(), ["all"], jobs=1)
+    assert {result.wsg for result in results if result.model != "ran"} == {broken}

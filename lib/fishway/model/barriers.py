@@ -1,10 +1,10 @@
 """One table of barriers of every kind, each with the species that it stops."""
 
-import json
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from pydantic_core import to_json
 
 from fishway.model import evidence
 from fishway.model.barrier_sets import structure_sets
@@ -95,5 +95,5 @@ def _details(table: Table, *names: str) -> list[dict[str, Any]]:
 
 
 def _as_json(attributes: list[dict[str, Any]]) -> Column:
-    encode = json.JSONEncoder(separators=(",", ":")).encode
-    return objects(encode(details) if details else "{}" for details in attributes)
+    """The standard library takes five times as long over so many small objects."""
+    return objects(to_json(details).decode() if details else "{}" for details in attributes)

@@ -33,9 +33,9 @@ class Streams:
     def connected(self) -> Index:
         return np.flatnonzero(is_connected(self.features))
 
-    @cached_property
-    def shapes(self) -> Column:
-        return proximity.line_shapes(self.lines)
+    def shapes(self, rows: Index) -> Column:
+        """These features as shapely lines."""
+        return proximity.line_shapes(self.lines.take(rows))
 
     def place(self, host: Index, measure: Column) -> Table:
         """Points at measures on features, with those features' codes."""
@@ -67,10 +67,11 @@ class Streams:
 
     def near(self, points: Column, distance: float) -> tuple[Index, Index, Column]:
         """Every (point, connected feature, distance) within `distance`: by point, nearest first."""
-        if not len(points):
+        rows = self.connected[proximity.may_be_near(self.lines, points, distance)[self.connected]]
+        if not len(rows):
             return np.empty(0, int), np.empty(0, int), np.empty(0)
-        point, feature, apart = proximity.within(points, self.shapes[self.connected], distance)
-        return point, self.connected[feature], apart
+        point, feature, apart = proximity.within(points, self.shapes(rows), distance)
+        return point, rows[feature], apart
 
     def snap(self, records: Table, distance: float) -> tuple[Table, Index, Column]:
         """The CABD records that lie on a stream, with their features and measures."""
@@ -84,11 +85,11 @@ class Streams:
                 self.features.blue_line_key[self.connected] == records.named_blue_line_key[row]
             ]
             host[row] = (
-                named[proximity.distances(points[row], self.shapes[named]).argmin()] if len(named) else -1
+                named[proximity.distances(points[row], self.shapes(named)).argmin()] if len(named) else -1
             )
         records, points, host = records.take(host >= 0), points[host >= 0], host[host >= 0]
         start, end = self.lines.first[host, M], self.lines.last[host, M]
-        along = proximity.fractions_along(self.shapes[host], points) if len(host) else start
+        along = proximity.fractions_along(self.shapes(host), points) if len(host) else start
         return records, host, np.minimum(start + along * (end - start), end)
 
 

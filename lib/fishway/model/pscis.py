@@ -121,7 +121,7 @@ def _whole_measures(streams: Streams, host: Index, points: Column) -> Column:
     """The whole metre at or below the closest point, moved up if that falls off the feature."""
     features = streams.features
     start, end = features.downstream_route_measure[host], features.upstream_route_measure[host]
-    along = proximity.fractions_along(streams.shapes[host], points) if len(host) else start
+    along = proximity.fractions_along(streams.shapes(host), points) if len(host) else start
     return np.ceil(np.maximum(start, np.floor(np.minimum(end, start + along * features.length_metre[host]))))
 
 
@@ -137,7 +137,7 @@ def places_by_link(streams: Streams, records: Table, points: Column, modelled: T
         record=record,
         host=host,
         measure=_whole_measures(streams, host, points[record]),
-        distance=proximity.distances(points[record], streams.shapes[host]) if len(host) else np.empty(0),
+        distance=proximity.distances(points[record], streams.shapes(host)) if len(host) else np.empty(0),
         modelled_crossing_id=records.named_modelled_crossing_id[record],
     )
     matches = matches.take(streams.holds(matches.host, matches.measure))

@@ -55,6 +55,18 @@ class Lines:
         return self.vertices[self.offsets[1:] - 1]
 
     @cached_property
+    def boxes(self) -> tuple[Column, Column]:
+        """The least x and y of each line, and the greatest."""
+        xy, starts = self.vertices[:, :2], self.offsets[:-1]
+        return np.minimum.reduceat(xy, starts), np.maximum.reduceat(xy, starts)
+
+    def take(self, rows: Index) -> "Lines":
+        """These lines, in this order."""
+        start, stop = self.offsets[rows], self.offsets[rows + 1]
+        vertices = self.vertices.take(expand(start, stop)[1], axis=0)
+        return Lines(vertices, np.concatenate([[0], np.cumsum(stop - start)]), self.srid)
+
+    @cached_property
     def line_of_vertex(self) -> Index:
         return np.repeat(np.arange(len(self)), np.diff(self.offsets))
 

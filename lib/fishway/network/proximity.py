@@ -8,6 +8,8 @@ import shapely
 from fishway.network.lines import Lines
 from fishway.table import Column, Index, Mask, first_rows, marked, sort_order, take_or_null
 
+_CELLS = 512  # along each side of a grid
+
 
 def shapes(geometries: Column) -> Column:
     """Shapely geometries from EWKB."""
@@ -22,6 +24,28 @@ def points(xy: Column) -> Column:
 def line_shapes(lines: Lines) -> Column:
     """Shapely lines in plan."""
     return shapely.from_ragged_array(shapely.GeometryType.LINESTRING, lines.vertices[:, :2], (lines.offsets,))
+
+
+def may_be_near(lines: Lines, these: Column, distance: float) -> Mask:
+    """The lines whose boxes come within about `distance` of any of these points. No other line does."""
+    xy = shapely.get_coordinates(these)
+    xy = xy[np.isfinite(xy).all(axis=1)]
+    if not len(xy) or not len(lines):
+        return np.zeros(len(lines), dtype=bool)
+    # The cells around the edge stay empty, and stand for all that lies beyond.
+    size = np.maximum(np.ptp(xy, axis=0) / (_CELLS - 4), 1)
+    origin = xy.min(axis=0) - 1.5 * size
+
+    def cell(places: Column) -> Index:
+        return np.nan_to_num(np.clip((places - origin) / size, 0, _CELLS - 1)).astype(np.int64).T
+
+    # Each entry counts the points in the cells before it both ways, so four give the count in any box.
+    before = np.zeros((_CELLS + 1, _CELLS + 1), dtype=np.int32)
+    before[tuple(cell(xy) + 1)] = 1
+    before = before.cumsum(axis=0, dtype=np.int32).cumsum(axis=1, dtype=np.int32)
+    least, greatest = lines.boxes
+    (west, south), (east, north) = cell(least - distance), cell(greatest + distance) + 1
+    return before[east, north] - before[west, north] - before[east, south] + before[west, south] > 0
 
 
 def within(these: Column, those: Column, distance: float) -> tuple[Index, Index, Column]:

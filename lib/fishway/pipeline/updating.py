@@ -107,9 +107,9 @@ class Update:
             tasks.append(task)
         self._defer_indexes("model", list(faults))
         for wsg, error in self._perform(tasks, lambda task: self.results[task.wsg].model != "failed"):
-            if wsg in self.barriers_put_off and stage_faults(self.conn, self.run, "barriers", [wsg]):
-                self._fail_with_barriers(wsg, error)
             self._fail(wsg, error)
+            if any(wsg in task.after for task in tasks):
+                self._update_barriers_alone(wsg)
 
     def update_totals(self) -> None:
         """Of the groups below too, if they are modelled: their totals include what was just run."""
@@ -143,6 +143,11 @@ class Update:
         for wsg, error in self._perform(tasks):
             self.results[wsg].compare = "failed"
             self.results[wsg].reason += f"; the comparison failed: {error}"
+
+    def _update_barriers_alone(self, wsg: str) -> None:
+        """They were to be made with a model that has failed. Only their own failure stops the groups above."""
+        if error := self.workers.perform_one(Task(self.run, "barriers", wsg)).error:
+            self._fail_with_barriers(wsg, error)
 
     def _amend_totals(self, wsgs: list[str]) -> list[str]:
         """This is too slight to hand out. Where it fails, each group's own task will say why."""

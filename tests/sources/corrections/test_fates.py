@@ -15,6 +15,7 @@ from fishway.sources.corrections.listing import LINES_SHOWN
 from fishway.sources.corrections.unplaced import REASONS
 from fishway.sources.kinds import KINDS
 from fishway.sources.load import load_sources
+from fishway.sources.load.unload import unload_sources
 from support import reference_case, run_script, scratch_database
 
 POSITION = "blue_line_key,downstream_route_measure"
@@ -269,6 +270,44 @@ def test_a_row_waits_until_its_group_is_modelled_and_the_newest_fate_is_printed_
     result = run_script("wsg_pipeline_run.py", f"--wsg={basin.headwater}", DATABASE_URL=url)
     first = next(line for line in result.stderr.splitlines() if "has no effect" in line)
     assert "control, typed in SQL" in first and "is 1.5 m away" in first
+
+
+def test_only_rows_that_changed_or_lie_near_a_change_are_judged_and_the_list_is_as_if_all_were(
+    url, new_database, basin, tmp_path, monkeypatch
+):
+    cfg, url, own_rows, judged = load_config(), new_database(url), judging._own_rows, []
+
+    def spy(conn, run, kind, *rest):
+        rows = own_rows(conn, run, kind, *rest)
+        judged.extend(row["wsg"] for row in rows if kind.name == "user_modelled_crossing_fixes")
+        return rows
+
+    def groups_judged():
+        judged.clear()
+        fates, groups = update_fates(conn, cfg), set(judged)
+        with conn.transaction(force_rollback=True):
+            conn.execute("DELETE FROM fresh.correction_fates; DELETE FROM fresh.judged_rows")
+            assert sorted(map(repr, fates)) == sorted(map(repr, update_fates(conn, cfg)))
+        assert groups < set(judged)
+        return groups - {None}
+
+    monkeypatch.setattr(judging, "_own_rows", spy)
+    fix, header = tmp_path / "user_modelled_crossing_fixes.csv", "modelled_crossing_id,structure\n"
+    with db.connect(url) as conn:
+        unfixed = PLACES["culvert"].format(**PARTS) + " AND watershed_group_code = %s ORDER BY 1 DESC LIMIT 2"
+        (one,), (other,) = conn.execute(unfixed, [basin.headwater])
+        for lines in (f"{one},\n{other},OBS\n", f"{other},OBS\n{one},\n", f"{other},OBS\n"):
+            fix.write_text(header + lines)
+            load_sources(conn, [fix])
+            assert basin.headwater in groups_judged()
+        dispatch(url, cfg, ["all"], jobs=1)
+        assert groups_judged() == {basin.headwater}
+        conn.execute("INSERT INTO bcfishpass.user_modelled_crossing_fixes VALUES (NULL, 'OBS')")
+        assert groups_judged() == set()
+        conn.execute("DELETE FROM bcfishpass.user_modelled_crossing_fixes WHERE structure = 'BRIGDE'")
+        groups_judged()
+        unload_sources(conn, [fix])
+        assert basin.headwater in groups_judged()
 
 
 def test_rows_that_only_this_bundle_ignores_name_the_cause(url, new_database, basin, tmp_path):

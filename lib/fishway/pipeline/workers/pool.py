@@ -46,7 +46,8 @@ class Workers:
                 continue
             running |= {self.submit(task): task for task in starting.values()}
             if not running:
-                yield self._perform_alone(suspects.pop(0))
+                # A worker died with these under way. Alone, each shows whether it was the cause.
+                yield suspects[0], self.perform_one(suspects.pop(0))
                 continue
             for future in self.wait_for_one(list(running)):
                 task = running.pop(future)
@@ -55,10 +56,12 @@ class Workers:
                 else:
                     yield task, future.result()
 
-    def _perform_alone(self, task: Task) -> tuple[Task, Outcome]:
-        """A worker died while this was under way. Alone, it shows whether it was the cause."""
+    def perform_one(self, task: Task) -> Outcome:
+        """Do a task again, on a worker if there are any, and wait for it."""
+        if not self._pool and self.works_in_place([task]):
+            return perform(self.conn, task)
         (future,) = self.wait_for_one([self.submit(task)])
-        return task, Outcome("its worker was killed twice") if future.exception() else future.result()
+        return Outcome("its worker was killed twice") if future.exception() else future.result()
 
     def works_in_place(self, tasks: list[Task]) -> bool:
         """Whether the dispatcher does these tasks itself."""
