@@ -75,7 +75,7 @@ def test_a_wrong_value_on_either_side_cannot_hide_behind_a_correction(basin, url
 def test_nothing_is_modelled_again_when_the_sides_agree_or_the_reference_has_no_defects(
     basin, url, monkeypatch
 ):
-    monkeypatch.setattr(replay, "replay", lambda *_: pytest.fail("modelled again"))
+    monkeypatch.setattr(replay, "Replay", lambda *_: pytest.fail("modelled again"))
     with db.connect(url) as conn, conn.transaction(force_rollback=True):
         conn.execute("CREATE SCHEMA saved; CREATE TABLE saved.streams_vw AS SELECT * FROM exact.streams_vw")
         rows = compare_groups(conn, load_config(), [basin.headwater], "schema:saved").rows

@@ -11,6 +11,7 @@ from fishway.compare.sides import Codes, Segments
 TOGETHER = "SEVERAL_CORRECTIONS"  # all of them give the reference's value, but no one of them decides it
 # Finding which act together takes as many runs again, so it is done only for this share of what they explain.
 WORTH_NAMING = 0.05
+_UNNAMED = frozenset[str]()
 
 # Given sets of defects and blue line keys, yields those lines' segments with no defect and then with each set.
 Replay = Callable[[Sequence[frozenset[str]], set[int]], Iterator[Segments]]
@@ -35,14 +36,17 @@ def differences(model: Segments, reference: Segments) -> list[Difference]:
     shared = [name for name in model.columns if name in reference.columns]
 
     @cache
-    def differing(our_codes: Codes | None, their_codes: Codes | None) -> tuple[str, ...]:
-        return tuple(name for name in shared if ours(our_codes)[name] != theirs(their_codes)[name])
+    def judged(our_codes: Codes | None, their_codes: Codes | None) -> tuple[Values, Values, tuple[str, ...]]:
+        our_values, their_values = ours(our_codes), theirs(their_codes)
+        columns = tuple(name for name in shared if our_values[name] != their_values[name])
+        return our_values, their_values, columns
 
-    return [
-        Difference(line, start, end, ours(our_codes), theirs(their_codes), columns, {})
-        for line, start, end, our_codes, their_codes in overlay(model.rows, reference.rows)
-        if (columns := differing(our_codes, their_codes))
-    ]
+    found = []
+    for line, start, end, our_codes, their_codes in overlay(model.rows, reference.rows):
+        our_values, their_values, columns = judged(our_codes, their_codes)
+        if columns:
+            found.append(Difference(line, start, end, our_values, their_values, columns, {}))
+    return found
 
 
 def with_corrections(
@@ -65,10 +69,13 @@ def with_corrections(
     found, is_reproduced = _explained(found, plain, defective, values)
     if not any(each.corrections for each in found):
         return found, is_reproduced
-    explained = _open(found, lambda _: True)
+    explained, plain_rows = _open(found, lambda _: True), set(plain.rows)
     for name, segments in zip(alone, runs, strict=True):
-        if segments != plain:
-            _credit(name, explained, segments, values, "model")
+        if segments is not plain:
+            # On any other line the segments are the plain ones, which give the model's values.
+            lines = {row[0] for row in plain_rows.symmetric_difference(segments.rows)}
+            on_those = [(each, columns) for each, columns in explained if each.line in lines]
+            _credit(name, on_those, segments, values, "model")
     unnamed = _open(found, lambda names: not names)
     if _metres(unnamed) > WORTH_NAMING * _metres(explained):
         runs = replay([every - {name} for name in alone], {each.line for each, _ in unnamed})
@@ -92,7 +99,10 @@ def _explained(
         reproduced = [name for name in each.columns if ours[name] == each.model[name]]
         is_reproduced &= len(reproduced) == len(each.columns)
         columns = [name for name in reproduced if theirs[name] == each.reference[name]]
-        pieces.append(each._replace(start=start, end=end, corrections=dict.fromkeys(columns, frozenset())))
+        corrections = dict.fromkeys(columns, _UNNAMED)
+        pieces.append(
+            Difference(each.line, start, end, each.model, each.reference, each.columns, corrections)
+        )
     return pieces, is_reproduced
 
 
@@ -123,6 +133,7 @@ def _credit(
 def _under(found: list[Difference], rows: list[Any]) -> Iterator[tuple[int, float, float, Any]]:
     """Each piece of each difference: its place in `found`, its ends, and the codes that `rows` have there."""
     numbered: list[Any] = [(*each[:3], (number,)) for number, each in enumerate(found)]
-    for _, start, end, number, codes in overlay(numbered, rows):
+    lines = {each.line for each in found}
+    for _, start, end, number, codes in overlay(numbered, [row for row in rows if row[0] in lines]):
         if number is not None:
             yield int(number[0] or 0), start, end, codes

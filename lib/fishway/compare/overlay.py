@@ -1,5 +1,6 @@
 """Two segmentations of the same streams, laid over each other by measure."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from math import inf
 from operator import itemgetter
@@ -8,6 +9,7 @@ from fishway.compare.sides import Codes, Segment
 
 # Neighbouring features of the Freshwater Atlas overlap or part by up to 3 mm. That is not a difference.
 ROUNDING_M = 0.01
+_MEASURES = itemgetter(1, 2)
 
 # Blue line, from, to, the model's codes, the reference's codes. None: that side has no segment here.
 Piece = tuple[int, float, float, Codes | None, Codes | None]
@@ -21,9 +23,11 @@ def overlay(model: list[Segment], reference: list[Segment]) -> Iterator[Piece]:
 
 
 def _by_line(segments: list[Segment]) -> dict[int, list[Segment]]:
-    lines: dict[int, list[Segment]] = {}
-    for segment in sorted(segments, key=itemgetter(1, 2)):
-        lines.setdefault(segment[0], []).append(segment)
+    lines: dict[int, list[Segment]] = defaultdict(list)
+    for segment in segments:
+        lines[segment[0]].append(segment)
+    for its_segments in lines.values():
+        its_segments.sort(key=_MEASURES)
     return lines
 
 

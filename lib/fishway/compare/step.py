@@ -4,7 +4,6 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -116,12 +115,12 @@ class ComparisonStep:
         self, conn: db.Connection, wsg: str, model: Segments, found: list[Difference]
     ) -> tuple[list[Difference], bool]:
         """The differences with their corrections, and whether the sources still give the stored model."""
-        from fishway.compare.replay import replay  # needs numpy, which a comparison that agrees does not
+        from fishway.compare.replay import Replay  # needs numpy, which a comparison that agrees does not
 
         try:
             with db.snapshot(conn):
-                again = partial(replay, conn, read_run(conn, self.cfg), wsg, model.columns)
-                return with_corrections(found, self.defects, again)
+                again = Replay(conn, read_run(conn, self.cfg), wsg, model.columns)
+                return with_corrections(found, self.defects, again.segments)
         except EXPECTED_ERRORS as error:
             log.warning("%s: differences cannot be traced to corrections. %s", wsg, cli.describe(error))
             return found, False
