@@ -32,6 +32,20 @@ def break_streams(
 ) -> dict[str, Table]:
     """Reduce the barriers to each model's downstream-most, and cut the streams at them and at other points."""
     sets = barrier_sets(group, concat(barriers, other_barriers))
+    streams = cut_streams(group, features, feature_attributes, waterbodies, observations, known_habitat, sets)
+    return {"barrier_sets": sets, "streams": streams}
+
+
+def cut_streams(
+    group: Group,
+    features: Table,
+    feature_attributes: Table,
+    waterbodies: Table,
+    observations: Table,
+    known_habitat: Table,
+    sets: Table,
+) -> Table:
+    """The segments of `features`. Each blue line is cut by itself, so any whole lines may be given."""
     network = _network(group, features, feature_attributes, waterbodies)
     lines = Lines.from_ewkb(network.geom)
     pieces = Table(
@@ -62,7 +76,7 @@ def break_streams(
             "%s: %d features start where another does, and are left out.", group.wsg, (~is_first).sum()
         )
         streams = streams.take(is_first)
-    return {"barrier_sets": sets, "streams": streams}
+    return streams
 
 
 def _network(group: Group, features: Table, attributes: Table, waterbodies: Table) -> Table:

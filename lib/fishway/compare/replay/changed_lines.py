@@ -11,6 +11,7 @@ from fishway.compare.replay.variants import NO_ROWS, on_lines
 from fishway.model.access import TOLERANCE_M
 from fishway.model.barrier_sets import CROSSINGS
 from fishway.model.group import Group
+from fishway.model.segments import cut_streams
 from fishway.network.codes import positions
 from fishway.network.relations import downstream
 from fishway.pipeline.declarations import PHASES
@@ -33,24 +34,19 @@ class Reworked:
         self._inputs, self._kept = inputs, kept
         self._results: dict[Marks, tuple[Table, Table]] = {}
 
-    def streams_and_access(
-        self, group: Group, marks: Marks, closing: Table, labelling: Table
-    ) -> tuple[Table, Table]:
-        """`closing` and `labelling` are the barriers that the sets were made from."""
+    def streams_and_access(self, group: Group, marks: Marks) -> tuple[Table, Table]:
         if marks in self._results:
             return self._results[marks]
         if self._results:
-            streams, access = self._from_the_first(group, marks, closing, labelling)
+            streams, access = self._from_the_first(group, marks)
         else:
-            streams = self._cut(group, self._inputs["features"], concat(closing, labelling))
+            streams = self._cut(group, self._inputs["features"], marks)
             access = self._access(group, streams, marks)
         if len(self._results) < self._kept:
             self._results[marks] = streams, access
         return streams, access
 
-    def _from_the_first(
-        self, group: Group, marks: Marks, closing: Table, labelling: Table
-    ) -> tuple[Table, Table]:
+    def _from_the_first(self, group: Group, marks: Marks) -> tuple[Table, Table]:
         first_marks, (streams, access) = next(iter(self._results.items()))
         closed, labelled, fish = map(_unmatched, first_marks, marks)
         is_crossing = labelled.barrier_set == CROSSINGS  # the one set of structures that cuts
@@ -58,16 +54,15 @@ class Reworked:
         to_judge = np.union1d(to_cut, _lines_above(streams, concat(closed, labelled.take(~is_crossing))))
 
         if len(features := on_lines(self._inputs["features"], to_cut)):
-            # Whether a closing barrier cuts depends on those below it, on any line.
-            barriers = concat(closing, on_lines(labelling, to_cut))
-            streams = _with_lines_of(self._cut(group, features, barriers), streams)
+            streams = _with_lines_of(self._cut(group, features, marks), streams)
         if len(affected := on_lines(streams, to_judge)):
             access = _with_lines_of(self._access(group, affected, marks), access)
         return streams, access
 
-    def _cut(self, group: Group, features: Table, barriers: Table) -> Table:
-        given = {"features": features, "barriers": barriers, "other_barriers": barriers.take(NO_ROWS)}
-        return apply(PHASES["break"], group, self._inputs | given)["streams"]
+    def _cut(self, group: Group, features: Table, marks: Marks) -> Table:
+        names = ("feature_attributes", "waterbodies", "observations", "known_habitat")
+        sets = on_lines(concat(marks.structure_sets, marks.access_sets), features.blue_line_key)
+        return cut_streams(group, features, sets=sets, **{name: self._inputs[name] for name in names})
 
     def _access(self, group: Group, streams: Table, marks: Marks) -> Table:
         # Fish turn an access code of 1 into 2, which counts the same. Otherwise they, known habitat and the

@@ -41,7 +41,7 @@ class StreamVariants:
             structure_sets=reuse.result(_structure_sets, group, labelling=labelling),
             fish=reuse.result(self._fish, group),
         )
-        streams, access = self._reworked.streams_and_access(group, marks, closing, labelling)
+        streams, access = self._reworked.streams_and_access(group, marks)
         streams, access = reuse.shared("streams", streams), reuse.shared("access", access)
 
         # Habitat asks only whether a segment can be reached, and not what structures lie below it.
