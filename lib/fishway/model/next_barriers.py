@@ -11,7 +11,7 @@ import numpy as np
 from fishway.config.bundle import Config
 from fishway.model.placing import POSITION
 from fishway.model.upstream_parts import OPEN, finished, open_sums, shared_areas, sum_rows
-from fishway.network.codes import positions
+from fishway.network.codes import CodeBook, positions
 from fishway.network.relations import downstream
 from fishway.table import Column, Index, Table, concat, is_null, lookup, matching_pairs, ranks
 
@@ -19,13 +19,13 @@ _ID = "aggregated_crossings_id"
 _NOTHING = 1e-9  # what subtracting two equal sums can leave
 
 
-def next_barriers(crossings: Table, barriers: Table) -> tuple[Index, Index]:
+def next_barriers(crossings: Table, barriers: Table, book: CodeBook) -> tuple[Index, Index]:
     """Every (row of `crossings`, row of `barriers`) where the barrier is above, with no other between.
 
     Malformed codes can put two barriers each below the other. The order of a segment's lists decides then.
     """
     places = concat(crossings.select(_ID, *POSITION), barriers.select(_ID, *POSITION)).distinct(_ID)
-    (at_places,) = positions(places)
+    (at_places,) = positions(places, book=book)
     rank = np.argsort(at_places.upward_order())
     as_barrier = lookup(places[_ID], barriers[_ID])
     upper, lower = downstream(at_places, at_places).of(as_barrier >= 0).pairs()

@@ -11,7 +11,7 @@ from fishway.model.branches import each_alone
 from fishway.model.group import Group
 from fishway.model.next_barriers import next_barriers, sums_up_to
 from fishway.model.upstream_parts import PART_KEY, added_up, fit_the_bundle, sum_names
-from fishway.network.codes import positions
+from fishway.network.codes import CodeBook, positions
 from fishway.network.measures import rounded
 from fishway.network.ranges import Relation
 from fishway.network.relations import downstream, upstream
@@ -32,11 +32,11 @@ from fishway.table import (
 _ID = "aggregated_crossings_id"
 
 
-def reached_by(crossings: Table, lines: list[int]) -> Mask:
+def reached_by(crossings: Table, lines: list[int], book: CodeBook) -> Mask:
     """The crossings whose totals other groups can add to, if they drain through these lines of the group."""
     on_the_way = is_in(crossings.blue_line_key, lines)
     # Malformed codes can put a crossing below one of those, though not below the other groups.
-    (places,) = positions(crossings)
+    (places,) = positions(crossings, book=book)
     by_one_rule = upstream(places, places[on_the_way], TOLERANCE_M).any()
     by_the_other = downstream(places[on_the_way], places, TOLERANCE_M).reversed().any()
     return on_the_way | by_one_rule | by_the_other
@@ -45,20 +45,28 @@ def reached_by(crossings: Table, lines: list[int]) -> Mask:
 class Totals:
     """`crossings` are the group's own; `branches_above` are the anthropogenic barriers of the groups above.
 
-    The totals are those of the crossings where `is_wanted`.
+    The totals are those of the crossings where `is_wanted`. `book` has the codes of both tables.
     """
 
-    def __init__(self, group: Group, crossings: Table, branches_above: Table, is_wanted: Mask) -> None:
+    def __init__(
+        self, group: Group, crossings: Table, branches_above: Table, is_wanted: Mask, book: CodeBook
+    ) -> None:
         own = each_alone(group.cfg, crossings.take(crossings.is_barrier))
         crossings = crossings.take(is_wanted)
         self.group, self.crossings = group, crossings
-        self.barriers = concat(own.assign(is_own=True), branches_above.assign(is_own=False)).sort(_ID)
-        self.at_crossings, self.at_barriers = positions(crossings, self.barriers)
+        self.barriers = concat(
+            own.assign(is_own=True, is_tributary=False), branches_above.assign(is_own=False)
+        ).sort(_ID)
+        self.at_crossings, self.at_barriers = positions(crossings, self.barriers, book=book)
         self.is_open = is_in(crossings.barrier_status, ("PASSABLE", "UNKNOWN"))
         self.subtracts = group.cfg.quirks.below_barriers_is_a_difference
-        self.crossing, self.next_barrier = (
-            self._subtracted_barriers() if self.subtracts else next_barriers(crossings, self.barriers)
+        crossing, barrier = (
+            self._subtracted_barriers() if self.subtracts else next_barriers(crossings, self.barriers, book)
         )
+        self.has_next = marked(len(crossings), crossing)
+        # No other group drains through a tributary's branch, so it has a part only where that is subtracted.
+        has_parts = self.subtracts | ~self.barriers.is_tributary[barrier]
+        self.crossing, self.next_barrier = crossing[has_parts], barrier[has_parts]
         places = (table.select(*PART_KEY) for table in (crossings, self.barriers.take(self.next_barrier)))
         self.needed = concat(*places).distinct(_ID)  # the crossings whose parts the totals are made from
 
@@ -107,29 +115,28 @@ class Totals:
     def _differences(self, sums: dict[str, Column], next_barrier: Index) -> dict[str, Column]:
         """bcfishpass's way: each total less those of the next barriers."""
         count, instead = len(self.crossings), self.group.cfg.quirks.below_barriers_subtracts
-        has_next, below = marked(count, self.crossing), {}
+        below = {}
         for name, totals in sums.items():
             above_next = np.bincount(
                 self.crossing, sums.get(instead.get(name, name), totals)[next_barrier], count
             )
-            below[name] = np.where(has_next, rounded(totals[:count] - above_next, 2), totals[:count])
+            below[name] = np.where(self.has_next, rounded(totals[:count] - above_next, 2), totals[:count])
         return below
 
     def _figures(self, sums: dict[str, Column], below: dict[str, Column]) -> dict[str, Column]:
         cfg, count = self.group.cfg, len(self.crossings)
         main_flow = self.crossings.blue_line_key == self.crossings.watershed_key
-        has_next = marked(count, self.crossing)
-        of_access = set(access_totals(cfg))
+        of_access, has_segments = set(access_totals(cfg)), sums["segments"][:count] > 0
+        is_unfilled = self.is_open & ~self.has_next & cfg.quirks.some_totals_are_unfilled
 
         figures = {}
         for name, below_name in below_barriers(cfg).items():
-            total = sums[name][:count]
-            is_known = main_flow | name.endswith("_ha") if name in of_access else sums["segments"][:count] > 0
-            is_blank = self.is_open & ~has_next & (name in of_access and cfg.quirks.some_totals_are_unfilled)
-            figures[name] = np.where(is_known, total, np.nan)
-            figures[below_name] = np.where(is_known & ~is_blank, below[name], np.nan)
+            is_known = main_flow | name.endswith("_ha") if name in of_access else has_segments
+            is_known_below = is_known & ~is_unfilled if name in of_access else is_known
+            figures[name] = np.where(is_known, sums[name][:count], np.nan)
+            figures[below_name] = np.where(is_known_below, below[name], np.nan)
         for name, when in cfg.quirks.totals_left_at_zero.items():
-            is_set = (has_next | self.is_open) & (when == "unless_subtracted")
+            is_set = (self.has_next | self.is_open) & (when == "unless_subtracted")
             figures[name] = np.where(is_set, figures.get(name, 0.0), 0.0)
         return figures
 

@@ -138,7 +138,9 @@ def _within_reach(group: Group, streams_access: Table, streams_habitat: Table) -
 
 def sum_rows(matrix: Column, into: Index, count: int) -> Column:
     """`count` rows, each the sum of the rows of `matrix` that `into` sends to it."""
-    return np.column_stack([np.bincount(into, column, count) for column in matrix.T]).astype(float)
+    width = matrix.shape[1]
+    cells = into[:, None] * width + np.arange(width)
+    return np.bincount(cells.ravel(), matrix.ravel(), count * width).astype(float).reshape(count, width)
 
 
 def _counted_lengths(

@@ -79,10 +79,15 @@ class Positions:
         return sort_order(self.wscode, localcode, self.measure, self.line)
 
 
-def positions(*tables: Table) -> list[Positions]:
-    """The rows of each table as positions that can be related to one another."""
+def code_book(*tables: Table) -> CodeBook:
+    """Of both codes of every row of these tables."""
     columns = [table[name] for table in tables for name in ("wscode_ltree", "localcode_ltree")]
-    book = CodeBook(set().union(*(column.tolist() for column in columns)))
+    return CodeBook(set().union(*(column.tolist() for column in columns)))
+
+
+def positions(*tables: Table, book: CodeBook | None = None) -> list[Positions]:
+    """The rows of each table as positions that can be related to one another. A `book` must have their codes."""
+    book = book or code_book(*tables)
     return [
         Positions(
             book,

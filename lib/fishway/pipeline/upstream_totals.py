@@ -7,9 +7,11 @@ import numpy as np
 from psycopg import sql
 
 from fishway import db
+from fishway.config.bundle import BUILT_SOURCES
 from fishway.model.branches import upstream_lists
 from fishway.model.natural import FALLS, GRADIENT, SUBSURFACE, USER_DEFINITE
 from fishway.model.totals import Totals, reached_by
+from fishway.network.codes import code_book
 from fishway.pipeline.completeness import with_unloaded
 from fishway.pipeline.declarations import may_amend
 from fishway.pipeline.inputs import fingerprints
@@ -20,7 +22,7 @@ from fishway.pipeline.state import read_fingerprints, stored_slices
 from fishway.store import layout, locks, sparse_sums
 from fishway.store.branch_lists import stored_lists
 from fishway.store.packing import stored_totals
-from fishway.table import Mask, Table, concat, is_in
+from fishway.table import Table, concat, is_in
 from fishway.table_io import read_table, write_table
 
 _ID = "aggregated_crossings_id"
@@ -35,9 +37,10 @@ def replace_totals(target: Slice) -> None:
         digests = fingerprints.totals_digests(run, target.wsg, read_fingerprints(conn, run))
         is_drained_through = bool(_lines_drained_through(target, [target.wsg]))
         branches = _branches(target, _modelled_above(target, digests) if is_drained_through else [])
-        crossings = _crossings(target)
-        table = _totals(target, digests, crossings, branches, np.ones(len(crossings), dtype=bool))
-    target.replace({"crossings_totals": table}, digests)
+        crossings = _crossings(target, [target.wsg])
+        every_one, book = np.ones(len(crossings), dtype=bool), code_book(crossings, branches)
+        table = _rows(target, digests, Totals(run.group(target.wsg), crossings, branches, every_one, book))
+    target.replace({"crossings_totals": _as_stored(run, table)}, digests)
 
 
 def amend_totals(conn: db.Connection, run: Run, wsgs: list[str]) -> list[str]:
@@ -74,19 +77,21 @@ def _amend_together(conn: db.Connection, run: Run, wsgs: list[str]) -> list[str]
         on_the_way = [each for each in amendments if each.target.wsg in lines]
         above = {code for each in on_the_way for code in _modelled_above(each.target, each.digests)}
         branches = _branches(first, sorted(above))
+        every_crossing = _crossings(first, [each.target.wsg for each in on_the_way])
+        book = code_book(every_crossing, branches)
         for target, _, digests in on_the_way:
-            crossings = _crossings(target)
+            crossings = every_crossing.take(every_crossing.watershed_group_code == target.wsg)
             its_branches = branches.take(
                 is_in(branches.watershed_group_code, _modelled_above(target, digests))
             )
-            is_wanted = reached_by(crossings, lines[target.wsg])
+            is_wanted = reached_by(crossings, lines[target.wsg], book)
             if is_wanted.any():
-                table = _totals(target, digests, crossings, its_branches, is_wanted)
-                tables.append(table.assign(watershed_group_code=target.wsg))
+                totals = Totals(run.group(target.wsg), crossings, its_branches, is_wanted, book)
+                tables.append(_rows(target, digests, totals).assign(watershed_group_code=target.wsg))
 
     def write() -> dict[str, int]:
         if tables:
-            rows = concat(*tables)
+            rows = _as_stored(run, concat(*tables))
             keys = [rows.watershed_group_code.tolist(), rows[_ID].tolist()]
             conn.execute(db.query("pipeline/totals/delete_some", schema=first.schema), keys)
             write_table(conn, first.schema, "crossings_totals", rows)
@@ -128,21 +133,30 @@ def _read(target: Slice, name: str, *params: Any, **parts: sql.Composable) -> Ta
     return read_table(target.conn, db.query(f"pipeline/totals/{name}", schema=target.schema, **parts), params)
 
 
-def _crossings(target: Slice) -> Table:
+def _crossings(target: Slice, wsgs: list[str]) -> Table:
     reaches = sql.SQL("".join(f", x.{name}" for name in layout.model_lists(target.run.cfg)))
-    return _read(target, "crossings", target.wsg, reaches=reaches).sort(_ID)
+    return _read(target, "crossings", wsgs, reaches=reaches, built_sources=sql.Literal(BUILT_SOURCES)).sort(
+        _ID
+    )
 
 
-def _totals(target: Slice, digests: Digests, crossings: Table, branches: Table, is_wanted: Mask) -> Table:
+def _rows(target: Slice, digests: Digests, totals: Totals) -> Table:
     run, wsg = target.run, target.wsg
-    above, modelled = run.above[wsg], _modelled_above(target, digests)
-    totals = Totals(run.group(wsg), crossings, branches, is_wanted)
-    parts = _read(target, "parts", totals.needed[_ID].tolist(), [wsg, *modelled])
+    givers = _joined([wsg, *_modelled_above(target, digests)])
+    parts = _read(target, "parts", _joined(totals.needed[_ID].tolist()), givers)
     # The last bit of a sum depends on its order, which must not be that of the stored rows.
     parts = parts.assign(sums=sparse_sums.unpacked(parts.sums)).sort(_ID)
-    inflows = _read(target, "inflows", [wsg, *modelled], np.unique(totals.needed.blue_line_key).tolist())
-    table = totals.table(parts, inflows.take(is_in(inflows.watershed_group_code, above)))
+    inflows = _read(target, "inflows", _joined(np.unique(totals.needed.blue_line_key).tolist()), givers)
+    table = totals.table(parts, inflows.take(is_in(inflows.watershed_group_code, run.above[wsg])))
     table = table.assign(**stored_lists(upstream_lists(run.cfg), totals.barriers, *totals.barriers_above()))
     missing = with_unloaded(run, wsg, totals.crossings, table.totals_missing_groups)
-    rows = stored_totals(run.cfg, table.assign(totals_missing_groups=missing))["crossings_totals"]
-    return sparse_sums.without_zeros(run.cfg, rows)
+    return table.assign(totals_missing_groups=missing)
+
+
+def _as_stored(run: Run, rows: Table) -> Table:
+    return sparse_sums.without_zeros(run.cfg, stored_totals(run.cfg, rows)["crossings_totals"])
+
+
+def _joined(items: list[Any]) -> str:
+    """The driver takes far longer over a list of thousands than the server takes to split one text."""
+    return ";".join(map(str, items))

@@ -1,5 +1,5 @@
 SELECT
-    aggregated_crossings_id, c.barrier_status, c.blue_line_key, c.watershed_key, c.downstream_route_measure,
+    watershed_group_code, aggregated_crossings_id, c.barrier_status, c.blue_line_key, c.watershed_key, c.downstream_route_measure,
     c.wscode_ltree::text, c.localcode_ltree::text, x.is_barrier, x.parent_id {reaches}
 FROM (
     SELECT
@@ -11,7 +11,7 @@ FROM (
     SELECT
         watershed_group_code, barrier_id, passability, blue_line_key, coalesce(watershed_key, blue_line_key),
         downstream_route_measure, wscode_ltree, localcode_ltree
-    FROM {schema}.barriers
+    FROM {schema}.barriers WHERE barrier_source <> ALL ({built_sources}::text[])
 ) c
 JOIN {schema}.crossings_context x USING (watershed_group_code, aggregated_crossings_id)
-WHERE watershed_group_code = %s
+WHERE watershed_group_code = ANY (%s)

@@ -1,4 +1,4 @@
 SELECT watershed_group_code, blue_line_key, max(measure_max) AS measure_max
 FROM {schema}.wsg_drainage
-WHERE below_group_code = ANY (%s) AND blue_line_key = ANY (%s)
+WHERE blue_line_key = ANY (string_to_array(%s, ';')::integer[]) AND below_group_code || '' = ANY (string_to_array(%s, ';'))
 GROUP BY 1, 2

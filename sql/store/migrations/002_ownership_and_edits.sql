@@ -68,6 +68,9 @@ COMMENT ON TABLE {schema}.judged_rows IS 'A cache: the fix rows whose fates are 
 -- Each point near a group asks which other groups it may lie in.
 CREATE INDEX ON {schema}.wsg_network USING gist (extent);
 
+-- Totals ask which groups drain through a crossing's line.
+CREATE INDEX ON {schema}.wsg_drainage (blue_line_key);
+
 -- Fix rows name crossings by these.
 CREATE INDEX ON {schema}.crossings (modelled_crossing_id);
 CREATE INDEX ON {schema}.crossings (user_crossing_misc_id) WHERE user_crossing_misc_id IS NOT NULL;
