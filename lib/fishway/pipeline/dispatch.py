@@ -2,8 +2,8 @@
 
 import logging
 import os
-from collections.abc import Iterable
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 
 from psycopg import sql
 
@@ -17,6 +17,7 @@ from fishway.pipeline.inputs.run import (
     warn_of_gaps,
     warn_of_unapplied_species,
 )
+from fishway.pipeline.overlap import in_background
 from fishway.pipeline.preparation import prepared
 from fishway.pipeline.state import retired_slices, states
 from fishway.pipeline.updating import GroupResult, Update
@@ -87,14 +88,27 @@ def dispatch(
             work.remove_retired_groups()
         work.update_barriers()
         work.update_models()
-        work.update_totals()
-        upkeep.restore_spatial_indexes(conn, cfg.schema)
+        with _restoring_indexes(conn, url, cfg.schema):
+            work.update_totals()
         work.read_back()
         if comparison:
             work.compare(comparison)
         for result in work.results.values():
             log.debug("%s: model %s, compare %s: %s", result.wsg, result.model, result.compare, result.reason)
         return list(work.results.values())
+
+
+@contextmanager
+def _restoring_indexes(conn: db.Connection, url: str, schema: str) -> Iterator[None]:
+    """The server builds a spatial index on one core, so the block runs beside it."""
+    if upkeep.has_spatial_indexes(conn, schema):
+        yield
+        return
+    with (
+        db.connect(url) as other,
+        in_background(other, lambda: upkeep.restore_spatial_indexes(other, schema)),
+    ):
+        yield
 
 
 def plan(

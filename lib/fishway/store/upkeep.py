@@ -39,6 +39,11 @@ def defer_spatial_indexes(conn: db.Connection, schema: str, stage: str, features
                 conn.execute(sql.SQL("DROP INDEX IF EXISTS {}").format(index))
 
 
+def has_spatial_indexes(conn: db.Connection, schema: str) -> bool:
+    """False from `defer_spatial_indexes` until they are restored."""
+    return db.tables_exist(conn, schema, [f"{table}_geom_idx" for table in _WITH_GEOMETRY])
+
+
 def restore_spatial_indexes(conn: db.Connection, schema: str) -> None:
     """Every dispatch ends with this, so an index that an interrupted one left out is not lost."""
     for table in _WITH_GEOMETRY:

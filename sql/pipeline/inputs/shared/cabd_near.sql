@@ -10,9 +10,13 @@ cabd AS (
         SELECT 'waterfalls', cabd_id, geom FROM {waterfalls} w
     ) c
     LEFT JOIN {cabd_blkey_xref} x USING (cabd_id)
+    -- This names no column of the join, so that most rows are dropped before it.
     WHERE (
             geom && ({search_box})
-            OR (ST_SRID(geom) <> (SELECT srid FROM frame) OR x.blue_line_key IS NOT NULL) AND NOT ST_IsEmpty(geom)
+            OR (
+                ST_SRID(geom) <> (SELECT srid FROM frame)
+                OR c.cabd_id IN (SELECT cabd_id FROM {cabd_blkey_xref} x WHERE blue_line_key IS NOT NULL)
+            ) AND NOT ST_IsEmpty(geom)
         )
         AND NOT EXISTS (SELECT FROM {cabd_exclusions} e WHERE e.cabd_id = c.cabd_id)
 )
