@@ -74,3 +74,15 @@ def test_gdal_reads_back_from_the_tiles_each_shape_with_its_own_attributes(dimen
         whole = shapely.union_all(found[row**4, names[row]])
         assert whole.area == pytest.approx(expected.area, rel=0.01)
         assert whole.buffer(3).contains(expected) and expected.buffer(3).contains(whole)
+
+
+def test_numbers_of_every_length_are_written_seven_bits_to_a_byte():
+    def plainly(number):
+        return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + plainly(number >> 7)
+
+    for longest in range(63):
+        numbers = [2**bits + step for bits in range(longest + 1) for step in (0, -1)]
+        entries = [b"\x20" + plainly(number) for number in numbers]
+        assert mvt.values(pa.array(numbers)).to_pylist() == [
+            bytes([0x22, len(each)]) + each for each in entries
+        ]

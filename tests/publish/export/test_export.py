@@ -6,6 +6,7 @@ import resource
 import shutil
 import sqlite3
 from contextlib import closing
+from functools import partial
 from xml.etree import ElementTree
 
 import geopandas
@@ -21,7 +22,8 @@ from fishway.pipeline.dispatch import dispatch
 from fishway.pipeline.state import wsg_states
 from fishway.publish import export as exporting
 from fishway.publish.export import check_export, export, folder, layers, map_data
-from fishway.publish.export.gdal_copies import converting
+from fishway.publish.export.gdal_copies import convert
+from fishway.publish.export.helper_process import helping
 from fishway.publish.export.manifest import provenance
 from fishway.publish.export.selection import snapshot
 from fishway.publish.map.site import build_local
@@ -181,9 +183,21 @@ def test_another_database_modelled_in_another_order_and_exported_by_two_processe
 
 
 def test_a_helper_process_that_cannot_write_says_so(whole, tmp_path):
-    copies = [(whole / "crossings.parquet", tmp_path / "absent" / "crossings.fgb")]
-    with pytest.raises(FishwayError, match=r"^Cannot write crossings\.fgb"), converting(copies, aside=True):
-        pass
+    job = partial(convert, whole / "crossings.parquet", tmp_path / "absent" / "crossings.fgb")
+    with (
+        pytest.raises(FishwayError, match=r"^Cannot write crossings\.fgb"),
+        helping("it", aside=True) as submit,
+    ):
+        submit(job)
+
+
+def test_the_map_alone_has_the_same_files_as_an_export(whole, modelled_url, tmp_path, monkeypatch):
+    monkeypatch.setattr(exporting, "SEGMENTS_WORTH_A_HELPER", 0)
+    with db.connect(modelled_url) as conn, snapshot(conn, load_config(), None, allow_stale=False) as taken:
+        artifacts = exporting.write_map_export(taken, tmp_path)["artifacts"]
+    assert "fishway.pmtiles" in artifacts
+    assert artifacts.items() < json.loads((whole / "manifest.json").read_text())["artifacts"].items()
+    assert set(hashes(tmp_path)) == {*artifacts, "manifest.json"}
 
 
 def test_rows_are_held_a_batch_at_a_time_and_the_map_knows_the_barriers_in_groups_below(

@@ -2,6 +2,8 @@
 
 import logging
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +11,11 @@ from fishway import db
 from fishway.config import Config
 from fishway.publish.basis import BASIS, write_basis
 from fishway.publish.export import additions, disk, folder, layers, manifest, selection
-from fishway.publish.export.gdal_copies import converting
-from fishway.publish.export.map_data import write_map_data
+from fishway.publish.export.gdal_copies import convert
+from fishway.publish.export.helper_process import Submit, helping
 from fishway.publish.export.qgis_styles import add_styles
 from fishway.publish.export.summary import write_summary
+from fishway.publish.export.tiles.archive import TILES, tile_count
 from fishway.publish.season import Season
 
 log = logging.getLogger(__name__)
@@ -66,19 +69,21 @@ def write_export(snapshot: selection.Snapshot, out: Path, *, replace: bool = Fal
     with folder.replacing(out, replace=replace) as draft:
         provenance, staging = manifest.provenance(snapshot), draft.folder
         geopackage, rows = staging / additions.GEOPACKAGE, {additions.GEOPACKAGE: 0}
-        files = [staging / f"{layer.name}.parquet" for layer in layers.LAYERS]
-        for layer, parquet in zip(layers.LAYERS, files, strict=True):
-            log.info("Writing %s", layer.name)
-            rows[parquet.name] = rows[f"{layer.name}.fgb"] = layers.write_parquet(snapshot, layer, parquet)
-            rows[geopackage.name] += rows[parquet.name]
-        copies = [(parquet, path) for parquet in files for path in (parquet.with_suffix(".fgb"), geopackage)]
-        with converting(copies, aside=snapshot.segments >= SEGMENTS_WORTH_A_HELPER):
+        with _helping(snapshot, "the GeoPackage and FlatGeobuf") as copy, _helping(snapshot, TILES) as cut:
+            for layer in layers.LAYERS:
+                log.info("Writing %s", layer.name)
+                parquet, flatgeobuf = staging / f"{layer.name}.parquet", staging / f"{layer.name}.fgb"
+                rows[parquet.name] = rows[flatgeobuf.name] = layers.write_parquet(snapshot, layer, parquet)
+                rows[geopackage.name] += rows[parquet.name]
+                copy(partial(convert, parquet, flatgeobuf))
+                copy(partial(convert, parquet, geopackage))
+            copy(partial(add_styles, geopackage, snapshot.mapped_species))
+            rows |= _write_map_data(snapshot, provenance, staging, staging / "streams.parquet", cut)
             rows["summary.csv"] = write_summary(snapshot, staging / "summary.csv")
             rows[BASIS] = write_basis(
                 snapshot.conn, snapshot.cfg, snapshot.groups, snapshot.stale, staging / BASIS
             )
-            rows |= _write_map_data(snapshot, provenance, staging)
-        add_styles(geopackage, snapshot.mapped_species)
+        rows[TILES] = tile_count(staging / TILES)
         if draft.added_to:
             log.info("Keeping what was added to %s", draft.added_to)
             additions.carry_over(draft.added_to, staging)
@@ -89,11 +94,22 @@ def write_map_export(snapshot: selection.Snapshot, out: Path, *, replace: bool =
     """As `write_export`, but only the files that the web map reads."""
     with folder.replacing(out, replace=replace) as draft:
         provenance = manifest.provenance(snapshot)
-        return manifest.write_manifest(provenance, _write_map_data(snapshot, provenance, draft.folder), draft)
+        with _helping(snapshot, TILES) as cut:
+            rows = _write_map_data(snapshot, provenance, draft.folder, None, cut)
+        rows[TILES] = tile_count(draft.folder / TILES)
+        return manifest.write_manifest(provenance, rows, draft)
+
+
+def _helping(snapshot: selection.Snapshot, what: str) -> AbstractContextManager[Submit]:
+    return helping(what, aside=snapshot.segments >= SEGMENTS_WORTH_A_HELPER)
 
 
 def _write_map_data(
-    snapshot: selection.Snapshot, provenance: dict[str, Any], staging: Path
+    snapshot: selection.Snapshot, provenance: dict[str, Any], staging: Path, streams: Path | None, cut: Submit
 ) -> dict[str, int]:
+    # Here, since it brings in pandas, and every helper process imports this module.
+    from fishway.publish.export.map_data import write_map_data
+
     log.info("Writing the tiles and the map's data")
-    return write_map_data(snapshot, [credit["credit"] for credit in provenance["credits"]], staging)
+    credits = [credit["credit"] for credit in provenance["credits"]]
+    return write_map_data(snapshot, credits, staging, streams, cut)

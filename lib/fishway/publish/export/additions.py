@@ -7,8 +7,6 @@ from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-import pyogrio
-from pyogrio.errors import DataLayerError, DataSourceError
 
 from fishway.publish.export import layers
 from fishway.publish.export.gdal_copies import convert, gdal_writing
@@ -28,12 +26,16 @@ _ADD_MISSING_STYLES = f"""
 
 def edited_layers(folder: Path) -> list[str]:
     """The export's layers in the folder's GeoPackage whose rows are not those of the GeoParquet beside it."""
+    import pyogrio
+
     present = {name.lower() for name, _ in pyogrio.list_layers(folder / GEOPACKAGE)}
     return [layer.name for layer in layers.LAYERS if layer.name in present and not _same_rows(folder, layer)]
 
 
 def carry_over(theirs: Path, staging: Path) -> None:
     """Make the GeoPackage in `staging` a copy of `theirs`, with the export's layers written anew."""
+    import pyogrio
+
     exported = staging / GEOPACKAGE
     merged = shutil.copyfile(theirs, staging / f"merged_{GEOPACKAGE}")
     for layer in layers.LAYERS:
@@ -50,6 +52,9 @@ def carry_over(theirs: Path, staging: Path) -> None:
 
 
 def _same_rows(folder: Path, layer: layers.Layer) -> bool:
+    import pyogrio
+    from pyogrio.errors import DataLayerError, DataSourceError
+
     try:
         with (
             pq.ParquetFile(folder / f"{layer.name}.parquet") as written,

@@ -49,13 +49,14 @@ class CrossingHabitat:
         on_side_channels = {id_ for (id_,) in conn.execute(snapshot.query("map_side_channels"))}
         hold_nothing_back = on_side_channels - set(self.area.start_points.barriers.id)
         ids = self.gains.ids[~is_in(self.gains.ids, hold_nothing_back)]
-        self._row_of = {id_: row for row, id_ in enumerate(ids.tolist())}
         # Subject, then gain or upstream, then stage, then crossing.
         km = np.array([self.gains.km(measure, ids) for measure in self._plain])
         self._km = km.reshape(len(self.members), len(STAGES), 2, len(ids)).swapaxes(1, 2)
         for index, codes in enumerate(self.members.values()):
             if not any(cfg.species[code].rearing for code in codes):
                 self._km[index, :, 1:] = np.nan
+        has_habitat = (self._km > 0).any(axis=(0, 1, 2))
+        self._row_of = dict(zip(ids[has_habitat].tolist(), np.flatnonzero(has_habitat).tolist(), strict=True))
 
     def _counted_groups(self) -> list[str]:
         """The map also shows the barriers below the export, so every group above those counts."""

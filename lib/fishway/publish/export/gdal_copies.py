@@ -1,9 +1,7 @@
 """Copy GeoParquet layers into the formats that GDAL writes."""
 
 import json
-import subprocess
-import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -19,9 +17,9 @@ _GDAL_SETTINGS = {
     "OGR_GPKG_ALLOW_THREADED_RTREE": "NO",
     # The file is a draft until it is whole, so it needs no protection from a crash.
     "OGR_SQLITE_SYNCHRONOUS": "OFF",
+    # A stream's row is about 2 kB, so pages of the usual 4 kB are slow to write and partly empty.
+    "OGR_SQLITE_PRAGMA": "page_size=16384",
 }
-
-Copies = Sequence[tuple[Path, Path]]  # each GeoParquet file, and the file that it goes into
 
 
 @contextmanager
@@ -62,33 +60,3 @@ def convert(parquet: Path, path: Path) -> None:
         written = pyogrio.read_info(path, layer=parquet.stem, force_feature_count=True)["features"]
         if written != source.metadata.num_rows:
             raise FishwayError(f"Cannot write {path.name}: some of its {parquet.stem} are missing.")
-
-
-@contextmanager
-def converting(copies: Copies, *, aside: bool) -> Iterator[None]:
-    """Make the copies, in order, by the end of the block. With `aside`, another process makes them meanwhile."""
-    if not aside:
-        for parquet, path in copies:
-            convert(parquet, path)
-        yield
-        return
-    # Not a thread, since GDAL keeps Python's lock; nor multiprocessing, which runs a caller's script again.
-    program = f"import sys; sys.path[:] = {sys.path!r}; from {__name__} import _main; _main()"
-    command = [sys.executable, "-c", program, *(str(path) for copy in copies for path in copy)]
-    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as helper:
-        try:
-            yield
-            last_words = helper.communicate()[1].strip().rpartition("\n")[2]
-        finally:
-            helper.kill()
-    if helper.returncode:
-        raise FishwayError(last_words or f"Cannot write {copies[-1][1].name}: its process was stopped.")
-
-
-def _main() -> None:
-    paths = list(map(Path, sys.argv[1:]))
-    try:
-        for parquet, path in zip(paths[::2], paths[1::2], strict=True):
-            convert(parquet, path)
-    except FishwayError as error:
-        sys.exit(str(error))

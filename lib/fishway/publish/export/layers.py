@@ -1,6 +1,9 @@
 """The three layers, from the database to GeoParquet."""
 
 import json
+from collections import defaultdict
+from collections.abc import Collection, Generator
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +12,7 @@ import pyarrow.parquet as pq
 from psycopg import sql
 from pyproj import CRS
 
+from fishway.publish.export.meanwhile import meanwhile
 from fishway.publish.export.selection import Snapshot
 
 BATCH_ROWS = 5_000
@@ -22,8 +26,9 @@ class Layer:
     geometry_type: str
 
 
+STREAMS = Layer("streams", "streams_vw", "segmented_stream_id", "LineString Z")
 LAYERS = (
-    Layer("streams", "streams_vw", "segmented_stream_id", "LineString Z"),
+    STREAMS,
     Layer("barriers", "barriers", "barrier_id", "Point Z"),
     Layer("crossings", "crossings_vw", "aggregated_crossings_id", "Point Z"),
 )
@@ -58,12 +63,13 @@ def _geoparquet_metadata(layer: Layer, crs: str) -> dict[str, str]:
     return {"geo": json.dumps({"version": "1.1.0", "primary_column": "geom", "columns": {"geom": column}})}
 
 
-def write_parquet(snapshot: Snapshot, layer: Layer, path: Path) -> int:
-    """Write a layer group by group, so that no row group mixes two. Returns the count of rows."""
-    columns = [_column(name, kind) for name, kind in snapshot.column_types(layer.relation).items()]
+def write_parquet(snapshot: Snapshot, layer: Layer, path: Path, only: Collection[str] | None = None) -> int:
+    """Write a layer, or `only` some columns, so that no row group mixes two groups. Returns the count of rows."""
+    types = snapshot.column_types(layer.relation)
+    columns = [_column(name, kind) for name, kind in types.items() if only is None or name in only]
     schema = pa.schema([field for _, field in columns], _geoparquet_metadata(layer, snapshot.frame.crs))
-    count = 0
-    with pq.ParquetWriter(path, schema, compression="zstd") as writer:
+
+    def batches() -> Generator[pa.RecordBatch, None, None]:
         for wsg in snapshot.groups:
             statement = snapshot.query(
                 "layer_rows",
@@ -72,8 +78,21 @@ def write_parquet(snapshot: Snapshot, layer: Layer, path: Path) -> int:
                 key=layer.key,
                 wsg=sql.Literal(wsg),
             )
-            with snapshot.arrow(statement, schema, BATCH_ROWS) as batches:
-                for rows in batches:
-                    writer.write_batch(rows)
-                    count += len(rows)
-    return count
+            with snapshot.arrow(statement, schema, BATCH_ROWS) as of_group:
+                yield from of_group
+
+    def write(rows: pa.RecordBatch) -> int:
+        writer.write_batch(rows)
+        return len(rows)
+
+    with pq.ParquetWriter(path, schema, compression="zstd") as writer, closing(batches()) as read:
+        return sum(meanwhile(write, read))
+
+
+def row_groups(path: Path) -> dict[str, list[int]]:
+    """For each watershed group with rows in a layer's file, the numbers of its row groups."""
+    metadata, found = pq.read_metadata(path), defaultdict(list)
+    column = metadata.schema.names.index("watershed_group_code")
+    for number in range(metadata.num_row_groups):
+        found[metadata.row_group(number).column(column).statistics.min].append(number)
+    return dict(found)

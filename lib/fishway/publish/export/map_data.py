@@ -1,24 +1,55 @@
 """What the web map reads, cut into files small enough for a phone at provincial size."""
 
+import shutil
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from fishway.model.effects import BLOCKING
 from fishway.plan.assumptions import AS_THE_DATA_SAYS
 from fishway.plan.facts import Facts
-from fishway.publish.export import map_lists, symbology
+from fishway.publish.export import layers, map_lists, symbology
 from fishway.publish.export.crossing_habitat import CrossingHabitat
+from fishway.publish.export.helper_process import Submit, at_once
 from fishway.publish.export.map_crossings import crossing_records, in_brief
 from fishway.publish.export.map_files import MapFiles, Record
 from fishway.publish.export.map_search import SearchIndex
 from fishway.publish.export.selection import Snapshot
-from fishway.publish.export.tiles.archive import write_tiles
+from fishway.publish.export.tiles.archive import TILES, write_tiles
+from fishway.publish.export.tiles.sheets import write_sheets
+from fishway.publish.export.tiles.stream_layer import StreamColumns
 
 CROSSINGS_IN_A_FILE = 1_000
 
 
-def write_map_data(snapshot: Snapshot, credits: list[str], folder: Path) -> dict[str, int]:
-    """Write the tiles, the map's JSON files and the table of its barriers' habitat. Returns the rows of each."""
+def write_map_data(
+    snapshot: Snapshot,
+    credits: list[str],
+    folder: Path,
+    streams: Path | None = None,
+    submit: Submit = at_once,
+) -> dict[str, int]:
+    """Write the tiles, the map's JSON files and the table of its barriers' habitat.
+
+    Args:
+        streams: The GeoParquet file of the snapshot's streams, if one has been written.
+        submit: What is given the job of cutting the tiles.
+
+    Returns:
+        The rows of each file but the tiles, which may still be being cut.
+    """
+    scratch = folder / "sheets"
+    scratch.mkdir()
+    if not streams:
+        streams = scratch / "streams.parquet"
+        layers.write_parquet(snapshot, layers.STREAMS, streams, StreamColumns.of(snapshot).names)
+    sheets = write_sheets(snapshot, streams, scratch / "sheets.pickle")
+    submit(partial(write_tiles, sheets, credits, folder / TILES))
+    submit(partial(shutil.rmtree, scratch))
+    return _write_records(snapshot, folder)
+
+
+def _write_records(snapshot: Snapshot, folder: Path) -> dict[str, int]:
     files, habitat, search = MapFiles(folder), CrossingHabitat(snapshot), SearchIndex(snapshot)
     facts = Facts(snapshot.conn, habitat.area, snapshot.season.assumptions or AS_THE_DATA_SAYS)
     briefs: dict[str, Record] = {}
@@ -37,10 +68,7 @@ def write_map_data(snapshot: Snapshot, credits: list[str], folder: Path) -> dict
         map_lists.write_ranking(files, habitat, subject, briefs)
         map_lists.write_sites(files, habitat, subject, briefs)
     files.write("map", 1, **index)
-    return files.rows | {
-        "crossing_gains.csv": habitat.write_table(folder / "crossing_gains.csv"),
-        "fishway.pmtiles": write_tiles(snapshot, credits, folder / "fishway.pmtiles"),
-    }
+    return files.rows | {"crossing_gains.csv": habitat.write_table(folder / "crossing_gains.csv")}
 
 
 def _index(snapshot: Snapshot, habitat: CrossingHabitat, facts: Facts) -> Record:

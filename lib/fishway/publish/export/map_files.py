@@ -1,7 +1,6 @@
 """The map's JSON files. A long list is cut into files in order of key, so that a page fetches only one."""
 
 import json
-import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import islice
@@ -9,6 +8,10 @@ from pathlib import Path
 from typing import Any
 
 Record = dict[str, Any]
+
+_as_json = json.JSONEncoder(
+    ensure_ascii=False, allow_nan=False, check_circular=False, separators=(",", ":")
+).encode
 
 
 @dataclass
@@ -18,7 +21,7 @@ class MapFiles:
 
     def write(self, name: str, rows: int, /, **content: object) -> None:
         """Write <name>.json, which holds that many rows."""
-        text = json.dumps({"format": 1} | content, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+        text = _as_json({"format": 1} | content)
         (self.folder / f"{name}.json").write_text(text, encoding="utf-8")
         self.rows[f"{name}.json"] = rows
 
@@ -34,8 +37,5 @@ class MapFiles:
 
 def known(**facts: object) -> Record:
     """The facts that are not None, NaN or empty."""
-    return {
-        name: value
-        for name, value in facts.items()
-        if not (value is None or value in ("", [], {}) or (isinstance(value, float) and math.isnan(value)))
-    }
+    # NaN is the one value that differs from itself.
+    return {name: value for name, value in facts.items() if (value or value == 0) and value == value}

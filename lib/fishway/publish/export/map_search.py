@@ -19,6 +19,8 @@ _LISTED_CROSSINGS = 500
 
 def plain(text: str) -> str:
     """As `plain` in the page's words.js: without case, accents or punctuation."""
+    if text.isascii() and text.isalnum():  # as most ids are
+        return text.lower()
     letters = "".join(
         each for each in unicodedata.normalize("NFD", text) if unicodedata.category(each)[0] != "M"
     )

@@ -5,7 +5,6 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 import pyarrow as pa
-import pyogrio
 
 from fishway.publish.export.gdal_copies import gdal_writing
 from fishway.publish.export.symbology import BELOW, CLOSED, CLOSED_WIDTH_PX, HABITATS
@@ -66,6 +65,8 @@ def _qml(column: str, categories: Iterator[Category], *, lines: bool) -> str:
 
 def add_styles(geopackage: Path, species: list[str]) -> None:
     """A style of the streams for each species. The first is the one that QGIS opens with."""
+    import pyogrio
+
     columns = [f"mapping_code_{code}" for code in species]
     styles = [("streams", column, _qml(column, _mapping_codes(), lines=True)) for column in columns]
     styles += [

@@ -1,13 +1,14 @@
 """Cut features into the tiles of every zoom at which they show."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import shapely
 
+from fishway.publish.export.degrees import Degrees
 from fishway.publish.export.tiles import mvt
 from fishway.table import Column, Index, starts_run
 
@@ -28,6 +29,10 @@ class Features:
     attributes: pa.RecordBatch  # the same columns for every batch of a layer
     min_zoom: Index
     max_zoom: int = MAX_ZOOM
+
+
+# Rows as the database gave them, bound by `partial` to the function that makes features of them.
+Sheet = Callable[[Degrees], Iterator[Features]]
 
 
 class Cutter:
@@ -56,14 +61,15 @@ class Cutter:
             starts_tile = starts_run(*corners.T)
             tiles = [(zoom, x % 2**zoom, y) for x, y in corners[starts_tile].tolist()]
             tile = np.cumsum(starts_tile) - 1
-            numbers, tables = self._numbered(features.layer, tiles, tile, codes[rows[source[drawn]]], values)
-            encoded = mvt.runs(mvt.features(mvt.tags(numbers), geometries, dimensions), np.bincount(tile))
+            of_pieces = codes.take(rows[source[drawn]], axis=0)
+            tags, tables = self._tagged(features.layer, tiles, tile, of_pieces, values)
+            encoded = mvt.runs(mvt.features(tags, geometries, dimensions), np.bincount(tile))
             yield from zip(tiles, map(bytes.__add__, tables, encoded), strict=True)
 
-    def _numbered(
+    def _tagged(
         self, layer: str, tiles: list[Tile], tile: Index, codes: Index, values: pa.Array
-    ) -> tuple[Index, list[bytes]]:
-        """Each code's place in its own tile's table of values, and what each tile's table gains."""
+    ) -> tuple[pa.Array, list[bytes]]:
+        """Each row's tags, which point into its own tile's table of values, and what each tile's table gains."""
         has_value = codes >= 0
         in_tile = pa.array((tile[:, None] * len(values) + codes)[has_value]).dictionary_encode()
         used_in, used = np.divmod(in_tile.dictionary.to_numpy(), max(len(values), 1))
@@ -71,22 +77,22 @@ class Cutter:
         first = np.array([self._values_so_far[each, layer] for each in tiles]) - (np.cumsum(counts) - counts)
         for each, count in zip(tiles, counts.tolist(), strict=True):
             self._values_so_far[each, layer] += count
-        numbers = np.full(codes.shape, -1)
-        numbers[has_value] = (first[used_in] + np.arange(len(used)))[in_tile.indices.to_numpy()]
-        return numbers, mvt.runs(values.take(used), counts)
+        numbers = (first[used_in] + np.arange(len(used))).take(in_tile.indices.to_numpy())
+        keys = np.broadcast_to(np.arange(codes.shape[1]), codes.shape)[has_value]
+        return mvt.tags(keys, numbers, has_value.sum(axis=1)), mvt.runs(values.take(used), counts)
 
 
 def _coded(attributes: pa.RecordBatch) -> tuple[Index, pa.Array]:
     """The different values, encoded, and for each feature and column the place of its own, or -1."""
-    place_of: dict[bytes, int] = {}
-    codes = []
-    for column in attributes.columns:
-        coded = column.dictionary_encode()
-        places = [
-            place_of.setdefault(each, len(place_of)) for each in mvt.values(coded.dictionary).to_pylist()
-        ]
-        codes.append(np.array([*places, -1])[coded.indices.fill_null(-1).to_numpy()])
-    return np.column_stack(codes), pa.array(list(place_of), pa.binary())
+    columns = [column.dictionary_encode() for column in attributes.columns]
+    distinct = pa.concat_arrays([mvt.values(each.dictionary) for each in columns]).dictionary_encode()
+    ends = np.cumsum([len(each.dictionary) for each in columns])
+    places = np.split(distinct.indices.to_numpy(), ends[:-1])
+    codes = [
+        np.append(own, -1)[column.indices.fill_null(-1).to_numpy()]
+        for own, column in zip(places, columns, strict=True)
+    ]
+    return np.column_stack(codes), distinct.dictionary
 
 
 def _simplified(shapes: Column, rows: Index, tolerance: float, dimensions: int) -> tuple[Column, Index]:
@@ -101,7 +107,12 @@ def _simplified(shapes: Column, rows: Index, tolerance: float, dimensions: int) 
 
 def single_parts(shapes: Column, dimensions: int) -> tuple[Column, Index]:
     """The points, lines or polygons in these shapes, and the row that each is from."""
-    parts, source = shapely.get_parts(shapes, return_index=True)
+    # `get_parts` copies every shape, so it is given only those that may have several.
+    is_multiple = shapely.get_type_id(shapes) >= shapely.GeometryType.MULTIPOINT
+    counts = np.where(is_multiple, shapely.get_num_geometries(shapes), 1)
+    source = np.repeat(np.arange(len(shapes)), counts)
+    parts = shapes[source]
+    parts[is_multiple[source]] = shapely.get_parts(shapes[is_multiple])
     kept = (shapely.get_dimensions(parts) == dimensions) & ~shapely.is_empty(parts)
     return parts[kept], source[kept]
 
@@ -137,15 +148,23 @@ def _geometries(pieces: Column, corners: Index, zoom: int, dimensions: int) -> t
     """The drawing commands of the pieces that are large enough to draw, and which those are."""
     paths, piece_of = pieces, np.arange(len(pieces))
     if dimensions == 2:
-        paths, piece_of = shapely.get_rings(shapely.orient_polygons(pieces), return_index=True)
-    exact, path = shapely.get_coordinates(paths, return_index=True)
-    xy = np.rint((exact * 2**zoom - corners[piece_of[path]]) * mvt.EXTENT).astype(np.int64)
-    has_moved = starts_run(path, *xy.T)
-    xy, path = xy[has_moved], path[has_moved]
+        rings, ring_of = shapely.get_rings(shapely.orient_polygons(pieces), return_index=True)
+        is_empty = shapely.is_empty(rings)
+        paths, piece_of = rings[~is_empty], ring_of[~is_empty]
+    sizes, exact = shapely.get_num_coordinates(paths), shapely.get_coordinates(paths)
+    exact *= 2**zoom * mvt.EXTENT
+    exact -= np.repeat(corners[piece_of] * float(mvt.EXTENT), sizes, axis=0)
+    # Each x and y is held as one number, since rows of two are several times as slow to compare and pick.
+    vertices = np.rint(exact, out=exact).astype(np.int32).view(np.int64).ravel()
+    first, is_kept = np.cumsum(sizes) - sizes, np.ones(len(vertices), dtype=bool)
+    is_kept[1:] = vertices[1:] != vertices[:-1]
+    is_kept[first] = True
+    vertices, sizes = vertices[is_kept], np.add.reduceat(is_kept, first, dtype=np.int64)
+
+    ends = np.cumsum(sizes)
+    is_drawn = sizes - (dimensions == 2) > dimensions
+    is_kept = np.repeat(is_drawn, sizes)
     if dimensions == 2:
-        is_last = np.roll(starts_run(path), -1)
-        xy, path = xy[~is_last], path[~is_last]
-    is_drawn = (np.bincount(path) > dimensions)[path]
-    xy, path = xy[is_drawn], path[is_drawn]
-    piece = piece_of[path]
-    return mvt.geometries(xy, path, piece, dimensions), piece[starts_run(piece)]
+        is_kept[ends - 1], sizes = False, sizes - 1
+    xy, piece = vertices[is_kept].view(np.int32).reshape(-1, 2), piece_of[is_drawn]
+    return mvt.geometries(xy, sizes[is_drawn], piece, dimensions), piece[starts_run(piece)]

@@ -1,14 +1,16 @@
 """The tiles' roads, railways, lakes and wetlands: whatever is loaded in and around the groups."""
 
 from collections.abc import Generator, Iterator
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
 import shapely
 
 from fishway.publish.export import surroundings
+from fishway.publish.export.degrees import Degrees
 from fishway.publish.export.selection import Snapshot
-from fishway.publish.export.tiles.cutting import MAX_ZOOM, Features, single_parts
+from fishway.publish.export.tiles.cutting import MAX_ZOOM, Features, Sheet, single_parts
 from fishway.table import Column, Index
 
 _BATCH_ROWS = 20_000
@@ -17,31 +19,28 @@ _TILE_PX, _SMALLEST_WATER_PX, _SMALLEST_NAMED_PX = 512, 3, 12
 _SCHEMA = pa.schema({"kind": pa.string(), "name": pa.string(), "geom": pa.binary()})
 
 
-def land_features(snapshot: Snapshot) -> Generator[Features, None, None]:
-    """The features of each table in turn, a batch at a time."""
-    for roads in surroundings.roads(snapshot):
-        with snapshot.arrow(snapshot.query("tile_land", rows=roads), _SCHEMA, _BATCH_ROWS) as batches:
-            yield from (_roads(snapshot, rows) for rows in batches)
-    for waters in surroundings.waters(snapshot):
-        with snapshot.arrow(snapshot.query("tile_land", rows=waters), _SCHEMA, _BATCH_ROWS) as batches:
-            for rows in batches:
-                yield from _waters(snapshot, rows)
+def land_sheets(snapshot: Snapshot) -> Generator[Sheet, None, None]:
+    """Those of each table in turn, a batch at a time."""
+    for tables, features in ((surroundings.roads, _roads), (surroundings.waters, _waters)):
+        for table in tables(snapshot):
+            with snapshot.arrow(snapshot.query("tile_land", rows=table), _SCHEMA, _BATCH_ROWS) as batches:
+                yield from (partial(features, rows) for rows in batches)
 
 
-def _shapes(snapshot: Snapshot, rows: pa.RecordBatch) -> Column:
+def _shapes(rows: pa.RecordBatch, degrees: Degrees) -> Column:
     stored = shapely.from_wkb(rows["geom"].to_numpy(zero_copy_only=False), on_invalid="ignore")
-    return shapely.transform(stored, snapshot.degrees.mercator)
+    return shapely.transform(stored, degrees.mercator)
 
 
-def _roads(snapshot: Snapshot, rows: pa.RecordBatch) -> Features:
-    lines, source = single_parts(_shapes(snapshot, rows), 1)
+def _roads(rows: pa.RecordBatch, degrees: Degrees) -> Iterator[Features]:
+    lines, source = single_parts(_shapes(rows, degrees), 1)
     attributes = rows.drop_columns("geom").take(source)
     min_zoom = np.array([_FIRST_ZOOM_BY_KIND[kind] for kind in attributes["kind"].to_pylist()])
-    return Features("roads", lines, attributes, min_zoom)
+    yield Features("roads", lines, attributes, min_zoom)
 
 
-def _waters(snapshot: Snapshot, rows: pa.RecordBatch) -> Iterator[Features]:
-    shapes = _shapes(snapshot, rows)
+def _waters(rows: pa.RecordBatch, degrees: Degrees) -> Iterator[Features]:
+    shapes = _shapes(rows, degrees)
     is_broken = ~shapely.is_valid(shapes)
     shapes[is_broken] = shapely.make_valid(shapes[is_broken], method="structure", keep_collapsed=False)
     polygons, source = single_parts(shapes, 2)

@@ -5,12 +5,13 @@ parts that were encoded apart, and no more than one group's features are ever in
 """
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fishway.table import Index, starts_run
+from fishway.table import Column, Index, starts_run
 
 EXTENT = 4096  # units along a tile's side
 
@@ -25,8 +26,13 @@ _MOVE_TO_ONE, _LINE_TO, _CLOSE_PATH = 9, 2, 15
 
 def layer(name: str, keys: Sequence[str], parts: Iterable[bytes]) -> bytes:
     """A layer of one tile, from its encoded values and features. A tile is its layers, joined."""
+    return _field(_TILE_LAYER, b"".join([_heading(name, tuple(keys)), *parts]))
+
+
+@cache
+def _heading(name: str, keys: tuple[str, ...]) -> bytes:
     names = [_field(_LAYER_NAME, name.encode()), *(_field(_LAYER_KEY, key.encode()) for key in keys)]
-    return _field(_TILE_LAYER, b"".join([_LAYER_VERSION_2, *names, *parts]))
+    return b"".join([_LAYER_VERSION_2, *names])
 
 
 def values(column: pa.Array) -> pa.Array:
@@ -36,30 +42,31 @@ def values(column: pa.Array) -> pa.Array:
     return _fields(_LAYER_VALUE, _fields(_VALUE_TEXT, column.cast(pa.binary())))
 
 
-def tags(value_numbers: Index) -> pa.Array:
-    """For each row, which has the number of each key's value or else -1, a feature's tags."""
-    has_value = value_numbers >= 0
-    pairs = np.column_stack([np.nonzero(has_value)[1], value_numbers[has_value]])
-    return _varints(pairs.ravel(), 2 * has_value.sum(axis=1))
+def tags(keys: Index, value_numbers: Index, counts: Index) -> pa.Array:
+    """Each feature's tags, from the numbers of keys and of their values. A feature has `counts` of those."""
+    pairs = np.empty(2 * len(keys), dtype=np.int32)
+    pairs[0::2], pairs[1::2] = keys, value_numbers
+    return _varints(pairs, 2 * counts)
 
 
-def geometries(xy: Index, path: Index, feature: Index, dimensions: int) -> pa.Array:
-    """Each feature's drawing commands. Rows are vertices, in order; a ring's last is not its first again."""
-    starts_path, starts_feature = starts_run(path), starts_run(feature)
-    steps = np.diff(xy, axis=0, prepend=0)
-    steps[starts_feature] = xy[starts_feature]
-    first = np.flatnonzero(starts_path)
-    sizes = np.diff(first, append=len(xy))
-    # For each vertex: any command before it, its two steps, and any command after it.
-    cells = np.full((len(xy), 4), -1, dtype=np.int32)
-    cells[:, 1:3] = (steps << 1) ^ (steps >> 63)
-    cells[first, 0] = _MOVE_TO_ONE
-    if dimensions > 0:
-        cells[first + 1, 0] = (sizes - 1) << 3 | _LINE_TO
-    if dimensions > 1:
-        cells[first + sizes - 1, 3] = _CLOSE_PATH
-    counts = np.bincount(np.cumsum(starts_feature)[first] - 1, 2 * sizes + 1 + dimensions)
-    return _varints(cells[cells >= 0], counts.astype(np.int64))
+def geometries(xy: Column, sizes: Index, feature: Index, dimensions: int) -> pa.Array:
+    """Each feature's drawing commands.
+
+    Args:
+        xy: The vertices of every path, in order. A ring's last is not its first again.
+        sizes: Each path's count of vertices.
+        feature: The feature that each path belongs to.
+    """
+    first, first_path = np.cumsum(sizes) - sizes, np.flatnonzero(starts_run(feature))
+    steps = xy.copy()
+    steps[1:] -= xy[:-1]
+    steps[first[first_path]] = xy[first[first_path]]
+    zigzag = ((steps << 1) ^ (steps >> 31)).ravel()
+    # A point has only the first of these commands, and a line the first two.
+    commands = np.column_stack(np.broadcast_arrays(_MOVE_TO_ONE, (sizes - 1) << 3 | _LINE_TO, _CLOSE_PATH))
+    before = 2 * np.column_stack([first, first + 1, first + sizes])
+    numbers = _inserted(zigzag, before[:, : dimensions + 1].ravel(), commands[:, : dimensions + 1].ravel())
+    return _varints(numbers, np.add.reduceat(2 * sizes + 1 + dimensions, first_path))
 
 
 def features(tags: pa.Array, geometries: pa.Array, dimensions: int) -> pa.Array:
@@ -93,20 +100,33 @@ def _joined(*pieces: bytes | pa.Array) -> pa.Array:
 
 def _varints(numbers: np.ndarray, counts: Index | None = None) -> pa.Array:
     """Seven bits to a byte, with the top bit set on all but a number's last. An item has `counts` numbers."""
-    sizes = np.ones(len(numbers), dtype=np.int32)
-    longest = max(1, (int(numbers.max(initial=0)).bit_length() + 6) // 7)
-    for place in range(1, longest):
-        sizes += numbers >= 1 << 7 * place
-    edges = np.zeros(len(numbers) + 1, dtype=np.int32)
-    np.cumsum(sizes, out=edges[1:])
-    data = np.empty(edges[-1], dtype=np.uint8)
-    at, rest = edges[:-1], numbers
-    for _ in range(longest):
-        data[at] = rest & 127
-        goes_on = np.flatnonzero(rest > 127)
-        at, rest = at[goes_on], rest[goes_on] >> 7
-        data[at] |= 128
-        at = at + 1
-    if counts is not None:
-        edges = edges[np.append(0, np.cumsum(counts))]
-    return pa.Array.from_buffers(pa.binary(), len(edges) - 1, [None, pa.py_buffer(edges), pa.py_buffer(data)])
+    # Most numbers take one byte, so the further bytes of the others are put in among the first bytes.
+    data, long = numbers.astype(np.uint8), np.flatnonzero(numbers > 127)
+    edges = np.arange(len(numbers) + 1) if counts is None else np.append(0, np.cumsum(counts))
+    if len(long):
+        data[long] |= 128
+        further, owner = _further_bytes(numbers[long])
+        data = _inserted(data, long[owner] + 1, further)
+        edges += np.searchsorted(long[owner], edges)
+    buffers = [None, pa.py_buffer(edges.astype(np.int32)), pa.py_buffer(data)]
+    return pa.Array.from_buffers(pa.binary(), len(edges) - 1, buffers)
+
+
+def _further_bytes(numbers: Column) -> tuple[Column, Index | slice]:
+    """All but the first byte of each number above 127, and the number that each is from."""
+    further = (int(numbers.max()).bit_length() - 1) // 7
+    if further == 1:
+        return numbers >> 7, slice(None)
+    rests = numbers[:, None] >> 7 * np.arange(1, further + 1)
+    owner, rests = np.nonzero(rests)[0], rests[rests > 0]
+    return rests & 127 | (rests > 127) << 7, owner
+
+
+def _inserted(items: Column, before: Index, others: Column) -> Column:
+    """As `np.insert`, which is slower for not knowing that the places are in order."""
+    places = before + np.arange(len(before))
+    is_item = np.ones(len(items) + len(others), dtype=bool)
+    is_item[places] = False
+    result = np.empty(len(is_item), items.dtype)
+    result[is_item], result[places] = items, others
+    return result
