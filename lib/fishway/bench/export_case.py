@@ -20,7 +20,8 @@ def export_against_model(data: Dataset) -> Report:
         shutil.rmtree(out, ignore_errors=True)
         exports.append(data.run("data_export.py", f"--out={out}"))
     report.ratio("- against the model", report.runs("export", exports) / model_seconds, 1)
-    report.size("- peak memory", max(run.own_bytes + run.worker_bytes for run in exports))
+    report.size("- peak memory", max(run.own_bytes for run in exports))
+    report.size("- peak memory of a helper", max(run.worker_bytes for run in exports))
     report.size("- files", sum(path.stat().st_size for path in out.iterdir()))
     shutil.rmtree(out)
     return report

@@ -167,7 +167,7 @@ def test_the_summary_adds_up_the_exported_streams(whole):
             assert float(row[column]) == pytest.approx(group.length_metre[chosen].sum() / 1000, abs=0.001)
 
 
-def test_another_database_modelled_in_another_order_and_exported_by_two_processes_gives_the_same_bytes(
+def test_another_database_modelled_in_another_order_and_exported_with_helpers_gives_the_same_bytes(
     whole, basin, new_database, tmp_path, tmp_path_factory, monkeypatch
 ):
     url = new_database()
@@ -286,7 +286,12 @@ def test_a_users_layer_and_style_outlive_every_export_and_an_edited_layer_is_ref
     assert folder.check(out, replace=True) == path
 
 
-def test_a_full_disk_gives_a_message_and_a_dry_run_writes_nothing(whole, modelled_url, basin, tmp_path):
+@pytest.mark.parametrize("with_helpers", [False, True])
+def test_a_full_disk_gives_a_message_and_a_dry_run_writes_nothing(
+    with_helpers, whole, modelled_url, basin, tmp_path, monkeypatch
+):
+    if with_helpers:
+        monkeypatch.setattr(exporting, "SEGMENTS_WORTH_A_HELPER", 0)
     out = shutil.copytree(whole, tmp_path / "out")
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     with db.connect(modelled_url) as conn:

@@ -78,8 +78,11 @@ def write_export(snapshot: selection.Snapshot, out: Path, *, replace: bool = Fal
                 copy(partial(convert, parquet, flatgeobuf))
                 copy(partial(convert, parquet, geopackage))
             copy(partial(add_styles, geopackage, snapshot.mapped_species))
-            rows |= _write_map_data(snapshot, provenance, staging, staging / "streams.parquet", cut)
-            rows["summary.csv"] = write_summary(snapshot, staging / "summary.csv")
+            streams = staging / f"{layers.STREAMS.name}.parquet"
+            rows |= _write_map_data(snapshot, provenance, staging, streams, cut)
+            rows["summary.csv"] = write_summary(
+                streams, snapshot.cfg.habitat_species, staging / "summary.csv"
+            )
             rows[BASIS] = write_basis(
                 snapshot.conn, snapshot.cfg, snapshot.groups, snapshot.stale, staging / BASIS
             )

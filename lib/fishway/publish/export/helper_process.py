@@ -42,9 +42,8 @@ def helping(what: str, *, aside: bool) -> Iterator[Submit]:
     command = [sys.executable, "-c", program]
     with (
         TemporaryFile() as report,
-        subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=report, stderr=subprocess.DEVNULL, bufsize=0
-        ) as process,
+        TemporaryFile() as printed,
+        subprocess.Popen(command, stdin=subprocess.PIPE, stdout=report, stderr=printed, bufsize=0) as process,
     ):
 
         def submit(job: Job | None) -> None:
@@ -54,7 +53,7 @@ def helping(what: str, *, aside: bool) -> Iterator[Submit]:
             if job is None:
                 process.wait()
             if process.poll():
-                raise _reported(report) or FishwayError(f"Cannot write {what}: its process was stopped.")
+                raise _failure(what, report, printed)
 
         try:
             yield submit
@@ -64,11 +63,14 @@ def helping(what: str, *, aside: bool) -> Iterator[Submit]:
             process.wait()
 
 
-def _reported(report: IO[bytes]) -> Exception | None:
+def _failure(what: str, report: IO[bytes], printed: IO[bytes]) -> Exception:
+    """The error of a job, if the process lived to report one."""
     report.seek(0)
     with suppress(EOFError, pickle.UnpicklingError):
         return pickle.load(report)
-    return None
+    printed.seek(0)
+    last_words = printed.read().decode(errors="replace").strip().rpartition("\n")[2]
+    return FishwayError(f"Cannot write {what}: its process was stopped. {last_words}".strip())
 
 
 class _WithoutPandas(MetaPathFinder):
@@ -92,7 +94,7 @@ def _main() -> None:
         sys.stdout.buffer.write(pickle.dumps(error))
         sys.stdout.flush()
         os._exit(1)
-    os._exit(0)
+    os._exit(0)  # a usual exit would wait for the thread that reads the pipe
 
 
 def _receive(jobs: SimpleQueue[Job | None]) -> None:
