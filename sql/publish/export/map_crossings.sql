@@ -4,7 +4,7 @@ WITH listed AS (
     FROM {schema}.streams_vw
     -- A code has a second part only where the fish can reach.
     WHERE watershed_group_code = ANY({groups}) AND barriers_anthropogenic_dnstr <> ''
-        AND ({is_reached_habitat})
+        AND concat({codes}) ~ '(SPAWN|REAR);'
     GROUP BY 1
 ),
 -- The habitat between each barrier and the next ones above it, for any species.

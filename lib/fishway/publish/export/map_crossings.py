@@ -27,11 +27,7 @@ def crossing_records(
     species = snapshot.mapped_species
     statement = snapshot.query(
         "map_crossings",
-        is_reached_habitat=sql.SQL(" OR ").join(
-            sql.SQL("starts_with({}, {})").format(sql.Identifier(f"mapping_code_{x}"), token)
-            for x in species
-            for token in ("SPAWN;", "REAR;")
-        ),
+        codes=sql.SQL(", ").join(sql.Identifier(f"mapping_code_{x}") for x in species),
         access=sql.SQL(", ").join(sql.Identifier("c", f"access_{x}") for x in species),
         also=sql.Literal(sorted(habitat.area.start_points.barriers.id.tolist())),
         built_sources=sql.Literal(list(BUILT_SOURCES)),

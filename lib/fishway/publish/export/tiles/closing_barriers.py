@@ -7,7 +7,7 @@ from fishway.config.rules import AccessModel
 from fishway.model.barrier_sets import with_source_ids
 from fishway.network.measures import position_ids
 from fishway.publish.export.degrees import Degrees
-from fishway.publish.export.tiles.labels import relabelled
+from fishway.publish.export.tiles.repeated_texts import relabelled
 from fishway.table import Table, is_in
 
 

@@ -15,7 +15,7 @@ from fishway.publish.export.degrees import Degrees
 from fishway.publish.export.selection import Snapshot
 from fishway.publish.export.tiles.closing_barriers import ClosingBarriers
 from fishway.publish.export.tiles.cutting import MAX_ZOOM, Features
-from fishway.publish.export.tiles.labels import relabelled
+from fishway.publish.export.tiles.repeated_texts import relabelled
 from fishway.table import Column, Index, Table, starts_run
 
 _FIRST_ZOOM_BY_ORDER = np.array([9, 9, 8, 7, 6, 5, 3])
