@@ -4,6 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
+from fishway.config.bundle import Config
 from fishway.config.total_names import access_totals, below_barriers
 from fishway.model.access import TOLERANCE_M
 from fishway.model.barrier_sets import first_ids
@@ -11,7 +12,7 @@ from fishway.model.branches import each_alone
 from fishway.model.group import Group
 from fishway.model.next_barriers import next_barriers, sums_up_to
 from fishway.model.upstream_parts import PART_KEY, added_up, fit_the_bundle, sum_names
-from fishway.network.codes import CodeBook, positions
+from fishway.network.codes import CodeBook, Positions, positions
 from fishway.network.measures import rounded
 from fishway.network.ranges import Relation
 from fishway.network.relations import downstream, upstream
@@ -32,6 +33,11 @@ from fishway.table import (
 _ID = "aggregated_crossings_id"
 
 
+def barriers_above(crossings: Positions, barriers: Positions) -> Relation:
+    """Those that are listed as upstream of each crossing."""
+    return upstream(crossings, barriers, TOLERANCE_M)
+
+
 def reached_by(crossings: Table, lines: list[int], book: CodeBook) -> Mask:
     """The crossings whose totals other groups can add to, if they drain through these lines of the group."""
     on_the_way = is_in(crossings.blue_line_key, lines)
@@ -42,8 +48,19 @@ def reached_by(crossings: Table, lines: list[int], book: CodeBook) -> Mask:
     return on_the_way | by_one_rule | by_the_other
 
 
+def needs_every_barrier(cfg: Config) -> bool:
+    """Whether a crossing's totals rest on barriers that no other group drains through, as bcfishpass's do.
+
+    Otherwise each group's parts have allowed for those already.
+    """
+    quirks = cfg.quirks
+    return bool(
+        quirks.below_barriers_is_a_difference or quirks.some_totals_are_unfilled or quirks.totals_left_at_zero
+    )
+
+
 class Totals:
-    """`crossings` are the group's own; `branches_above` are the anthropogenic barriers of the groups above.
+    """`crossings` are the group's own; `branches_above` are anthropogenic barriers of the groups above.
 
     The totals are those of the crossings where `is_wanted`. `book` has the codes of both tables.
     """
@@ -54,19 +71,14 @@ class Totals:
         own = each_alone(group.cfg, crossings.take(crossings.is_barrier))
         crossings = crossings.take(is_wanted)
         self.group, self.crossings = group, crossings
-        self.barriers = concat(
-            own.assign(is_own=True, is_tributary=False), branches_above.assign(is_own=False)
-        ).sort(_ID)
+        self.barriers = concat(own.assign(is_own=True), branches_above.assign(is_own=False)).sort(_ID)
         self.at_crossings, self.at_barriers = positions(crossings, self.barriers, book=book)
         self.is_open = is_in(crossings.barrier_status, ("PASSABLE", "UNKNOWN"))
         self.subtracts = group.cfg.quirks.below_barriers_is_a_difference
-        crossing, barrier = (
+        self.crossing, self.next_barrier = (
             self._subtracted_barriers() if self.subtracts else next_barriers(crossings, self.barriers, book)
         )
-        self.has_next = marked(len(crossings), crossing)
-        # No other group drains through a tributary's branch, so it has a part only where that is subtracted.
-        has_parts = self.subtracts | ~self.barriers.is_tributary[barrier]
-        self.crossing, self.next_barrier = crossing[has_parts], barrier[has_parts]
+        self.has_next = marked(len(crossings), self.crossing)
         places = (table.select(*PART_KEY) for table in (crossings, self.barriers.take(self.next_barrier)))
         self.needed = concat(*places).distinct(_ID)  # the crossings whose parts the totals are made from
 
@@ -90,11 +102,15 @@ class Totals:
             **self._figures(sums, below),
         )
 
-    def barriers_above(self) -> tuple[Relation, Index]:
-        """Which of `barriers` are above each crossing, and the order in which they are listed."""
-        return upstream(self.at_crossings, self.at_barriers, TOLERANCE_M), self.at_barriers.upward_order()[
-            ::-1
-        ]
+    def own_barriers_above(self) -> tuple[Table, Relation, Index]:
+        """The group's own barriers, which of them are above each crossing, and the order of a list."""
+        is_own = self.barriers.is_own
+        places = self.at_barriers[is_own]
+        return (
+            self.barriers.take(is_own),
+            barriers_above(self.at_crossings, places),
+            places.upward_order()[::-1],
+        )
 
     def _parents(self) -> Column:
         """The nearest barrier below each. A group above may have been modelled when those were others."""

@@ -84,7 +84,10 @@ def _utm_zones(frame: Frame) -> dict[str, sql.Literal]:
 
 def _barriers_above(cfg: Config, column: str) -> sql.Composed:
     place = db.query("store/views/branch_place")
-    return db.query("store/views/barriers_above", schema=cfg.schema, list=column, place=place)
+    position = sql.SQL("wscode_ltree, localcode_ltree, downstream_route_measure, blue_line_key")
+    return db.query(
+        "store/views/barriers_above", schema=cfg.schema, list=column, place=place, position=position
+    )
 
 
 def _crossing_columns(cfg: Config) -> list[str]:

@@ -68,6 +68,10 @@ COMMENT ON TABLE {schema}.judged_rows IS 'A cache: the fix rows whose fates are 
 -- Each point near a group asks which other groups it may lie in.
 CREATE INDEX ON {schema}.wsg_network USING gist (extent);
 
+ALTER TABLE {schema}.crossings_totals ADD is_reached boolean;
+CREATE INDEX ON {schema}.crossings_totals (watershed_group_code) WHERE is_reached;
+COMMENT ON COLUMN {schema}.crossings_totals.is_reached IS 'Whether a change in a group above can change these totals';
+
 -- Totals ask which groups drain through a crossing's line.
 CREATE INDEX ON {schema}.wsg_drainage (blue_line_key);
 

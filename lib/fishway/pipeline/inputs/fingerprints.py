@@ -18,6 +18,7 @@ _WORDS = {
     "thresholds": "habitat thresholds changed",
     "method": "the habitat method changed",
     "run_groups": "the run groups changed",
+    "drainage": "the groups that drain through it changed",
     "unloaded": "the groups or streams that are not loaded changed",
     EDITED: "it was built from hand-edited working tables",
 }
@@ -48,6 +49,7 @@ def with_settings(run: Run, stage: str, wsg: str, digests: Digests) -> Digests:
 def totals_digests(run: Run, wsg: str, stored: dict[tuple[str, str], str]) -> Digests:
     """Totals are made from the stored slices of the group and of the run groups above it, and name the rest."""
     digests = {"unloaded": fingerprint([run.gap_lines.get(wsg), run.unloaded_outlets.get(wsg)])}
+    digests["drainage"] = run.survey_digests.get(wsg, {}).get("wsg_drainage", "")
     for code in (wsg, *run.above[wsg]):
         is_there = code in run.methods and ("model", code) in stored and ("barriers", code) in stored
         digests[f"results in {code}"] = stored["model", code] if is_there else NO_RESULTS
