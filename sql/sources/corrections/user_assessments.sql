@@ -23,5 +23,5 @@ FROM ({own}) u
 JOIN crew p USING (visit_id)
 CROSS JOIN LATERAL (SELECT u.geom) v
 LEFT JOIN ({placed_visits}) placed USING (visit_id)
-LEFT JOIN LATERAL (SELECT * FROM ({nearest_stream}) s WHERE placed.visit_id IS NULL) nearest ON true
+LEFT JOIN LATERAL (SELECT * FROM ({nearest_stream}) s WHERE placed.visit_id IS NULL OFFSET 0) nearest ON true
 CROSS JOIN LATERAL (SELECT coalesce(nearest.distance_m < %(pscis_snap_m)s, false) AS is_by_a_stream) near

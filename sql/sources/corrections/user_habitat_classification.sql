@@ -37,13 +37,18 @@ CROSS JOIN LATERAL (
         count(*) FILTER (WHERE (said, code) IN ((1, 2), (1, 3), (-1, -1), (-4, -4), (-4, -5))) AS as_said,
         bool_or(%(presence)s::jsonb -> s.watershed_group_code ? species) AS is_present,
         bool_or((outcome ->> ('access_' || species))::int > 0) AS is_reached
-    FROM {schema}.streams s
+    FROM (
+        -- A quick first test, since a river has thousands of segments.
+        SELECT * FROM {schema}.streams s
+        WHERE s.blue_line_key = u.blue_line_key AND s.downstream_route_measure > bottom - 2 AND s.upstream_route_measure < top + 2
+        OFFSET 0
+    ) s
     JOIN {schema}.segment_outcomes o USING (watershed_group_code, outcome_id)
     CROSS JOIN to_jsonb(o) outcome
     CROSS JOIN LATERAL (
         VALUES (u.spawning, (outcome ->> ('spawning_' || species))::int), (u.rearing, (outcome ->> ('rearing_' || species))::int)
     ) stage (said, code)
-    WHERE s.blue_line_key = u.blue_line_key AND said IS NOT NULL AND s.watershed_group_code = ANY (%(modelled)s)
+    WHERE said IS NOT NULL AND s.watershed_group_code = ANY (%(modelled)s)
         AND round(s.downstream_route_measure::numeric) >= round(bottom::numeric)
         AND round(s.upstream_route_measure::numeric) <= round(top::numeric)
 ) stored

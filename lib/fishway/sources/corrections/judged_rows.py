@@ -14,7 +14,7 @@ NOT_OWN, NOWHERE = "not yours", "nowhere"
 
 def row_key(kind: Kind) -> sql.Composed:
     """The key of the row `t`. Those typed in SQL without an id share one."""
-    return sql.SQL("coalesce({}, 0)").format(key_of(kind))
+    return sql.SQL("coalesce({}, 0)::bigint").format(key_of(kind))
 
 
 def current_marks(conn: db.Connection, kind: Kind) -> dict[int, int]:

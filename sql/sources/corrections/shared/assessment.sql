@@ -26,4 +26,4 @@ LEFT JOIN LATERAL (
     ORDER BY preference LIMIT 1
 ) p ON true
 LEFT JOIN {schema}.crossings c ON c.aggregated_crossings_id = p.crossing_id
-LEFT JOIN LATERAL (SELECT * FROM ({nearest_stream}) s WHERE c.geom IS NULL) nearest ON true
+LEFT JOIN LATERAL (SELECT * FROM ({nearest_stream}) s WHERE c.geom IS NULL OFFSET 0) nearest ON true
