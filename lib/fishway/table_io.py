@@ -42,7 +42,7 @@ def _decoded(values: tuple[Any, ...], oid: int) -> Column:
     kind = _TYPE_NAMES.get(oid)
     if oid == _TEXT.array_oid:
         return objects(value if value is None else tuple(value) for value in values)
-    if oid == _TEXT.oid:
+    if oid == _TEXT.oid and len(set(sample := values[:_SAMPLE])) < len(sample):
         # Equal texts share one object, which makes every later copy and lookup of them quicker.
         return np.fromiter(map({}.setdefault, values, values), dtype=object, count=len(values))
     if kind is None:
