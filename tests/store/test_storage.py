@@ -8,7 +8,7 @@ from fishway.store import packing, sparse_sums, upkeep
 from fishway.table import Table, objects, sort_order
 
 SPATIAL_INDEXES = (
-    "SELECT count(*) FROM pg_indexes WHERE schemaname = 'fresh' AND indexdef LIKE '%USING gist%'"
+    "SELECT count(*) FROM pg_indexes WHERE schemaname = 'fresh' AND indexdef LIKE '%USING gist (geom)'"
 )
 
 

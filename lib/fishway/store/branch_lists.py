@@ -52,7 +52,7 @@ def with_references(
     ]
     for name in names:
         sizes = np.bincount(np.cumsum(is_first) - 1, branches[f"{name}_count"][branch]).astype(np.int64)
-        added = defaultdict(list)
+        added: dict[int, list[str]] = defaultdict(list)
         for row, text, size in zip(crossing[is_first].tolist(), ranges, sizes.tolist(), strict=True):
             added[row] += [f"{text}{_MARK}{size}"] if size else []
         texts, counts = _replaced(lists[name], lists[f"{name}_count"], added, replaced)

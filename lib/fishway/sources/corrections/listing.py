@@ -107,11 +107,11 @@ def _judge_again(conn: db.Connection, cfg: Config, signal: str) -> None:
         list(listed), read_judged_rows(conn, cfg.schema), _recorded_basis(conn, cfg.schema)
     )
     now = judging.Judgement([], {}, {})
-    if tables := dict(conn.execute(db.query("sources/corrections/tables_with_own_rows")).fetchall()):
+    if with_own_rows := conn.execute(db.query("sources/corrections/tables_with_own_rows")).fetchall():
         run = surveyed(conn, read_run(conn, cfg))
         basis = read_basis(conn, run)
         with db.snapshot(conn):
-            now = judging.judge(conn, run, tables, before, basis)
+            now = judging.judge(conn, run, dict(with_own_rows), before, basis)
     with conn.transaction():
         _write_fates(conn, cfg.schema, listed, now.fates)
         write_judged_rows(conn, cfg.schema, before.rows, now.rows)
