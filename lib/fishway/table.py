@@ -40,9 +40,8 @@ class Table:
 
     def take(self, rows: Mask | Index) -> "Table":
         """A copy of these rows: a mask, or row numbers."""
-        if isinstance(rows, np.ndarray) and rows.dtype == bool and len(rows) == len(self):
-            rows = np.flatnonzero(rows)  # once, instead of for every column
-        return Table(**{name: column[rows] for name, column in self.columns.items()})
+        numbers = np.arange(len(self))[rows]  # once, since taking by number is quickest
+        return Table(**{name: column.take(numbers, axis=0) for name, column in self.columns.items()})
 
     def take_or_null(self, rows: Index) -> "Table":
         """Like `take`, with a row of nulls for -1."""

@@ -68,9 +68,9 @@ class Positions:
         return len(self.line)
 
     def __getitem__(self, rows: Mask | Index) -> "Positions":
-        return Positions(
-            self.book, self.line[rows], self.measure[rows], self.wscode[rows], self.localcode[rows]
-        )
+        numbers = np.flatnonzero(rows) if rows.dtype == bool else rows
+        columns = (self.line, self.measure, self.wscode, self.localcode)
+        return Positions(self.book, *(column.take(numbers) for column in columns))
 
     def upward_order(self) -> Index:
         """By watershed code, local code and measure. Reversed, it lists what is downstream nearest first."""

@@ -43,9 +43,11 @@ class Relation:
         """For each point, the sum of its others' weights. Whole numbers make it the same in any order."""
         sign = self._sign
         if self.points_are_upper:
-            running = np.concatenate([[0], np.cumsum(weights[self.lower_at])])
-            return _sum_by(self.upper, sign * (running[self.stop] - running[self.start]), self.upper_count)
-        added = sign * weights[self.upper]
+            running = np.concatenate([[0], np.cumsum(weights.take(self.lower_at))])
+            return _sum_by(
+                self.upper, sign * (running.take(self.stop) - running.take(self.start)), self.upper_count
+            )
+        added = sign * weights.take(self.upper)
         steps = _sum_by(self.start, added, len(self.lower_at) + 1)
         np.subtract.at(steps, self.stop, added)
         return _sum_by(self.lower_at, np.cumsum(steps[:-1]), self.lower_count)

@@ -98,17 +98,20 @@ def _amend_labels(target: Slice, stored: Stored) -> bool:
         ),
         "streams_habitat": codes,
     }
-    lists = lists.assign(**structure_labels(_examples(streams, lists, "downstream_id"), sets).columns)
+    labels = structure_labels(_examples(streams, lists, "downstream_id"), sets)
+    lists = lists.assign(**labels.columns)
     rows = stored_reports(group, tables, lists) | {
-        "segment_outcomes": _relabelled(group, streams, outcomes, sets)
+        "segment_outcomes": _relabelled(
+            group, streams, outcomes, labels.assign(downstream_id=lists.downstream_id)
+        )
     }
     amend_slices([Amendment(target, stored, digests)], lambda: _write(target, rows, target.in_the_group))
     return True
 
 
-def _relabelled(group: Group, streams: Table, outcomes: Table, sets: Table) -> Table:
+def _relabelled(group: Group, streams: Table, outcomes: Table, labels: Table) -> Table:
     examples = _examples(streams, outcomes, "outcome_id").assign(segmented_stream_id=None)
-    outcomes = outcomes.assign(**structure_labels(examples, sets).columns)
+    outcomes = outcomes.assign(**labels.take(lookup(examples.downstream_id, labels.downstream_id)).columns)
     return outcomes.assign(
         **mapping_code(group, examples, outcomes, outcomes)["streams_mapping_code"].columns
     )

@@ -69,11 +69,13 @@ def current_digests(
         return {}
     names = list(names)
     now = signals(conn, run, names, wsgs)
-    statement = sql.SQL(
-        "SELECT * FROM {}.input_digests WHERE watershed_group_code = ANY (%s) AND input = ANY (%s)"
-    )
-    cached = conn.execute(statement.format(sql.Identifier(run.cfg.schema)), [wsgs, names])
-    known = {(wsg, name): digests for wsg, name, signal, digests in cached if signal == now[wsg, name]}
+    cached = conn.execute(db.query("pipeline/cached_digests", schema=run.cfg.schema), [wsgs, names])
+    known = {
+        (wsg, name): digests
+        for wsg, rows in cached
+        for name, signal, digests in rows
+        if signal == now[wsg, name]
+    }
     hashed: dict[tuple[str, str], Digests] = {}
     for name in names:
         unknown = [wsg for wsg in wsgs if (wsg, name) not in known]
