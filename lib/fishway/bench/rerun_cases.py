@@ -15,8 +15,11 @@ GROUP_FEATURES, FEW_GROUPS, MANY_GROUPS = 10_000, 4, 100
 
 
 def few_and_many(few: Dataset, many: Dataset, jobs: int) -> Report:
-    """Nothing to do, and one culvert fixed, in two databases whose groups are of one size."""
-    idle, fixed = [], []
+    """Nothing to do, and one culvert fixed, in two databases whose groups are of one mean size.
+
+    The two culverts are in groups of about the same size, so that the ratio is that of the databases alone.
+    """
+    idle, fixed, size = [], [], None
     for data in (few, many):
         data.load_unless_loaded()
         _dispatch(data, jobs)
@@ -29,9 +32,11 @@ def few_and_many(few: Dataset, many: Dataset, jobs: int) -> Report:
         idle.append(
             report.runs(f"nothing to do, {groups}", [_dispatch(data, jobs) for _ in range(data.rig.runs)])
         )
-        wsg, depth = _headwater(data)
+        wsg, depth = _headwater(data, size)
+        size = data.sizes[wsg]
         _, dispatches = _fix_culverts(data, wsg, jobs)
-        fixed.append(report.runs(f"one culvert fixed above {depth} others, {groups}", dispatches))
+        where = f"among {size:,} features, above {depth} of {groups}"
+        fixed.append(report.runs(f"one culvert fixed {where}", dispatches))
     report.ratio("nothing to do, many against few", idle[1] / idle[0], 1.5)
     report.ratio("one culvert fixed, many against few", fixed[1] / fixed[0], 1.5)
     return report
@@ -84,8 +89,8 @@ def _modelled(dispatch: Run) -> list[str]:
     return [group["wsg"] for group in json.loads(dispatch.output) if group["model"] == "ran"]
 
 
-def _headwater(data: Dataset) -> tuple[str, int]:
-    found = data.rows(db.query("bench/headwater", schema=data.rig.cfg.schema), [data.rig.runs])
+def _headwater(data: Dataset, features: int | None = None) -> tuple[str, int]:
+    found = data.rows(db.query("bench/headwater", schema=data.rig.cfg.schema), [data.rig.runs, features])
     if not found:
         raise UsageError(
             f"No group of {data.name} has {data.rig.runs} culverts left to fix. Give a larger SIZE."
