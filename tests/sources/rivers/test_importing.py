@@ -16,6 +16,8 @@ from fishway.config import load_config
 from fishway.errors import UsageError
 from fishway.frame import ATLAS, read_frame
 from fishway.pipeline.dispatch import dispatch
+from fishway.pipeline.inputs.run import read_run
+from fishway.pipeline.inputs.touched import touched_since
 from fishway.sources.audit.database import check_database
 from fishway.sources.load import load_sources
 from fishway.sources.rivers import ImportOptions, conversion, import_network
@@ -175,3 +177,12 @@ def test_the_barriers_below_each_line_are_those_of_a_walk_down_through_several_g
     )
     found = {line: set(below) for line, below in tops}
     assert found == {line: walk(line) for line in steps} and max(map(len, found.values())) > 1
+
+    run = read_run(conn, load_config("generic"))
+    edit = (
+        "UPDATE whse_basemapping.fwa_stream_networks_sp SET gnis_name = 'New' WHERE watershed_group_code = %s"
+    )
+    conn.execute(edit, [run.loaded[-1]])
+    signal = run.catalogue.signals["fwa_stream_networks_sp"]
+    touched = touched_since(conn, read_run(conn, run.cfg), "fwa_stream_networks_sp", signal)
+    assert touched.own == {run.loaded[-1]}, "an edit after an import is looked for only where it was made"

@@ -23,6 +23,7 @@ from fishway.sources.rivers.conversion import Network, convert
 from fishway.sources.rivers.import_options import ImportOptions
 from fishway.sources.rivers.line_files import read_lines
 from fishway.sources.rivers.repairs import LAYER, Repairs
+from fishway.store import source_changes
 from fishway.table import Table, is_null, objects
 
 __all__ = ["ImportOptions", "Imported", "default_repairs_file", "import_network"]
@@ -89,6 +90,7 @@ def import_network(
             tables = storing.store_sources(conn, network, barriers)
             storing.store_account(conn, network, barriers, repairs)
             takeover.save_record(conn, record)
+            source_changes.watch_loaded_tables(conn)
             origins.note_converted(conn, storing.ORIGIN, "import", "SRC", [source])
             if options.barriers or not listed_in:
                 lists = [options.barriers] if options.barriers else []
