@@ -22,6 +22,11 @@ def test_barriers_come_first_where_they_decide_whether_a_group_above_is_modelled
     assert in_one_task(["A", "B"], ["A", "B"], CHAIN, jobs=1) == {"A", "B"}
 
 
+def test_barriers_come_first_where_a_failure_beyond_a_second_outlet_would_leave_them_unmade():
+    below = CHAIN | {"B": ["A", "X"], "X": []}
+    assert in_one_task(below, below, below, jobs=1) == {"A", "C", "X"}
+
+
 @pytest.mark.parametrize("seed", range(20))
 def test_groups_that_are_below_each_other_never_wait_in_a_circle(seed):
     rng, wsgs = random.Random(seed), list("ABCDEFGH")

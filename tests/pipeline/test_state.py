@@ -280,6 +280,26 @@ def test_a_failed_group_keeps_its_rows_and_stops_only_the_groups_that_drain_thro
     assert stored_rows(url) == before
 
 
+def test_a_group_whose_model_fails_still_lists_the_barriers_that_are_now_above_it(url, basin):
+    mouth = basin.groups[0]
+    execute(url, f"ALTER TABLE fresh.streams ADD CHECK (watershed_group_code <> '{mouth}') NOT VALID")
+    execute(url, f"UPDATE {STREAMS} SET gnis_name = 'New' WHERE watershed_group_code = %s", mouth)
+    execute(
+        url,
+        "DELETE FROM bcfishpass.modelled_stream_crossings WHERE watershed_group_code <> %s"
+        " AND mod(modelled_crossing_id, 2) = 0",
+        mouth,
+    )
+    results = dispatch(url, load_config(), ["all"], jobs=1)
+    assert {result.wsg for result in results if result.model == "failed"} == {mouth}
+    with db.connect(url) as conn:
+        counts = conn.execute(
+            "SELECT barriers_anthropogenic_upstr_count, cardinality(string_to_array(barriers_anthropogenic_upstr, ';'))"
+            " FROM fresh.crossings_vw WHERE barriers_anthropogenic_upstr_count > 0"
+        ).fetchall()
+    assert counts and all(count == listed for count, listed in counts)
+
+
 def test_a_model_that_fails_in_a_first_run_still_leaves_its_barriers_for_the_groups_above(url, basin):
     broken = next(wsg for wsg in basin.groups[1:] if above(url, wsg))
     execute(url, "DELETE FROM fresh.wsg_state; DELETE FROM fresh.barriers")

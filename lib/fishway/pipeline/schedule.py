@@ -20,8 +20,9 @@ def in_one_task(
     together = set(sure)
     for upper in asked:
         for lower in together.intersection(below[upper]):
-            # Two groups can each be below the other. And where few lie side by side, workers would stand idle.
-            may_wait = upper in sure and depth[lower] < depth[upper]
+            # With several outlets, the lower group can be stopped by one that must not stop the upper, or can
+            # be above it too. And where few groups lie side by side, workers would stand idle.
+            may_wait = upper in sure and set(below[lower]) <= set(below[upper])
             if not may_wait or (jobs > 1 and width[depth[lower]] < 2 * jobs):
                 together.remove(lower)
     return together

@@ -112,17 +112,19 @@ class Update:
                 self._update_barriers_alone(wsg)
 
     def update_totals(self) -> None:
-        """Of the groups below too, if they are modelled: their totals include what was just run."""
+        """Of the groups below too, if they are modelled: their totals include what was just run.
+
+        So do those of a group that has failed and kept its earlier model.
+        """
         stored = read_fingerprints(self.conn, self.run)
-        failed = self.results.keys() - self._sound()
-        modelled = [wsg for wsg in self.involved if ("model", wsg) in stored and wsg not in failed]
+        modelled = [wsg for wsg in self.involved if ("model", wsg) in stored]
         ran = [wsg for wsg in modelled if wsg in self.results and self.results[wsg].model == "ran"]
         faults = stage_faults(self.conn, self.run, "totals", [wsg for wsg in modelled if wsg not in ran])
         amended = self._amend_totals([wsg for wsg, fault in faults.items() if fault.may_amend])
         tasks = [Task(self.run, "totals", wsg) for wsg in (*ran, *faults) if wsg not in amended]
         for lower, error in self._perform(tasks):
             needing = [lower] if lower in self.results else self.results.keys() & self.run.above[lower]
-            for wsg in needing:
+            for wsg in set(needing).intersection(self._sound()):
                 self._fail(wsg, f"the upstream totals of {lower} failed: {error}")
 
     def read_back(self) -> None:

@@ -11,7 +11,8 @@ SELECT u.*, 'control row on line ' || position AS subject,
         ELSE 'contradicted'
     END AS fate,
     'barrier_ind' AS blank, 'passable_falls' AS defect, b.lifted_for, b.distance_m,
-    b.barrier_subtype AS other, b.downstream_route_measure AS other_measure
+    b.barrier_subtype AS other, b.downstream_route_measure AS other_measure,
+    b.watershed_group_code <> u.wsg AS spans_groups
 FROM ({positioned}) u
 LEFT JOIN LATERAL (
     SELECT b.*, distance_m, distance_m < %(control_m)s AS is_near

@@ -23,12 +23,13 @@ SELECT
         WHEN 1 IN (u.spawning, u.rearing) AND NOT stored.is_reached THEN 'habitat_unreachable'
         WHEN top > extent.measure_max + 1 THEN 'runs_past_its_line'
     END AS fate,
-    'habitat_off_its_line' AS defect
+    'habitat_off_its_line' AS defect, extent.spans_groups
 FROM stretches u
 CROSS JOIN LATERAL (
     SELECT min(measure_min) AS measure_min, max(measure_max) AS measure_max,
         (array_agg(watershed_group_code ORDER BY watershed_group_code = ANY (%(modelled)s) DESC, measure_min)
-            FILTER (WHERE measure_min < top AND bottom < measure_max))[1] AS wsg
+            FILTER (WHERE measure_min < top AND bottom < measure_max))[1] AS wsg,
+        count(*) FILTER (WHERE measure_min < top + 2 AND bottom - 2 < measure_max) > 1 AS spans_groups
     FROM {schema}.wsg_lines l WHERE l.blue_line_key = u.blue_line_key
 ) extent
 CROSS JOIN LATERAL (

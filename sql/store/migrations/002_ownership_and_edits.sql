@@ -53,7 +53,8 @@ CREATE TABLE {schema}.correction_fates (
     effect text NOT NULL,
     fate text NOT NULL,
     cause text NOT NULL,
-    cure text NOT NULL
+    cure text NOT NULL,
+    rests_on text
 );
 COMMENT ON TABLE {schema}.correction_fates IS 'Your own fix rows that had no effect, or a surprising one';
 

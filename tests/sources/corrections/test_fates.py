@@ -310,6 +310,28 @@ def test_only_rows_that_changed_or_lie_near_a_change_are_judged_and_the_list_is_
         assert basin.headwater in groups_judged()
 
 
+def test_a_fate_follows_a_change_in_another_group_than_the_rows_own(url, new_database, basin):
+    cfg, url, mouth = load_config(), new_database(url), basin.groups[0]
+
+    def fates():
+        dispatch(url, cfg, ["all"], jobs=1)
+        return {fate.subject: fate.fate for fate in update_fates(conn, cfg)}
+
+    with db.connect(url) as conn:
+        conn.execute(
+            "INSERT INTO bcfishpass.user_modelled_crossing_fixes (modelled_crossing_id, structure, watershed_group_code)"
+            " VALUES (777001, 'OBS', %s)",
+            [mouth],
+        )
+        assert fates()["modelled crossing 777001"] == "no_such_record"
+        unfixed = PLACES["culvert"].format(**PARTS) + " AND watershed_group_code = %s ORDER BY 1 DESC"
+        conn.execute(
+            "UPDATE bcfishpass.modelled_stream_crossings SET modelled_crossing_id = 777001 WHERE modelled_crossing_id = %s",
+            [db.value(conn, unfixed, [basin.headwater])],
+        )
+        assert "modelled crossing 777001" not in fates()
+
+
 def test_rows_that_only_this_bundle_ignores_name_the_cause(url, new_database, basin, tmp_path):
     (tmp_path / "exact").mkdir()
     (tmp_path / "exact" / "config.yaml").write_text(

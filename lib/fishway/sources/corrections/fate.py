@@ -22,6 +22,7 @@ class Fate(NamedTuple):
     fate: str
     cause: str
     cure: str
+    rests_on: str | None  # the one group on which the fate rests, if there is one; not in the view
 
     def __str__(self) -> str:
         verdict = " has no effect" if self.effect == "none" else ""
@@ -47,4 +48,5 @@ def worded(table: str, row: dict[str, Any]) -> Fate:
     wording = wordings()[row["fate"]]
     cause, cure = (wording[part].format_map(row).rstrip(".") for part in ("cause", "cure"))
     where = row["origin"], place_of(table, row), row["line"], row["wsg"]
-    return Fate(table, *where, row["subject"] or "a row", wording["effect"], row["fate"], cause, cure)
+    subject = row["subject"] or "a row"
+    return Fate(table, *where, subject, wording["effect"], row["fate"], cause, cure, row["rests_on"])

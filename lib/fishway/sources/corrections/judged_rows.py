@@ -8,7 +8,7 @@ from fishway.sources.ledger.row_keys import key_of
 
 # By source table and group, the marks of the keys whose rows were found there.
 JudgedRows = dict[tuple[str, str], set[int]]
-# In place of a group: for keys that have no row of the user's, and for rows that lie in no known group.
+# In place of a group: for keys that have no row of the user's, and for rows whose fates rest on no one group.
 NOT_OWN, NOWHERE = "not yours", "nowhere"
 
 

@@ -34,7 +34,9 @@ Row = dict[str, Any]
 
 _ASSESSMENTS = KINDS["pscis_assessment_svw"]
 _UNMATCHED = ("no_such_record", "no_such_line")
-# The tables that can be long, and whose rows' fates rest on their own group alone.
+# A change in any group, or anywhere along the row's line, can alter these.
+_SOUGHT_AFAR = (*_UNMATCHED, "off_its_line", "runs_past_its_line", "no_barrier_on_line", "misses_its_barrier")
+# The tables that can be long, and whose rows' fates mostly rest on their own group alone.
 _JUDGED_BY_GROUP = (
     *("user_modelled_crossing_fixes", "user_habitat_classification", "user_pscis_barrier_status"),
     *(
@@ -80,10 +82,11 @@ def judge(
         keys = _keys_to_judge(kind.name, marks, earlier.rows, kept)
         found = _own_rows(conn, run, kind, tables[kind.qualified], parameters | {"keys": keys})
         for row in found:
-            judged[kind.name, row["wsg"] or NOWHERE].add(marks[row["row_key"]])
+            row["rests_on"] = None if row["fate"] in _SOUGHT_AFAR or row.get("spans_groups") else row["wsg"]
+            judged[kind.name, row["rests_on"] or NOWHERE].add(marks[row["row_key"]])
         judged[kind.name, NOT_OWN] = {marks[key] for key in set(keys) - {row["row_key"] for row in found}}
         rows += [(kind.name, row) for row in found]
-    fates = [fate for fate in earlier.fates if (fate.source_table, fate.watershed_group_code) in kept]
+    fates = [fate for fate in earlier.fates if (fate.source_table, fate.rests_on) in kept]
     for place, its_marks in kept.items():
         judged[place] |= its_marks
     return Judgement(list(dict.fromkeys(fates + _fates(conn, run, rows, earlier, now))), dict(judged), now)
