@@ -319,14 +319,15 @@ def test_a_fate_follows_a_change_in_another_group_than_the_rows_own(url, new_dat
 
     with db.connect(url) as conn:
         conn.execute(
-            "INSERT INTO bcfishpass.user_modelled_crossing_fixes (modelled_crossing_id, structure, watershed_group_code)"
-            " VALUES (777001, 'OBS', %s)",
+            "INSERT INTO bcfishpass.user_modelled_crossing_fixes"
+            " (modelled_crossing_id, structure, watershed_group_code) VALUES (777001, 'OBS', %s)",
             [mouth],
         )
         assert fates()["modelled crossing 777001"] == "no_such_record"
         unfixed = PLACES["culvert"].format(**PARTS) + " AND watershed_group_code = %s ORDER BY 1 DESC"
         conn.execute(
-            "UPDATE bcfishpass.modelled_stream_crossings SET modelled_crossing_id = 777001 WHERE modelled_crossing_id = %s",
+            "UPDATE bcfishpass.modelled_stream_crossings SET modelled_crossing_id = 777001"
+            " WHERE modelled_crossing_id = %s",
             [db.value(conn, unfixed, [basin.headwater])],
         )
         assert "modelled crossing 777001" not in fates()
