@@ -13,18 +13,20 @@ from fishway import db
 from fishway.config import load_config
 from fishway.store import output_schema
 from fishway.store.layout import STAGE_TABLES
+from fishway.table_io import column_types
 from support import script_command
 
 PATIENCE_SECONDS = 90  # only so that a fault fails the test instead of hanging it
 
 
 def stored_rows(url):
-    """For every table of results, a digest of each group's rows."""
+    """For every table of results, a digest of each group's rows. An upgrade adds its columns in another order."""
     with db.connect(url) as conn:
         return {
             table: conn.execute(
                 "SELECT watershed_group_code, count(*), md5(string_agg(t::text, '' ORDER BY t::text))"
-                f" FROM fresh.{table} t GROUP BY 1 ORDER BY 1"
+                f" FROM (SELECT {', '.join(sorted(column_types(conn, 'fresh', table)))} FROM fresh.{table}) t"
+                " GROUP BY 1 ORDER BY 1"
             ).fetchall()
             for tables in STAGE_TABLES.values()
             for table in tables

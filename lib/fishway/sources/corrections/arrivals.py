@@ -131,6 +131,7 @@ def _fates(
     """The visits that are not simply matched or new, as the list of corrections will have them."""
     parts = {
         "table": registry.identifier(VISITS),
+        "wanted_rows": sql.SQL("SELECT *, NULL AS row_key FROM fishway.fix_rows(%(table)s)"),
         "placed_visits": sql.SQL(
             "SELECT unnest(%(placed)s::bigint[]) AS visit_id, NULL AS watershed_group_code"
         ),
