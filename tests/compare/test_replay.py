@@ -13,7 +13,6 @@ from fishway.compare.sides import POSITION, Segments, StreamsView
 from fishway.config import defect_switches, load_config
 from fishway.model.group import Group
 from fishway.pipeline.inputs.run import read_run
-from fishway.pipeline.preparation import surveyed
 from fishway.pipeline.stages import run_phases
 from fishway.table import Table
 
@@ -43,7 +42,7 @@ def check_every_defect(url, wsg):
     """Of a group with none below it. Returns how many of the sets of defects changed something."""
     cfg = load_config()
     with db.connect(url) as conn:
-        run, columns = surveyed(conn, read_run(conn, cfg)), StreamsView.find(conn, cfg.schema).columns
+        run, columns = read_run(conn, cfg), StreamsView.find(conn, cfg.schema).columns
         inputs = inputs_of(conn, run, wsg, "barriers", "model")
         lines = set(inputs["features"].blue_line_key.tolist())
         plain, *replayed = map(counted, Replay(conn, run, wsg, columns).segments(VARIANTS, lines))

@@ -10,6 +10,7 @@ from fishway.pipeline import survey
 from fishway.pipeline.dispatch import dispatch
 from fishway.pipeline.inputs import digest_cache
 from fishway.pipeline.inputs.queries import INPUTS, hashed_digests
+from fishway.pipeline.inputs.reading import read_inputs
 from fishway.pipeline.inputs.run import read_run
 from fishway.pipeline.preparation import surveyed
 from fishway.sources.kinds import VISITS
@@ -148,6 +149,7 @@ def test_a_status_replaces_labels_alone_and_an_edit_inside_a_group_is_looked_for
     with db.connect(url) as conn, monkeypatch.context() as patch:
         patch.setattr(survey, "_survey_everywhere", None)
         written = conn.execute(writes).fetchall()
+        read_inputs(conn, read_run(conn, load_config()), top, INPUTS)  # as a comparison does
         assert (ran(url), hashed) == (set(), set())
         conn.execute(
             "INSERT INTO bcfishpass.user_modelled_crossing_fixes (modelled_crossing_id, structure)"

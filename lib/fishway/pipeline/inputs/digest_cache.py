@@ -94,7 +94,8 @@ def remember(
     taken_at: dict[tuple[str, str], str],
 ) -> None:
     """Keep digests with the signals that they were taken at, both by (group, input), if this session can."""
-    if digests and db.may_cache_in(conn, run.cfg.schema, "input_digests"):
+    # The signals of a run that was not surveyed match nothing later, and would only displace good ones.
+    if digests and run.stamps and db.may_cache_in(conn, run.cfg.schema, "input_digests"):
         rows = [
             {"wsg": wsg, "input": name, "signal": taken_at[wsg, name], "digests": found}
             for (wsg, name), found in digests.items()

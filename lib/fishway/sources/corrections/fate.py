@@ -49,4 +49,4 @@ def worded(table: str, row: dict[str, Any]) -> Fate:
     cause, cure = (wording[part].format_map(row).rstrip(".") for part in ("cause", "cure"))
     where = row["origin"], place_of(table, row), row["line"], row["wsg"]
     subject = row["subject"] or "a row"
-    return Fate(table, *where, subject, wording["effect"], row["fate"], cause, cure, row["rests_on"])
+    return Fate(table, *where, subject, wording["effect"], row["fate"], cause, cure, row.get("rests_on"))
