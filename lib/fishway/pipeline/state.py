@@ -22,6 +22,7 @@ from fishway.store import layout, output_schema
 NEVER_RUN = "not modelled yet"
 _SHOWN = 3
 _EVIDENCE = ("observations", "upstream_observations", "known_habitat", "barrier_controls")
+_CUT_FROM = ("features", "observations", "known_habitat")
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,7 @@ class Fault(NamedTuple):
     reason: str
     only_lifts: bool = False  # nothing changed but the evidence that lifts natural barriers
     may_amend: bool = False  # changing some of its rows may be enough
+    recuts: bool = False  # something changed that the streams are cut from
 
 
 def wsg_states(
@@ -182,7 +184,11 @@ def stage_faults(conn: db.Connection, run: Run, stage: str, wsgs: list[str]) -> 
             more = f", and {len(changes) - _SHOWN} more" if len(changes) > _SHOWN else ""
             only_lifts = all(input_of(key) in _EVIDENCE for key in keys)
             faults[wsg] = Fault(
-                "stale", "; ".join(changes[:_SHOWN]) + more, only_lifts, may_amend(stage, wsg, keys)
+                "stale",
+                "; ".join(changes[:_SHOWN]) + more,
+                only_lifts,
+                may_amend(stage, wsg, keys),
+                recuts=not set(keys).isdisjoint(_CUT_FROM),
             )
     return faults
 

@@ -61,6 +61,7 @@ class Update:
         self.involved = run.with_groups_below(asked)
         self.stale_barriers: dict[str, Fault] = {}
         self.barriers_put_off: set[str] = set()
+        self.recut: set[str] = set()  # their models are known to be stale, with no need to hash them
         self.worked_on: set[str] = set()
         self.has_warned = False
 
@@ -76,7 +77,9 @@ class Update:
         """Of the groups asked for, and of all that they drain through."""
         self.stale_barriers = self._faults("barriers", self.involved)
         modelled = modelled_groups(self.conn, self.run.cfg.schema) if self.stale_barriers else []
-        sure = self.forced | (self.stale_barriers.keys() & self.results.keys()).difference(modelled)
+        stale = self.stale_barriers.keys() & self.results.keys()
+        self.recut = {wsg for wsg in stale.intersection(modelled) if self.stale_barriers[wsg].recuts}
+        sure = self.forced | self.recut | stale.difference(modelled)
         self.barriers_put_off = in_one_task(sure, self.results, self.run.below, self.workers.jobs)
         tasks = []
         for wsg, fault in self.stale_barriers.items():
@@ -90,7 +93,8 @@ class Update:
 
     def update_models(self) -> None:
         """Of the groups asked for."""
-        faults = self._faults("model", self._sound())
+        faults = {wsg: self.stale_barriers[wsg] for wsg in self._sound() if wsg in self.recut}
+        faults |= self._faults("model", [wsg for wsg in self._sound() if wsg not in faults])
         tasks = []
         for wsg, fault in faults.items():
             is_from_own_barriers = fault.reason == f"barriers changed in {wsg}" and wsg in self.stale_barriers
